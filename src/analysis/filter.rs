@@ -1,0 +1,105 @@
+//! `--source-in` and its kin: lists of segments that a URL may lie in.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use crate::error::refuse;
+use crate::option_files::{OptionFiles, entries, is_separator};
+use crate::segment::PrefixMap;
+use crate::{Level, Result, Segmenter, Segments};
+
+/// The entries of one flag.
+#[derive(Clone, Debug, Default)]
+struct List {
+    is_given: bool,
+    /// The values are indexes of [`Filter::entries`].
+    prefixes: PrefixMap<Vec<usize>>,
+    site_names: HashMap<String, Vec<usize>>,
+}
+
+/// What one end of a link must lie in, and must not.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Filter {
+    lists: [List; 2],
+    /// Each entry with its flag, as a warning names it.
+    pub entries: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Filter {
+    pub fn new(
+        end: &str,
+        values: [&[String]; 2],
+        segmenter: &Segmenter,
+        files: &mut OptionFiles,
+    ) -> Result<Filter> {
+        let mut filter = Filter::default();
+        for (list, (values, suffix)) in values.into_iter().zip(["in", "not-in"]).enumerate() {
+            let flag = format!("--{end}-{suffix}");
+            filter.lists[list].is_given = !values.is_empty();
+            for value in values.iter().map(|value| value.trim()).filter(|value| !value.is_empty()) {
+                let Some(path) = value.strip_prefix('@') else {
+                    if !filter.add(list, &flag, value, segmenter) {
+                        refuse!("{flag} {value:?} is neither a segment nor a name from --sites");
+                    }
+                    continue;
+                };
+                for (_, line) in entries(&files.read(Path::new(path))?) {
+                    let is_one = line.contains('/') || segmenter.site_name(line).is_some();
+                    let cells = line.split(|mark| mark == '\t' || (!is_one && matches!(mark, ',' | ';')));
+                    for cell in
+                        cells.map(|cell| cell.trim_matches(is_separator)).filter(|cell| !cell.is_empty())
+                    {
+                        // A title or a slip stays among the entries, and so is warned of as matching nothing.
+                        filter.add(list, &flag, cell, segmenter);
+                    }
+                }
+            }
+        }
+        Ok(filter)
+    }
+
+    /// Returns whether the entry can match anything.
+    fn add(&mut self, list: usize, flag: &str, entry: &str, segmenter: &Segmenter) -> bool {
+        let (list, index) = (&mut self.lists[list], self.entries.len());
+        self.entries.push(format!("{flag} {entry}"));
+        if let Some(site) = segmenter.shared_host(entry) {
+            self.warnings.push(format!(
+                "{flag} {entry} is on shared hosting, so all of {site} counts as its own site; \
+                 give --private-suffixes or --sites"
+            ));
+        }
+        let (name, prefix) = (segmenter.site_name(entry), segmenter.prefix(entry).ok());
+        let is_usable = name.is_some() || prefix.is_some() || entry == "(ip)";
+        if let Some(name) = name.or((entry == "(ip)").then_some(entry)) {
+            list.site_names.entry(name.to_owned()).or_default().push(index);
+        }
+        if let Some(prefix) = prefix {
+            list.prefixes.entry(prefix).push(index);
+        }
+        is_usable
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.lists[0].is_given || self.lists[1].is_given
+    }
+
+    /// Also marks in `matched` each entry that covers the URL.
+    #[inline]
+    pub fn admits(&self, url: &Segments, matched: &mut [bool]) -> bool {
+        if !self.is_given() {
+            return true;
+        }
+        let [is_in, is_out] = [0, 1].map(|list| {
+            let List { prefixes, site_names, .. } = &self.lists[list];
+            let is_ip = url.get(Level::Tld) == "(ip)";
+            let named = site_names
+                .get(url.get(Level::Site))
+                .into_iter()
+                .chain(site_names.get("(ip)").filter(|_| is_ip));
+            prefixes.matches(url).chain(named).flatten().map(|&index| matched[index] = true).count() > 0
+        });
+        (is_in || !self.lists[0].is_given) && !is_out
+    }
+}

@@ -1,0 +1,223 @@
+//! Fills in the default counting levels, refuses invalid ones, and puts the method into words.
+
+use super::{ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side, UrlsOptions};
+use crate::error::refuse;
+use crate::{Level, Result, Segmenter};
+
+/// Something for a link's source and for its target.
+type Ends<T> = [T; 2];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Method {
+    /// X' and Y'. A side that is `None` is not part of the row.
+    pub reported: Ends<Option<Level>>,
+    /// X and Y. With neither, no duplicates are dropped.
+    pub counted: Ends<Option<Level>>,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Shape {
+    Urls(Side),
+    Links,
+    Colinks(Colinks),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Colinks {
+    pub direction: Direction,
+    pub level: Level,
+    pub connector: Level,
+    pub nodes: Option<usize>,
+    pub with: Option<String>,
+    pub max_degree: Option<usize>,
+    pub force: bool,
+    pub measures: Vec<Measure>,
+}
+
+impl Method {
+    pub fn new(question: &Question, segmenter: &Segmenter) -> Result<Method> {
+        match question {
+            Question::Urls(options) => urls(options),
+            Question::Links(options) => links(options),
+            Question::Colinks(options) => colinks(options, segmenter),
+        }
+    }
+
+    pub fn command(&self) -> &'static str {
+        match self.shape {
+            Shape::Urls(_) => "urls",
+            Shape::Links => "links",
+            Shape::Colinks(_) => "colinks",
+        }
+    }
+
+    pub fn drops_duplicates(&self) -> bool {
+        self.counted != [None, None]
+    }
+
+    pub fn reads_links(&self) -> bool {
+        self.shape != Shape::Urls(Side::Source)
+    }
+
+    pub fn counting(&self) -> Counting {
+        match self.counted {
+            [Some(source), Some(target)] => Counting::Links(source, target),
+            [Some(level), None] | [None, Some(level)] => Counting::Urls(level),
+            [None, None] => Counting::All,
+        }
+    }
+
+    /// The names of the key columns, and of the numbers.
+    pub fn columns(&self) -> (Vec<&'static str>, Vec<&'static str>) {
+        match &self.shape {
+            Shape::Urls(_) => (vec!["segment"], vec!["count"]),
+            Shape::Links => {
+                let sides = self.reported.iter().zip(["source", "target"]);
+                (sides.filter_map(|(level, name)| level.and(Some(name))).collect(), vec!["count"])
+            }
+            Shape::Colinks(colinks) => {
+                let name =
+                    |measure: &Measure| ["cosine", "jaccard", "association", "fractional"][*measure as usize];
+                let measures = colinks.measures.iter().map(name);
+                (vec!["a", "b"], ["count", "connectors"].into_iter().chain(measures).collect())
+            }
+        }
+    }
+
+    pub fn clauses(&self) -> Vec<String> {
+        let what = match (&self.shape, self.reported) {
+            (Shape::Urls(side), [source, target]) => {
+                let urls = if *side == Side::Source { "URLs" } else { "Link targets" };
+                format!("{urls} were counted by {}", noun(source.or(target).unwrap_or(Level::Site)))
+            }
+            (Shape::Links, [source, target]) => {
+                let end =
+                    |word, level: Option<Level>| level.map(|level| format!(" {word} each {}", noun(level)));
+                let ends: String = end("from", source).into_iter().chain(end("to", target)).collect();
+                format!("Links{ends} were counted")
+            }
+            (Shape::Colinks(Colinks { direction, level, connector, .. }), _) => {
+                let (name, how) = match direction {
+                    Direction::In => ("Co-inlinks", format!("one {} links to both", noun(*connector))),
+                    Direction::Out => ("Co-outlinks", format!("both link to one {}", noun(*connector))),
+                };
+                format!("{name} were counted at {} level ({how})", noun(*level))
+            }
+        };
+        let how = match self.counting() {
+            Counting::All => "with no duplicates dropped".to_owned(),
+            Counting::Urls(level) => format!("with at most one for each {}", noun(level)),
+            counting @ Counting::Links(x, y) => {
+                format!("with at most one link from any {} to any {} ({counting} counting)", noun(x), noun(y))
+            }
+        };
+        let mut clauses = vec![format!("{what}, {how}")];
+        if let Shape::Colinks(Colinks { nodes, with, max_degree, .. }) = &self.shape {
+            clauses.extend(
+                max_degree.map(|most| format!("connectors of more than {most} segments were left out")),
+            );
+            clauses.extend(nodes.map(|nodes| format!("the {nodes} segments with most connectors were kept")));
+            clauses.extend(with.as_ref().map(|segment| format!("only pairs with {segment} were kept")));
+        }
+        clauses
+    }
+}
+
+fn noun(level: Level) -> &'static str {
+    ["TLD", "public suffix", "site", "host", "directory", "page", "URL"][level as usize]
+}
+
+/// `page`, or `url` where that is reported.
+fn fine(reported: Option<Level>) -> Level {
+    reported.max(Some(Level::Page)).unwrap_or(Level::Page)
+}
+
+fn urls(options: &UrlsOptions) -> Result<Method> {
+    let (level, side) = (options.level.unwrap_or(Level::Site), options.side.unwrap_or(Side::Source));
+    let counted = match options.count {
+        None if level <= Level::Stld => Some(Level::Site),
+        None if level < Level::Page => Some(Level::Page),
+        None | Some(Counting::All) => None,
+        Some(Counting::Urls(counted)) if counted >= level => Some(counted),
+        Some(Counting::Urls(counted)) => {
+            refuse!(
+                "--count {counted} is coarser than --level {level}; the nearest valid choice is --count {level}"
+            )
+        }
+        Some(Counting::Links(source, _)) => {
+            refuse!("URLs are counted at one level, such as --count {}", source.max(level))
+        }
+    };
+    let on_side = |level| if side == Side::Source { [level, None] } else { [None, level] };
+    Ok(Method { reported: on_side(Some(level)), counted: on_side(counted), shape: Shape::Urls(side) })
+}
+
+fn links(options: &LinksOptions) -> Result<Method> {
+    let reported = match [options.from, options.to] {
+        [None, None] => [Some(Level::Site); 2],
+        given => given,
+    };
+    let [from, to] = reported;
+    let default = match reported.map(|level| level > Some(Level::Stld)) {
+        [false, false] => Counting::Links(Level::Site, Level::Site),
+        [false, true] => Counting::Links(Level::Site, fine(to)),
+        _ if from.min(to) >= Some(Level::Page) => Counting::All,
+        _ => Counting::Links(fine(from), fine(to)),
+    };
+    Ok(Method { reported, counted: check(options.count.unwrap_or(default), reported)?, shape: Shape::Links })
+}
+
+fn colinks(options: &ColinksOptions, segmenter: &Segmenter) -> Result<Method> {
+    let (level, connector) = (options.level.unwrap_or(Level::Site), options.connector.unwrap_or(Level::Site));
+    let direction = options.direction.unwrap_or(Direction::In);
+    let reported = if direction == Direction::In { [connector, level] } else { [level, connector] };
+    let [x, y] = reported.map(|level| if level <= Level::Site { Level::Site } else { fine(Some(level)) });
+    let reported = reported.map(Some);
+    let counted = check(options.count.unwrap_or(Counting::Links(x, y)), reported)?;
+    let mut measures = Vec::new();
+    for &measure in &options.measure {
+        if !measures.contains(&measure) {
+            measures.push(measure);
+        }
+    }
+    let with = options.with.as_deref().map(|written| segment_at(level, written, segmenter)).transpose()?;
+    let (nodes, max_degree) = (options.nodes.map(usize::from), options.max_degree.map(usize::from));
+    let colinks =
+        Colinks { direction, level, connector, nodes, with, max_degree, force: options.force, measures };
+    Ok(Method { reported, counted, shape: Shape::Colinks(colinks) })
+}
+
+fn check(counting: Counting, reported: Ends<Option<Level>>) -> Result<Ends<Option<Level>>> {
+    let nearest = |x: Level, y: Level| {
+        Counting::Links(reported[0].map_or(x, |from| from.max(x)), reported[1].map_or(y, |to| to.max(y)))
+    };
+    match counting {
+        Counting::All => Ok([None, None]),
+        Counting::Links(x, y) if nearest(x, y) == counting => Ok([Some(x), Some(y)]),
+        Counting::Links(x, y) => refuse!(
+            "--count {counting} is coarser than the levels reported; the nearest valid choice is --count {}",
+            nearest(x, y)
+        ),
+        Counting::Urls(level) => {
+            refuse!("links are counted at two levels, such as --count {}", nearest(level, level))
+        }
+    }
+}
+
+/// The segment that the user means by what they typed.
+fn segment_at(level: Level, written: &str, segmenter: &Segmenter) -> Result<String> {
+    let known = match level {
+        Level::Tld | Level::Stld => Some("(ip)").filter(|ip| *ip == written),
+        Level::Site => segmenter.site_name(written),
+        _ => None,
+    };
+    let cut = || match level {
+        Level::Directory => segmenter.prefix(written).map(|prefix| prefix.host + &prefix.rest),
+        _ => segmenter.cut(written.trim_start_matches('.')).map(|segments| segments.get(level).to_owned()),
+    };
+    match known.map_or_else(cut, |name| Ok(name.to_owned())) {
+        Ok(segment) => Ok(segment),
+        Err(why) => refuse!("--with {written:?} is rejected: {why}"),
+    }
+}

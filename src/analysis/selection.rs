@@ -1,0 +1,172 @@
+//! The options that decide which captures and links count.
+
+use std::ops::RangeInclusive;
+
+use super::filter::Filter;
+use crate::capture::Kinds;
+use crate::error::refuse;
+use crate::option_files::OptionFiles;
+use crate::time::{self, Time};
+use crate::{LinkKind, Period, Result, SegmentOptions, Segmenter};
+
+/// Which links count, and how their URLs are cut.
+#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[command(next_help_heading = "Which links count")]
+#[non_exhaustive]
+pub struct Selection {
+    /// Kinds of link, comma-separated [default: anchor]
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    pub kinds: Vec<LinkKind>,
+    /// Links with rel=nofollow [default: keep]
+    #[arg(long, ignore_case = true)]
+    pub nofollow: Option<Nofollow>,
+    /// Links within one site [default: drop; keep for urls]
+    #[arg(long, ignore_case = true)]
+    pub internal: Option<Internal>,
+    /// Only sources in these segments of any level, comma-separated or as @FILE
+    #[arg(long, value_name = "SEGMENTS", value_delimiter = ',')]
+    pub source_in: Vec<String>,
+    /// No sources in these segments
+    #[arg(long, value_name = "SEGMENTS", value_delimiter = ',')]
+    pub source_not_in: Vec<String>,
+    /// Only targets in these segments
+    #[arg(long, value_name = "SEGMENTS", value_delimiter = ',')]
+    pub target_in: Vec<String>,
+    /// No targets in these segments
+    #[arg(long, value_name = "SEGMENTS", value_delimiter = ',')]
+    pub target_not_in: Vec<String>,
+    /// Only captures from the start of this year, month, day or time (UTC), such as 2024-03
+    #[arg(long, value_name = "DATE")]
+    pub since: Option<String>,
+    /// Only captures up to the end of this year, month, day or time
+    #[arg(long, value_name = "DATE")]
+    pub until: Option<String>,
+    /// Count each period apart, and add the column "period"
+    #[arg(long, value_name = "PERIOD", ignore_case = true)]
+    pub per: Option<Period>,
+    /// How URLs are cut into segments.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub segments: SegmentOptions,
+}
+
+/// What to do with links within one site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs)]
+pub enum Internal {
+    Drop,
+    Keep,
+    Only,
+}
+
+/// What to do with links that have `rel=nofollow`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs)]
+pub enum Nofollow {
+    Keep,
+    Drop,
+    Only,
+}
+
+/// A [`Selection`], checked and ready to apply.
+#[derive(Clone, Debug)]
+pub(crate) struct Rules {
+    pub segmenter: Segmenter,
+    pub kinds: Kinds,
+    pub period: Option<Period>,
+    pub dates: Option<RangeInclusive<Time>>,
+    pub(super) nofollow: Nofollow,
+    pub(super) internal: Internal,
+    /// For sources and for targets.
+    pub(super) filters: [Filter; 2],
+    given: Selection,
+}
+
+impl Rules {
+    pub fn new(selection: &Selection, default_internal: Internal, files: &mut OptionFiles) -> Result<Rules> {
+        let segmenter = Segmenter::with_files(&selection.segments, files)?;
+        let mut given = selection.clone();
+        if given.kinds.is_empty() {
+            given.kinds.push(LinkKind::Anchor);
+        }
+        Ok(Rules {
+            kinds: given.kinds.iter().copied().collect(),
+            period: given.per,
+            dates: dates(selection)?,
+            nofollow: given.nofollow.unwrap_or(Nofollow::Keep),
+            internal: given.internal.unwrap_or(default_internal),
+            filters: [
+                Filter::new("source", [&given.source_in, &given.source_not_in], &segmenter, files)?,
+                Filter::new("target", [&given.target_in, &given.target_not_in], &segmenter, files)?,
+            ],
+            segmenter,
+            given,
+        })
+    }
+
+    /// Whether any rule looks at a link, and not only at its source.
+    pub fn narrows_links(&self) -> bool {
+        self.nofollow != Nofollow::Keep || self.internal != Internal::Keep || self.filters[1].is_given()
+    }
+
+    /// What is known to be amiss before anything is read.
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.segmenter.warnings().iter().chain(self.filters.iter().flat_map(|filter| &filter.warnings))
+    }
+
+    pub fn clauses(&self, reads_links: bool) -> Vec<String> {
+        let (given, switches) = (&self.given, &self.given.segments);
+        let kinds: Vec<&str> = given.kinds.iter().map(|kind| kind.name()).collect();
+        let listed = |words: &str, entries: &[String]| {
+            (!entries.is_empty()).then(|| format!("{words} {}", entries.join(", ")))
+        };
+        let when = |condition: bool, words: &str| condition.then(|| words.to_owned());
+        let clauses = [
+            when(!reads_links && self.narrows_links(), "a URL counted only if one of its links did"),
+            when(self.internal == Internal::Drop, "links within a site were dropped"),
+            when(self.internal == Internal::Keep && reads_links, "links within a site were kept"),
+            when(self.internal == Internal::Only, "only links within a site were kept"),
+            when(kinds != ["anchor"] && reads_links, &format!("the kinds of link were {}", kinds.join(", "))),
+            when(self.nofollow == Nofollow::Drop, "nofollow links were dropped"),
+            when(self.nofollow == Nofollow::Only, "only nofollow links were kept"),
+            listed("sources were in", &given.source_in),
+            listed("sources were outside", &given.source_not_in),
+            listed("targets were in", &given.target_in),
+            listed("targets were outside", &given.target_not_in),
+            given.since.as_ref().map(|since| format!("captures before {since} were left out")),
+            given.until.as_ref().map(|until| format!("captures after {until} were left out")),
+            self.period.map(|period| format!("each {} was counted apart", period.name())),
+            when(switches.fold_www, "a leading www. was ignored"),
+            when(switches.fold_index, "index pages stood for their directory"),
+            when(switches.drop_query, "query strings were ignored"),
+            when(switches.drop_tracking, "tracking parameters were ignored"),
+            when(switches.private_suffixes, "each tenant of shared hosting was a site"),
+            when(switches.known_tlds, "made-up TLDs were rejected"),
+            switches.directory_depth.map(|depth| format!("directories were cut at depth {depth}")),
+            switches.suffix_list.as_ref().map(|file| format!("suffixes came from {}", file.display())),
+            switches.sites.as_ref().map(|file| format!("sites were overridden by {}", file.display())),
+        ];
+        clauses.into_iter().flatten().collect()
+    }
+}
+
+fn dates(selection: &Selection) -> Result<Option<RangeInclusive<Time>>> {
+    let span = |flag: &str, date: &Option<String>| match date
+        .as_deref()
+        .map(|date| (date, time::parse_span(date)))
+    {
+        Some((date, None)) => {
+            refuse!("{flag} {date:?} is not a date that starts with its year, such as 2024-03-15")
+        }
+        other => Ok(other.and_then(|(_, span)| span)),
+    };
+    let (since, until) = (span("--since", &selection.since)?, span("--until", &selection.until)?);
+    let dates = since.map_or(Time::MIN, |(first, _)| first)..=until.map_or(Time::MAX, |(_, last)| last);
+    if dates.is_empty() {
+        refuse!("--since is later than --until");
+    }
+    Ok(since.or(until).map(|_| dates))
+}

@@ -1,0 +1,137 @@
+//! Applies the rules to captures: passes on the links that count, as segments, and tallies the rest.
+
+use super::{Internal, Nofollow, Rules};
+use crate::capture::{Capture, Link, Role};
+use crate::segment::Base;
+use crate::tally::{Counter, Tally};
+use crate::{Level, Segments};
+
+/// Takes the links that count.
+pub(crate) trait LinkSink {
+    /// The source of the links that follow. `period` is empty without `--per`.
+    fn source(&mut self, period: &str, source: &Segments);
+    /// A link to `target` or, where sources alone are counted, the source once more.
+    fn link(&mut self, target: &Segments, weight: u64);
+}
+
+/// What a [`Selector`] has seen.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selected {
+    pub tally: Tally,
+    /// For each entry of the source and target filters, whether it matched.
+    matched: [Vec<bool>; 2],
+}
+
+impl Selected {
+    pub fn new(rules: &Rules) -> Selected {
+        Selected {
+            tally: Tally::default(),
+            matched: [0, 1].map(|end| vec![false; rules.filters[end].entries.len()]),
+        }
+    }
+
+    pub fn absorb(&mut self, other: &Selected) {
+        self.tally.absorb(&other.tally);
+        let flags = self.matched.iter_mut().flatten().zip(other.matched.iter().flatten());
+        flags.for_each(|(matched, other)| *matched |= other);
+    }
+
+    pub fn unmatched<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a str> {
+        let entries = rules.filters.iter().flat_map(|filter| &filter.entries);
+        entries
+            .zip(self.matched.iter().flatten())
+            .filter(|(_, matched)| !**matched)
+            .map(|(entry, _)| entry.as_str())
+    }
+}
+
+/// One worker's state for one analysis.
+pub(crate) struct Selector<'a> {
+    rules: &'a Rules,
+    reads_links: bool,
+    source: Segments,
+    target: Segments,
+    period: String,
+    pub selected: Selected,
+}
+
+impl<'a> Selector<'a> {
+    pub fn new(rules: &'a Rules, reads_links: bool) -> Selector<'a> {
+        let (source, target) = Default::default();
+        Selector { rules, reads_links, source, target, period: String::new(), selected: Selected::new(rules) }
+    }
+
+    pub fn select(&mut self, capture: &Capture, sink: &mut impl LinkSink) {
+        let kinds = self.rules.kinds;
+        let links = || capture.links().filter(move |link| kinds.contains(link.kind));
+        // Each row of a link table stands for its source again, but a page is one URL however many links it has.
+        let by_link = self.reads_links || capture.role == Role::LinkRows;
+        let amount =
+            if by_link { links().count() } else { matches!(capture.role, Role::Page | Role::Listed).into() }
+                as u64;
+        if amount == 0 {
+            return;
+        }
+        self.selected.tally.add(Counter::Links, if by_link { amount } else { 0 });
+        if let Err(counter) = self.check_source(capture) {
+            return self.selected.tally.add(counter, amount);
+        }
+        sink.source(&self.period, &self.source);
+        let looks_at_links = self.reads_links || self.rules.narrows_links();
+        let base = (looks_at_links && capture.role != Role::LinkRows)
+            .then(|| Base::new(&capture.url, &capture.base));
+        if !by_link {
+            let passes = !looks_at_links
+                || links().filter(|link| self.check_link(link, base.as_ref()).is_ok()).count() > 0;
+            self.selected.tally.add(if passes { Counter::Kept } else { Counter::NoLinkPasses }, 1);
+            return if passes {
+                sink.link(&self.source, 1)
+            };
+        }
+        for link in links() {
+            let outcome = if looks_at_links { self.check_link(&link, base.as_ref()) } else { Ok(()) };
+            self.selected.tally.add(outcome.err().unwrap_or(Counter::Kept), 1);
+            if outcome.is_ok() && link.weight > 0 {
+                sink.link(&self.target, link.weight);
+            }
+        }
+    }
+
+    fn check_source(&mut self, capture: &Capture) -> Result<(), Counter> {
+        let Rules { dates, period, segmenter, filters, .. } = self.rules;
+        if dates.is_some() || period.is_some() {
+            let time = capture.time.ok_or(Counter::Undated)?;
+            if dates.as_ref().is_some_and(|dates| !dates.contains(&time)) {
+                return Err(Counter::OutsideDates);
+            }
+            self.period.clear();
+            period.inspect(|period| period.write(time, &mut self.period));
+        }
+        let cut = segmenter.cut_into(&capture.url, None, &mut self.source);
+        cut.map_err(|why| if self.reads_links { Counter::BadSource } else { why.counter() })?;
+        if filters[0].admits(&self.source, &mut self.selected.matched[0]) {
+            Ok(())
+        } else {
+            Err(Counter::SourceFilter)
+        }
+    }
+
+    #[inline]
+    fn check_link(&mut self, link: &Link<'_>, base: Option<&Base<'_>>) -> Result<(), Counter> {
+        let Rules { nofollow, internal, segmenter, filters, .. } = self.rules;
+        if *nofollow == if link.nofollow { Nofollow::Drop } else { Nofollow::Only } {
+            return Err(Counter::Nofollow);
+        }
+        if *internal == Internal::Drop && segmenter.is_surely_internal(link.href, base, &self.source) {
+            return Err(Counter::Internal);
+        }
+        segmenter.cut_into(link.href, base, &mut self.target).map_err(|why| why.counter())?;
+        let is_internal = || self.target.get(Level::Site) == self.source.get(Level::Site);
+        match internal {
+            Internal::Drop if is_internal() => Err(Counter::Internal),
+            Internal::Only if !is_internal() => Err(Counter::External),
+            _ if filters[1].admits(&self.target, &mut self.selected.matched[1]) => Ok(()),
+            _ => Err(Counter::TargetFilter),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Standard error: the progress bar, the summary and messages.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use linkfold::{Progress, Resources, Result, Summary};
+
+use crate::Status;
+use crate::arguments::Reporting;
+use crate::destination::Destination;
+
+const TICK: Duration = Duration::from_millis(200);
+
+/// Messages quote file names and crawled text, whose control characters must not reach the terminal.
+pub fn say(text: &str) {
+    let mut safe = String::new();
+    for character in text.chars() {
+        if character.is_control() && character != '\n' {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    let _ = io::stderr().write_all(safe.as_bytes());
+}
+
+pub struct Report {
+    quiet: bool,
+    json: Option<Destination>,
+}
+
+impl Report {
+    pub fn open(reporting: &Reporting, inputs: &[PathBuf]) -> Result<Report> {
+        let json = reporting.summary.as_deref().map(|path| Destination::file(path, inputs)).transpose()?;
+        Ok(Report { quiet: reporting.quiet, json })
+    }
+
+    pub fn while_running<T>(&self, resources: &Resources, work: impl FnOnce() -> T) -> T {
+        if self.quiet || !io::stderr().is_terminal() {
+            return work();
+        }
+        let (running, finished) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let bar = ProgressBar::no_length();
+                while finished.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                    draw(&bar, &resources.progress);
+                }
+                bar.finish_and_clear();
+            });
+            let _running = running;
+            work()
+        })
+    }
+
+    pub fn finish(self, summary: &Summary) -> Result<Status> {
+        say(&if self.quiet { summary.damage_report() } else { summary.to_string() });
+        if let Some(json) = self.json {
+            json.write_text(&summary.to_json())?;
+        }
+        Ok(if summary.damaged_records() > 0 { Status::Damaged } else { Status::Done })
+    }
+}
+
+fn draw(bar: &ProgressBar, progress: &Progress) {
+    let template = match progress.bytes_total() {
+        _ if progress.is_counting() => "counting {spinner} {elapsed}",
+        total if total < progress.bytes_read() => "reading {spinner} {bytes} at {bytes_per_sec}",
+        _ => "reading {wide_bar} {bytes} of {total_bytes} at {bytes_per_sec}, {eta} left",
+    };
+    bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+    bar.set_length(progress.bytes_total());
+    bar.set_position(progress.bytes_read());
+    bar.tick();
+}

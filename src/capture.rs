@@ -1,0 +1,120 @@
+//! What every reader yields: one visit to a URL and its links, before any filter or switch.
+
+use crate::time::Time;
+
+/// What a link does on its page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum LinkKind {
+    /// A hyperlink: the href of an `a` or `area` element
+    Anchor,
+    /// The src of a `frame` or `iframe`
+    Frame,
+    /// The src of an `img`
+    Image,
+    /// The src of a `script`
+    Script,
+    /// The href of a `link` to a stylesheet
+    Style,
+    /// The Location of a 3xx response, or a `meta` refresh
+    Redirect,
+}
+
+impl LinkKind {
+    pub(crate) fn name(self) -> &'static str {
+        ["anchor", "frame", "image", "script", "style", "redirect"][self as usize]
+    }
+}
+
+/// A set of [`LinkKind`]s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Kinds(u8);
+
+impl Kinds {
+    pub fn contains(self, kind: LinkKind) -> bool {
+        self.0 & (1 << kind as u8) != 0
+    }
+}
+
+impl FromIterator<LinkKind> for Kinds {
+    fn from_iter<I: IntoIterator<Item = LinkKind>>(kinds: I) -> Kinds {
+        Kinds(kinds.into_iter().fold(0, |set, kind| set | 1 << kind as u8))
+    }
+}
+
+/// What a capture says about its URL.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// HTML with a 2xx status.
+    #[default]
+    Page,
+    /// Any other response: an image, a redirect, an error.
+    Response,
+    /// A 2xx response that may be a page, but whose links are unknown.
+    Unread,
+    /// The URL is unchanged since an earlier capture.
+    Revisit,
+    /// A row of a URL list, or a WET record.
+    Listed,
+    /// Neighbouring rows of a link table that share their source, one link a row.
+    LinkRows,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Link<'a> {
+    /// As written, but for character references: relative on a page, and perhaps without a scheme in a list.
+    pub href: &'a str,
+    pub kind: LinkKind,
+    pub nofollow: bool,
+    pub weight: u64,
+}
+
+impl<'a> Link<'a> {
+    pub fn new(href: &'a str, kind: LinkKind) -> Link<'a> {
+        Link { href, kind, nofollow: false, weight: 1 }
+    }
+}
+
+/// Readers refill one of these, so that reading does not allocate.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Capture {
+    pub url: String,
+    pub role: Role,
+    pub time: Option<Time>,
+    pub status: Option<u16>,
+    /// The payload's digest; for a revisit, that of the payload it repeats. Empty if unknown.
+    pub digest: String,
+    /// Empty if unknown.
+    pub ip: String,
+    /// The first `<base href>`, as written. Empty if there is none.
+    pub base: String,
+    hrefs: String,
+    /// Each link without its text, and where that ends in `hrefs`.
+    links: Vec<(usize, Link<'static>)>,
+}
+
+impl Capture {
+    pub fn reset(&mut self, url: &str, role: Role) {
+        for text in [&mut self.url, &mut self.digest, &mut self.ip, &mut self.base, &mut self.hrefs] {
+            text.clear();
+        }
+        self.links.clear();
+        self.url.push_str(url);
+        (self.role, self.time, self.status) = (role, None, None);
+    }
+
+    pub fn push(&mut self, link: Link<'_>) {
+        self.hrefs.push_str(link.href);
+        let Link { kind, nofollow, weight, .. } = link;
+        self.links.push((self.hrefs.len(), Link { href: "", kind, nofollow, weight }));
+    }
+
+    pub fn links(&self) -> impl ExactSizeIterator<Item = Link<'_>> {
+        let mut start = 0;
+        self.links.iter().map(move |&(end, link)| {
+            let href = &self.hrefs[std::mem::replace(&mut start, end)..end];
+            Link { href, ..link }
+        })
+    }
+}

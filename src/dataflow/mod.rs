@@ -1,0 +1,65 @@
+//! The method, as differential operators. They know nothing of files, names or levels.
+//!
+//! The engine maps links to segments and deals them into parts. Each part then runs through these
+//! operators on a timely worker: [`fold`] drops duplicates and reduces to the reported rows, and
+//! [`pairs`] joins those on their connector and counts. Both take removals as well as additions, and
+//! both give the change in the result; a batch count is the change from nothing.
+
+mod part;
+#[cfg(test)]
+mod tests;
+mod weight;
+
+use differential_dataflow::difference::{Multiply, Semigroup};
+use differential_dataflow::operators::ThresholdTotal;
+use differential_dataflow::{ExchangeData, VecCollection};
+pub(crate) use part::{Update, feed, run};
+pub(crate) use weight::Weight;
+
+/// Records from before an update are at [`BEFORE`], and the update itself is at [`NOW`].
+pub(crate) type Time = u32;
+pub(crate) const BEFORE: Time = 0;
+pub(crate) const NOW: Time = 1;
+
+pub(crate) type Collection<'scope, D, R = i64> = VecCollection<'scope, Time, D, R>;
+
+/// Stands for a row, a segment or a connector within one part.
+pub(crate) type Id = u32;
+
+/// A link cut to X-Y, as a 128-bit hash that also covers its row. Equal items are duplicates.
+pub(crate) type Item = (u64, u64);
+
+/// How many links each row stands for, as its multiplicity.
+pub(crate) fn fold(links: Collection<'_, (Id, Item)>, drop_duplicates: bool) -> Collection<'_, Id> {
+    // Distinct at X-Y. Differential's own `distinct` would take a negative count for a link.
+    let remaining =
+        if drop_duplicates { links.threshold_total(|_, &copies| i64::from(copies > 0)) } else { links };
+    // Reduce to X'-Y', and count.
+    remaining.map(|(row, _)| row).consolidate()
+}
+
+/// One side of the join: `(connector, segment)`, weighted by the links between them.
+pub(crate) struct Side<'scope, R: 'static> {
+    pub whole: Collection<'scope, (Id, Id), R>,
+    pub change: Collection<'scope, (Id, Id), R>,
+}
+
+/// The change in the sum of m(c, a) * m(c, b), for each `a` and `b` that `pair` accepts.
+///
+/// With `a.whole` from before the update and `b.whole` from after it, the change is Δa * b + a * Δb.
+/// So old links are never joined with old.
+pub(crate) fn pairs<'scope, R>(
+    a: Side<'scope, R>,
+    b: Side<'scope, R>,
+    pair: impl Fn(Id, Id) -> Option<(Id, Id)> + Copy + 'static,
+) -> Collection<'scope, (Id, Id), R>
+where
+    R: ExchangeData + Semigroup + Multiply<Output = R>,
+{
+    // Join on the connector, which multiplies the weights.
+    let join = |left: Collection<'scope, (Id, Id), R>, right: Collection<'scope, (Id, Id), R>| {
+        left.arrange_by_key().join_core(right.arrange_by_key(), move |_, &a, &b| pair(a, b))
+    };
+    // Count.
+    join(a.change, b.whole).concat(join(a.whole, b.change)).consolidate()
+}

@@ -1,0 +1,75 @@
+//! Puts rows in their final order, and drops early those that `--top` or `--min-count` would.
+
+use crate::output::rank_prefix;
+use crate::runs::Sorter;
+use crate::{Analysis, Result, RowOptions, Table};
+
+/// One worker's rows.
+pub(super) struct Ranker {
+    sorter: Sorter,
+    top: Option<usize>,
+    keeps_rows: bool,
+    min_count: u64,
+    /// No row with a lower count can still reach the top.
+    threshold: u64,
+    rows: u64,
+    total: u128,
+}
+
+impl Ranker {
+    pub fn new(options: &RowOptions) -> Ranker {
+        let min_count = options.min_count.unwrap_or(0);
+        let keeps_rows = !options.total || options.top.is_some();
+        Ranker {
+            sorter: Sorter::default(),
+            top: options.top,
+            keeps_rows,
+            min_count,
+            threshold: min_count,
+            rows: 0,
+            total: 0,
+        }
+    }
+
+    /// `name` appends the row's name, and `numbers` any cells after its count, each behind a tab.
+    #[inline]
+    pub fn push(
+        &mut self,
+        count: i64,
+        name: impl FnOnce(&mut Vec<u8>),
+        numbers: impl FnOnce(&mut Vec<u8>),
+    ) -> Result<()> {
+        let count = count as u64;
+        self.rows += 1;
+        self.total += u128::from(if count >= self.min_count { count } else { 0 });
+        if count < self.threshold || !self.keeps_rows {
+            return Ok(());
+        }
+        self.sorter.push([count as i64, 0], |line| {
+            line.extend_from_slice(&rank_prefix(count));
+            name(line);
+            push_number(line, count as i64);
+            numbers(line);
+        })?;
+        if let Some(top) = self.top.filter(|&top| self.sorter.buffered() / 2 > top.saturating_add(1024)) {
+            let last = self.sorter.keep_first(top).and_then(|line| line.first_chunk());
+            self.threshold = last.map_or(u64::MAX, |&prefix| !u64::from_be_bytes(prefix));
+        }
+        Ok(())
+    }
+
+    pub fn table(rankers: Vec<Ranker>, analysis: &Analysis) -> Result<Table> {
+        let rows = rankers.iter().map(|ranker| ranker.rows).sum();
+        let total = rankers.iter().map(|ranker| ranker.total).sum();
+        let mut runs = Vec::new();
+        for ranker in rankers {
+            runs.extend(ranker.sorter.finish()?);
+        }
+        Table::new(analysis.columns(), runs, &analysis.rows, rows, total)
+    }
+}
+
+pub(super) fn push_number(line: &mut Vec<u8>, number: i64) {
+    line.push(b'\t');
+    line.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}

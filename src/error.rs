@@ -1,0 +1,71 @@
+//! What can stop a run. Damaged input does not: it is listed in the [`Summary`](crate::Summary).
+
+use std::io;
+use std::path::Path;
+
+/// The result of any fallible call in this crate.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why there is no result.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The options are invalid, or contradict each other.
+    #[error("{0}")]
+    Usage(String),
+    /// The system refused to read or write a file.
+    #[error("{file}: {source}")]
+    #[non_exhaustive]
+    Io {
+        /// The file, as it was named.
+        file: String,
+        /// The system's reason.
+        source: io::Error,
+    },
+    /// A file does not hold what is asked of it, or could be read in more than one way.
+    #[error("{file}: {problem}")]
+    #[non_exhaustive]
+    Content {
+        /// The file, as it was named.
+        file: String,
+        /// What is wrong and where, and the option that helps.
+        problem: String,
+    },
+    /// A colink count would make more pairs than its budget allows.
+    #[error(
+        "this count would make {pairs} pairs, and the budget is {budget}. Ways out:\n  \
+         --nodes N        keep the N segments with most connectors\n  \
+         --with SEGMENT   give only that segment's pairs\n  \
+         --max-degree N   leave out connectors with more than N segments\n  \
+         --force          go ahead"
+    )]
+    #[non_exhaustive]
+    PairBudget {
+        /// The pairs of links that share a connector.
+        pairs: u128,
+        /// The most that are made without `--force`.
+        budget: u64,
+    },
+    /// A count might not fit in 63 bits.
+    #[error("counts would pass 2^63; drop duplicates with a coarser --count, or check the weights")]
+    Overflow,
+    /// The writer that was given for a result failed.
+    #[error("cannot write the result: {0}")]
+    Output(#[source] io::Error),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Error {
+        move |source| Error::Io { file: path.display().to_string(), source }
+    }
+
+    pub(crate) fn content(file: impl ToString, problem: impl Into<String>) -> Error {
+        Error::Content { file: file.to_string(), problem: problem.into() }
+    }
+}
+
+/// Returns from the function with an [`Error::Usage`].
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::Error::Usage(format!($($message)*))) };
+}
+pub(crate) use refuse;

@@ -1,0 +1,91 @@
+//! Undoes the transfer and content codings of an HTTP body.
+//!
+//! Writers often decode a body and keep its headers, so one that is not in its declared coding is taken as it is.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
+
+use super::{LARGEST_RECORD, headers};
+
+/// Each layer costs a pass over the body, and real responses have at most three.
+const MOST_CODINGS: usize = 8;
+
+/// The plain body, at most one byte past [`LARGEST_RECORD`]; `None` if a coding is unknown or broken.
+pub(super) fn decode<'a>(head: &[u8], body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+    let declared = |wanted: &'static [u8]| {
+        let values = headers::fields(head).filter(move |(name, _)| name.eq_ignore_ascii_case(wanted));
+        values.flat_map(|(_, value)| value.split(|&byte| byte == b',')).map(<[u8]>::trim_ascii)
+    };
+    let codings: Vec<&[u8]> = declared(b"Content-Encoding").chain(declared(b"Transfer-Encoding")).collect();
+    if codings.len() > MOST_CODINGS {
+        return None;
+    }
+    let mut body = Cow::Borrowed(body);
+    for coding in codings.into_iter().rev() {
+        let bytes = &*body;
+        let decoded = match coding.to_ascii_lowercase().as_slice() {
+            b"" | b"identity" | b"none" => None,
+            b"chunked" => dechunk(bytes),
+            b"gzip" | b"x-gzip" | b"deflate" if bytes.starts_with(b"\x1f\x8b") => {
+                Some(read(MultiGzDecoder::new(bytes), bytes)?)
+            }
+            b"gzip" | b"x-gzip" => None,
+            b"deflate" => {
+                read(ZlibDecoder::new(bytes), bytes).or_else(|| read(DeflateDecoder::new(bytes), bytes))
+            }
+            b"br" => read(brotli_decompressor::Decompressor::new(bytes, 4096), bytes),
+            b"zstd" => read(zstd::Decoder::with_buffer(bytes).ok()?, bytes),
+            // Quirk of misconfigured servers: the charset is sent as a coding.
+            other if other == b"utf8" || encoding_rs::Encoding::for_label(other).is_some() => None,
+            _ => return None,
+        };
+        match decoded {
+            Some(decoded) => body = Cow::Owned(decoded),
+            None if matches!(coding, b"deflate" | b"br" | b"zstd") && is_binary(bytes) => return None,
+            None => {}
+        }
+    }
+    Some(body)
+}
+
+/// Crawlers cut long bodies, so a stream that breaks off still gives what it held until then.
+fn read(decoder: impl Read, coded: &[u8]) -> Option<Vec<u8>> {
+    let mut plain = Vec::new();
+    let is_whole = decoder.take(LARGEST_RECORD as u64 + 1).read_to_end(&mut plain).is_ok();
+    (if is_whole { !plain.is_empty() || is_binary(coded) } else { !plain.is_empty() && is_binary(coded) })
+        .then_some(plain)
+}
+
+/// Whether the start holds control bytes that text does not, as the MIME sniffing standard tells binary data.
+pub(super) fn is_binary(bytes: &[u8]) -> bool {
+    let is_control = |byte: &u8| matches!(byte, 0..=8 | 0x0b | 0x0e..=0x1a | 0x1c..=0x1f);
+    encoding_rs::Encoding::for_bom(bytes).is_none() && bytes.iter().take(512).any(is_control)
+}
+
+/// `None` if the body does not start with a chunk. What follows a broken chunk is kept as it is.
+fn dechunk(mut rest: &[u8]) -> Option<Vec<u8>> {
+    let mut plain = None;
+    while let Some((size, data)) = chunk_size(rest) {
+        let plain = plain.get_or_insert_with(|| Vec::with_capacity(rest.len()));
+        if size == 0 {
+            rest = &[];
+            break;
+        }
+        let (chunk, after) = data.split_at(size.min(data.len()));
+        plain.extend_from_slice(chunk);
+        rest = after;
+    }
+    plain.map(|mut plain| {
+        plain.extend_from_slice(rest);
+        plain
+    })
+}
+
+fn chunk_size(bytes: &[u8]) -> Option<(usize, &[u8])> {
+    let bytes = bytes.trim_ascii_start();
+    let line_end = memchr::memchr(b'\n', bytes)?;
+    let digits = bytes[..line_end].split(|&byte| byte == b';').next()?.trim_ascii();
+    Some((usize::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?, &bytes[line_end + 1..]))
+}

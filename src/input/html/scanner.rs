@@ -1,0 +1,192 @@
+//! Finds the start tags that can hold links, as the HTML standard's tokenizer would, and skips all else.
+//!
+//! It works on bytes, which is sound for every ASCII-compatible charset: none uses `< > " ' = /` or white
+//! space inside a character.
+
+use memchr::{memchr, memmem};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Element {
+    Anchor,
+    Base,
+    Frame,
+    Iframe,
+    Image,
+    Link,
+    Meta,
+    Script,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Tag<'a> {
+    pub element: Element,
+    /// From the end of the name to the closing `>`.
+    attributes: &'a [u8],
+}
+
+impl<'a> Tag<'a> {
+    /// The first value of each attribute, undecoded.
+    pub fn values<const N: usize>(&self, names: [&str; N]) -> [Option<&'a [u8]>; N] {
+        let mut values = [None; N];
+        read_attributes(self.attributes, 0, |name, value| {
+            if let Some(index) = names.iter().position(|wanted| wanted.as_bytes().eq_ignore_ascii_case(name))
+            {
+                values[index].get_or_insert(value);
+            }
+        });
+        values
+    }
+}
+
+pub(super) fn scan<'a>(html: &'a [u8], mut visit: impl FnMut(Tag<'a>)) {
+    let mut at = Some(0);
+    while let Some(open) = at.and_then(|at| find(b'<', html, at)) {
+        at = match html[open + 1..] {
+            [first, ..] if first.is_ascii_alphabetic() => start_tag(html, open + 1, &mut visit),
+            [b'/', first, ..] if first.is_ascii_alphabetic() => {
+                read_attributes(html, name_end(html, open + 2), |_, _| {}).map(|(end, _)| end)
+            }
+            [b'!', b'-', b'-', ..] => comment_end(html, open + 4),
+            [b'!' | b'?' | b'/', ..] => find(b'>', html, open + 2),
+            _ => Some(open + 1),
+        };
+    }
+}
+
+fn find(byte: u8, html: &[u8], from: usize) -> Option<usize> {
+    // In dense markup the next byte is often the one, and a vector search would cost more.
+    if *html.get(from)? == byte { Some(from) } else { memchr(byte, &html[from..]).map(|found| from + found) }
+}
+
+fn ends_name(byte: u8) -> bool {
+    byte <= b'>' && (byte.is_ascii_whitespace() || byte == b'/' || byte == b'>')
+}
+
+fn name_end(html: &[u8], from: usize) -> usize {
+    from + html[from..].iter().take_while(|&&byte| !ends_name(byte)).count()
+}
+
+/// A name of up to eight bytes in lower case, as one number.
+const fn packed(name: &[u8]) -> u64 {
+    let (mut number, mut index) = (0, 0);
+    while index < name.len() && name.len() <= 8 {
+        number = number << 8 | name[index].to_ascii_lowercase() as u64;
+        index += 1;
+    }
+    number
+}
+
+/// Returns where markup goes on after the tag and any text that it governs.
+fn start_tag<'a>(html: &'a [u8], start: usize, visit: &mut impl FnMut(Tag<'a>)) -> Option<usize> {
+    const A: u64 = packed(b"a");
+    const AREA: u64 = packed(b"area");
+    const BASE: u64 = packed(b"base");
+    const FRAME: u64 = packed(b"frame");
+    const IFRAME: u64 = packed(b"iframe");
+    const IMG: u64 = packed(b"img");
+    const LINK: u64 = packed(b"link");
+    const META: u64 = packed(b"meta");
+    const NOEMBED: u64 = packed(b"noembed");
+    const SCRIPT: u64 = packed(b"script");
+    const STYLE: u64 = packed(b"style");
+    const TEXTAREA: u64 = packed(b"textarea");
+    const TITLE: u64 = packed(b"title");
+    const XMP: u64 = packed(b"xmp");
+
+    let after_name = name_end(html, start);
+    let (end, closes_itself) = read_attributes(html, after_name, |_, _| {})?;
+    let name = &html[start..after_name];
+    let (element, holds_text) = match packed(name) {
+        A | AREA => (Some(Element::Anchor), false),
+        BASE => (Some(Element::Base), false),
+        FRAME => (Some(Element::Frame), false),
+        IMG => (Some(Element::Image), false),
+        LINK => (Some(Element::Link), false),
+        META => (Some(Element::Meta), false),
+        IFRAME => (Some(Element::Iframe), true),
+        SCRIPT => (Some(Element::Script), true),
+        NOEMBED | STYLE | TEXTAREA | TITLE | XMP => (None, true),
+        _ => return Some(end),
+    };
+    if let Some(element) = element {
+        visit(Tag { element, attributes: &html[after_name..end] });
+    }
+    match element {
+        _ if closes_itself || !holds_text => Some(end),
+        Some(Element::Script) => script_end(html, end),
+        _ => memmem::find_iter(&html[end..], b"</").map(|at| end + at).find(|at| is_name(html, at + 2, name)),
+    }
+}
+
+/// Returns the index after the tag's `>` and whether it closes itself, or `None` if the page ends first.
+#[inline]
+fn read_attributes<'a>(
+    html: &'a [u8],
+    mut at: usize,
+    mut visit: impl FnMut(&'a [u8], &'a [u8]),
+) -> Option<(usize, bool)> {
+    let skip_spaces =
+        |at: usize| at + html[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+    loop {
+        match *html.get(at)? {
+            b'>' => return Some((at + 1, false)),
+            b'/' if html.get(at + 1) == Some(&b'>') => return Some((at + 2, true)),
+            byte if ends_name(byte) => {
+                at += 1;
+                continue;
+            }
+            _ => {}
+        }
+        let length = 1 + html[at + 1..].iter().take_while(|&&byte| !ends_name(byte) && byte != b'=').count();
+        let name = &html[at..at + length];
+        at = skip_spaces(at + length);
+        if *html.get(at)? != b'=' {
+            visit(name, &[]);
+            continue;
+        }
+        let start = skip_spaces(at + 1);
+        if let quote @ (b'"' | b'\'') = *html.get(start)? {
+            at = start + 2 + memchr(quote, &html[start + 1..])?;
+            visit(name, &html[start + 1..at - 1]);
+        } else {
+            at = start
+                + html[start..]
+                    .iter()
+                    .take_while(|&&byte| !byte.is_ascii_whitespace() && byte != b'>')
+                    .count();
+            visit(name, &html[start..at]);
+        }
+    }
+}
+
+fn is_name(html: &[u8], at: usize, name: &[u8]) -> bool {
+    html.get(at + name.len())
+        .is_some_and(|&next| ends_name(next) && html[at..at + name.len()].eq_ignore_ascii_case(name))
+}
+
+/// `start` is just after `<!--`, whose dashes can also be those of `-->`.
+fn comment_end(html: &[u8], start: usize) -> Option<usize> {
+    let mut closes = memchr::memchr_iter(b'>', &html[start..]).map(|at| start + at);
+    closes.find(|&close| html[..close].ends_with(b"--") || html[start..close].ends_with(b"--!"))
+}
+
+/// Within `<!-- -->`, a script can hold a whole `<script></script>` without ending.
+fn script_end(html: &[u8], mut at: usize) -> Option<usize> {
+    let (mut in_comment, mut nested) = (false, false);
+    loop {
+        let mark =
+            if in_comment { at + memchr::memchr2(b'<', b'>', &html[at..])? } else { find(b'<', html, at)? };
+        at = mark + 1;
+        match html[mark..] {
+            [b'>', ..] if html[..mark].ends_with(b"--") => (in_comment, nested) = (false, false),
+            [b'<', b'!', b'-', b'-', ..] => in_comment = true,
+            [b'<', b'/', ..] if is_name(html, mark + 2, b"script") => {
+                if !std::mem::take(&mut nested) {
+                    return Some(mark);
+                }
+            }
+            [b'<', ..] if in_comment && is_name(html, at, b"script") => nested = true,
+            _ => {}
+        }
+    }
+}

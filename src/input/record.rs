@@ -1,0 +1,126 @@
+//! Turns a WARC record into a capture.
+
+use super::report::{FileKind, FileReport};
+use super::warc::Frame;
+use super::{LARGEST_RECORD, coding, headers, html, wat};
+use crate::capture::{Capture, Kinds, Link, LinkKind, Role};
+use crate::tally::Counter;
+use crate::time;
+
+/// Fills `capture` and returns true, or returns false for a record that captures nothing.
+pub(super) fn parse(
+    chunk: &[u8],
+    frame: &Frame,
+    kinds: Kinds,
+    capture: &mut Capture,
+    report: &mut FileReport,
+) -> bool {
+    let names = [
+        "WARC-Type",
+        "WARC-Target-URI",
+        "Content-Type",
+        "WARC-Date",
+        "WARC-IP-Address",
+        "WARC-Payload-Digest",
+    ];
+    let [record_type, url, content_type, date, ip, digest] =
+        headers::find(&chunk[frame.header.clone()], names);
+    let block = &chunk[frame.block.clone()];
+    let role = match record_type.to_ascii_lowercase().as_slice() {
+        b"metadata" if headers::media_type(content_type).eq_ignore_ascii_case(b"application/json") => {
+            return wat::parse(block, frame, kinds, capture, report);
+        }
+        b"response" => Role::Response,
+        b"resource" if headers::is_html(content_type) => Role::Page,
+        b"revisit" => Role::Revisit,
+        b"conversion" => Role::Listed,
+        b"" => {
+            report.damaged(frame.position, "the record has no WARC-Type");
+            return false;
+        }
+        _ => return false,
+    };
+    report.kind = report.kind.max(if role == Role::Listed { FileKind::Wet } else { FileKind::Warc });
+    if !start_capture(capture, role, [url, date, ip, digest]) {
+        return false;
+    }
+    match role {
+        Role::Response => read_response(block, frame, kinds, capture, report),
+        Role::Page => read_page(block, content_type, frame.is_cut, kinds, capture, report),
+        Role::Revisit => report.tally.add(Counter::Revisits, 1),
+        _ => report.tally.add(Counter::Pages, 1),
+    }
+    true
+}
+
+/// Returns false for the `dns:` and `whois:` responses that crawlers mix in.
+pub(super) fn start_capture(capture: &mut Capture, role: Role, fields: [&[u8]; 4]) -> bool {
+    let [url, date, ip, digest] = fields.map(String::from_utf8_lossy);
+    // Quirk of wget 1.19, which followed a slip in the WARC 1.0 grammar.
+    let url = url.strip_prefix('<').and_then(|url| url.strip_suffix('>')).unwrap_or(&url);
+    capture.reset(url, role);
+    capture.time = time::parse(&date);
+    capture.ip.push_str(&ip);
+    capture.digest.push_str(&digest);
+    !url.starts_with("dns:") && !url.starts_with("whois:")
+}
+
+/// Tallies a response that is no page, and keeps where it redirects to.
+pub(super) fn finish_response(
+    capture: &mut Capture,
+    [content_type, location]: [&[u8]; 2],
+    kinds: Kinds,
+    report: &mut FileReport,
+) {
+    let counter = match capture.status {
+        Some(200..300) | None if content_type.is_empty() => Counter::Untyped,
+        Some(200..300) => Counter::NotHtml,
+        _ => Counter::NotSuccess,
+    };
+    report.tally.add(counter, 1);
+    capture.role = if counter == Counter::Untyped { Role::Unread } else { Role::Response };
+    if matches!(capture.status, Some(300..400)) && !location.is_empty() && kinds.contains(LinkKind::Redirect)
+    {
+        capture.push(Link::new(&String::from_utf8_lossy(location), LinkKind::Redirect));
+    }
+}
+
+fn read_response(block: &[u8], frame: &Frame, kinds: Kinds, capture: &mut Capture, report: &mut FileReport) {
+    let block = block.trim_ascii_start();
+    let (head, body) = block.split_at(headers::block_length(block).unwrap_or(block.len()));
+    capture.status = status(head);
+    let names = ["Content-Type", "Location"];
+    let [content_type, location] =
+        if capture.status.is_some() { headers::find(head, names) } else { [&[][..]; 2] };
+    if !matches!(capture.status, Some(200..300)) || !headers::is_html(content_type) {
+        return finish_response(capture, [content_type, location], kinds, report);
+    }
+    match coding::decode(head, body) {
+        Some(body) => read_page(&body, content_type, frame.is_cut, kinds, capture, report),
+        None => {
+            capture.role = Role::Unread;
+            report.tally.add(Counter::Undecoded, 1);
+        }
+    }
+}
+
+fn status(head: &[u8]) -> Option<u16> {
+    let mut words = head.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    words.next()?.get(..4).filter(|protocol| protocol.eq_ignore_ascii_case(b"HTTP"))?;
+    headers::number(words.next()?.get(..3)?)
+}
+
+fn read_page(
+    body: &[u8],
+    content_type: &[u8],
+    is_cut: bool,
+    kinds: Kinds,
+    capture: &mut Capture,
+    report: &mut FileReport,
+) {
+    capture.role = Role::Page;
+    let is_frameset = html::read_links(body, content_type, kinds, capture);
+    report.tally.add(Counter::Pages, 1);
+    report.tally.add(Counter::Framesets, is_frameset.into());
+    report.tally.add(Counter::Cut, (is_cut || body.len() > LARGEST_RECORD).into());
+}

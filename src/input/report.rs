@@ -1,0 +1,104 @@
+//! What reading a file found, besides its captures.
+
+use std::fmt;
+
+use crate::tally::{Counter, Tally};
+
+/// Every damaged record is tallied, and this many of each file are listed.
+const LISTED_DAMAGE: usize = 20;
+
+/// Where something starts in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Position {
+    /// In a gzip file, the offset of the member.
+    pub offset: u64,
+    /// How far into that member's inflated bytes.
+    pub inflated: u64,
+    pub line: Option<u64>,
+}
+
+/// A damaged record. Reading went on at the next one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[non_exhaustive]
+pub struct Damage {
+    /// The file, as it was named.
+    pub file: String,
+    /// The offset in the file of the record, or of the gzip member in which it starts.
+    pub offset: u64,
+    /// How far into that gzip member's inflated bytes the record starts.
+    pub inflated_offset: u64,
+    /// In a list, the line.
+    pub line: Option<u64>,
+    /// What is wrong.
+    pub problem: String,
+}
+
+impl fmt::Display for Damage {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: offset {}", self.file, self.offset)?;
+        match self.line {
+            Some(line) => write!(out, ", line {line}")?,
+            None if self.inflated_offset > 0 => write!(out, " (+{} inflated)", self.inflated_offset)?,
+            None => {}
+        }
+        write!(out, ": {}", self.problem)
+    }
+}
+
+/// What a file turned out to hold. Where an archive holds several kinds of record, the later kind wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum FileKind {
+    #[default]
+    Empty,
+    Skipped,
+    UrlList,
+    LinkTable,
+    Wet,
+    Wat,
+    Warc,
+}
+
+impl FileKind {
+    pub fn holds_links(self) -> bool {
+        matches!(self, FileKind::LinkTable | FileKind::Wat | FileKind::Warc)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["empty", "skipped", "URL list", "link table", "WET file", "WAT file", "WARC file"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FileReport {
+    pub name: String,
+    pub kind: FileKind,
+    pub bytes: u64,
+    pub tally: Tally,
+    pub damage: Vec<Damage>,
+}
+
+impl FileReport {
+    pub(super) fn damaged(&mut self, position: Position, problem: impl Into<String>) {
+        self.tally.add(Counter::Damaged, 1);
+        if self.damage.len() < LISTED_DAMAGE {
+            let Position { offset, inflated: inflated_offset, line } = position;
+            self.damage.push(Damage {
+                file: String::new(),
+                offset,
+                inflated_offset,
+                line,
+                problem: problem.into(),
+            });
+        }
+    }
+
+    /// Takes in the report on one chunk. The outcome does not depend on the order of chunks.
+    pub(super) fn absorb(&mut self, chunk: FileReport) {
+        self.kind = self.kind.max(chunk.kind);
+        self.tally.absorb(&chunk.tally);
+        self.damage
+            .extend(chunk.damage.into_iter().map(|damage| Damage { file: self.name.clone(), ..damage }));
+        self.damage.sort();
+        self.damage.truncate(LISTED_DAMAGE);
+    }
+}

@@ -1,0 +1,52 @@
+//! Exact counts of URLs, links and colinks in web crawls, at any level from TLD to full URL.
+//!
+//! Make an [`Analysis`] from a [`Question`] and a [`Selection`], or load several as a [`Pipeline`], and give
+//! them to [`count`]. Option structs start from `Default`; each field is the command line's flag of that name.
+//!
+//! ```
+//! use linkfold::{Analysis, Input, Level, LinksOptions, Question, Resources, Selection};
+//!
+//! let mut inlinks = LinksOptions::default();
+//! inlinks.to = Some(Level::Site);
+//! let analysis = Analysis::new(&Question::Links(inlinks), &Selection::default())?;
+//! let counted = linkfold::count(&[analysis], &Input::new(["fixtures/wetlands.warc"]), &Resources::default())?;
+//!
+//! let first = counted.tables[0].rows()?.next().unwrap()?;
+//! assert_eq!(first.cells[0], "birdatlas.example");
+//! assert_eq!(counted.summary.damaged_records(), 0);
+//! # Ok::<(), linkfold::Error>(())
+//! ```
+
+mod analysis;
+mod capture;
+mod dataflow;
+mod engine;
+mod error;
+mod extract;
+mod input;
+mod option_files;
+mod output;
+mod pipeline;
+mod resources;
+mod runs;
+mod segment;
+mod summary;
+mod tally;
+mod time;
+mod workers;
+
+pub use analysis::{
+    Analysis, ColinksOptions, Counting, Direction, Internal, LinksOptions, Measure, Nofollow, Question,
+    RowOptions, Selection, Side, UrlsOptions,
+};
+pub use capture::LinkKind;
+pub use engine::{Counted, count};
+pub use error::{Error, Result};
+pub use extract::extract;
+pub use input::{Damage, Input, InputFormat, InputOptions};
+pub use output::{Format, Row, Table, write_segments};
+pub use pipeline::Pipeline;
+pub use resources::{Progress, Resources};
+pub use segment::{Level, Rejection, SUFFIX_LIST, SegmentOptions, Segmenter, Segments};
+pub use summary::Summary;
+pub use time::Period;

@@ -1,0 +1,194 @@
+//! Pipeline files: several analyses that share one pass over the input.
+//!
+//! Keys are turned into flags and parsed by the definitions that the command line uses, so the two cannot differ.
+
+use std::path::Path;
+
+use clap::{Args, Command, FromArgMatches};
+use toml::{Table, Value};
+
+use crate::option_files::{OptionFiles, read_text};
+use crate::{
+    Analysis, ColinksOptions, Error, Format, InputOptions, LinksOptions, Question, Resources, Result,
+    RowOptions, Selection, UrlsOptions,
+};
+
+/// Named analyses, from a TOML file whose keys are the long flags.
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    analyses: Vec<Analysis>,
+    formats: Vec<Format>,
+    shared: Shared,
+}
+
+/// The keys of an analysis.
+#[derive(Args)]
+struct Keys<Q: Args> {
+    #[command(flatten)]
+    question: Q,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    rows: RowOptions,
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+}
+
+/// The keys that can stand only at the top.
+#[derive(Args, Clone, Debug)]
+struct Shared {
+    #[command(flatten)]
+    input: InputOptions,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+type Parsed<T> = std::result::Result<T, String>;
+
+impl Pipeline {
+    /// Reads a pipeline file. Files that it names are found relative to it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Pipeline> {
+        let path = path.as_ref();
+        Pipeline::parse(&read_text(path)?, &mut OptionFiles::beside(path)).map_err(|error| match error {
+            Error::Usage(problem) => Error::Usage(format!("{}: {problem}", path.display())),
+            other => other,
+        })
+    }
+
+    pub(crate) fn parse(text: &str, files: &mut OptionFiles) -> Result<Pipeline> {
+        let mut top: Table =
+            text.parse().map_err(|error: toml::de::Error| Error::Usage(error.to_string()))?;
+        let tables = top.remove("analysis");
+        let kinds = [
+            command::<Keys<UrlsOptions>>(),
+            command::<Keys<LinksOptions>>(),
+            command::<Keys<ColinksOptions>>(),
+        ];
+        let known = kinds.iter().flat_map(keys).chain(["kind", "analysis"]);
+        check_keys(&top, known.chain(keys(&command::<Shared>()))).map_err(Error::Usage)?;
+        let tables = match tables {
+            Some(Value::Table(tables)) if !tables.is_empty() => tables,
+            _ => return Err(Error::Usage("there is no table such as [analysis.NAME]".to_owned())),
+        };
+        let shared = parse_flags(&top).map_err(Error::Usage)?;
+        let mut pipeline = Pipeline { analyses: Vec::new(), formats: Vec::new(), shared };
+        for (name, own) in tables {
+            pipeline.add(&name, own, &top, files).map_err(|error| match error {
+                Error::Usage(problem) => Error::Usage(format!("[analysis.{name}]: {problem}")),
+                other => other,
+            })?;
+        }
+        Ok(pipeline)
+    }
+
+    fn add(&mut self, name: &str, own: Value, top: &Table, files: &mut OptionFiles) -> Result<()> {
+        self.check_name(name).map_err(Error::Usage)?;
+        let own = own.as_table().ok_or_else(|| Error::Usage("this must be a table of keys".to_owned()))?;
+        let kind = own.get("kind").or(top.get("kind")).and_then(Value::as_str).map(str::to_lowercase);
+        let keys = match kind.as_deref() {
+            Some("urls") => parse_analysis(own, top, Question::Urls),
+            Some("links") => parse_analysis(own, top, Question::Links),
+            Some("colinks") => parse_analysis(own, top, Question::Colinks),
+            _ => Err("kind must be \"urls\", \"links\" or \"colinks\"".to_owned()),
+        };
+        let (question, selection, rows, format) = keys.map_err(Error::Usage)?;
+        let analysis = Analysis::with_files(&question, &selection, files)?;
+        self.analyses.push(Analysis { name: name.to_owned(), rows, ..analysis });
+        self.formats.push(format.unwrap_or(Format::Tsv));
+        Ok(())
+    }
+
+    /// A name becomes a file's, on systems that may ignore letter case.
+    fn check_name(&self, name: &str) -> Parsed<()> {
+        if name.is_empty()
+            || !name.chars().all(|character| character.is_alphanumeric() || "-_".contains(character))
+        {
+            return Err("a name may hold only letters, digits, - and _".to_owned());
+        }
+        match self.analyses.iter().find(|analysis| analysis.name.to_lowercase() == name.to_lowercase()) {
+            Some(twin) => Err(format!("the name differs from {} only in letter case", twin.name)),
+            None => Ok(()),
+        }
+    }
+
+    /// The analyses, in the file's order.
+    pub fn analyses(&self) -> &[Analysis] {
+        &self.analyses
+    }
+
+    /// The format of each analysis; TSV where it names none.
+    pub fn formats(&self) -> &[Format] {
+        &self.formats
+    }
+
+    /// `given`, with the pipeline's own value for each option that is not set.
+    pub fn input_options(&self, given: InputOptions) -> InputOptions {
+        let own = self.shared.input.clone();
+        InputOptions {
+            input_format: given.input_format.or(own.input_format),
+            source_column: given.source_column.or(own.source_column),
+            target_column: given.target_column.or(own.target_column),
+            url_column: given.url_column.or(own.url_column),
+            weight_column: given.weight_column.or(own.weight_column),
+        }
+    }
+
+    /// `given`, with the pipeline's own value for each option that is not set.
+    pub fn resources(&self, given: Resources) -> Resources {
+        Resources { workers: given.workers.or(self.shared.resources.workers), ..given }
+    }
+}
+
+fn command<T: Args>() -> Command {
+    T::augment_args(Command::new("pipeline").no_binary_name(true).disable_help_flag(true))
+}
+
+fn keys(command: &Command) -> impl Iterator<Item = &str> + Clone {
+    command.get_arguments().filter_map(clap::Arg::get_long).collect::<Vec<_>>().into_iter()
+}
+
+fn check_keys<'a>(table: &Table, known: impl Iterator<Item = &'a str>) -> Parsed<()> {
+    let known: Vec<&str> = known.collect();
+    let Some(unknown) = table.keys().find(|key| !known.contains(&key.as_str())) else { return Ok(()) };
+    let nearest = known.iter().min_by_key(|key| strsim::damerau_levenshtein(key, &unknown.to_lowercase()));
+    Err(format!(
+        "unknown key {unknown:?}; the nearest known one is {:?}",
+        nearest.copied().unwrap_or_default()
+    ))
+}
+
+/// Keys at the top apply to each analysis whose kind has them, unless it sets them itself.
+fn parse_analysis<Q: Args>(
+    own: &Table,
+    top: &Table,
+    question: fn(Q) -> Question,
+) -> Parsed<(Question, Selection, RowOptions, Option<Format>)> {
+    if let Some(key) = keys(&command::<Shared>()).find(|key| own.contains_key(*key)) {
+        return Err(format!("{key:?} belongs at the top of the file, since the analyses share one pass"));
+    }
+    check_keys(own, keys(&command::<Keys<Q>>()).chain(["kind"]))?;
+    let mut table = top.clone();
+    table.extend(own.clone());
+    let keys: Keys<Q> = parse_flags(&table)?;
+    Ok((question(keys.question), keys.selection, keys.rows, keys.format))
+}
+
+/// Parses those keys of the table that `T` has.
+fn parse_flags<T: Args + FromArgMatches>(table: &Table) -> Parsed<T> {
+    let command = command::<T>();
+    let mut flags = Vec::new();
+    for (key, value) in table.iter().filter(|(key, _)| keys(&command).any(|known| known == *key)) {
+        for value in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+            match value {
+                Value::Boolean(set) => flags.extend(set.then(|| format!("--{key}"))),
+                Value::String(text) => flags.push(format!("--{key}={text}")),
+                Value::Datetime(date) => flags.push(format!("--{key}={date}")),
+                other => flags.push(format!("--{key}={other}")),
+            }
+        }
+    }
+    command.try_get_matches_from(flags).and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
+        let message = error.to_string();
+        message.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().trim().to_owned()
+    })
+}

@@ -1,0 +1,24 @@
+//! From the text of a URL to its seven segments.
+//!
+//! `canonical` puts a URL in one form, `shortcut` does the same for the common cases without a full
+//! parse, and `segmenter` applies the switches and finds the levels, which are ranges of one string.
+
+mod canonical;
+mod level;
+mod prefix;
+mod segmenter;
+mod shortcut;
+mod sites;
+mod suffix;
+mod switches;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use canonical::Base;
+pub use canonical::Rejection;
+pub use level::Level;
+pub(crate) use prefix::{Prefix, PrefixMap};
+pub use segmenter::{Segmenter, Segments};
+pub use suffix::SUFFIX_LIST;
+pub(crate) use suffix::is_public_host;
+pub use switches::SegmentOptions;

@@ -1,0 +1,188 @@
+//! Cuts canonical URLs into levels.
+
+use std::path::Path;
+
+use super::canonical::{Base, Canonical, trim};
+use super::sites::Sites;
+use super::suffix::{SuffixList, label_before};
+use super::{Level, Prefix, Rejection, SegmentOptions, shortcut};
+use crate::option_files::OptionFiles;
+use crate::{Error, Result};
+
+/// A URL at each of the seven levels.
+#[derive(Clone, Debug, Default)]
+pub struct Segments {
+    url: Canonical,
+    suffix_start: usize,
+    site_start: usize,
+    directory_depth: Option<usize>,
+    /// From `--sites`; empty if no line matches.
+    site_name: String,
+}
+
+impl Segments {
+    /// The URL cut to `level`.
+    pub fn get(&self, level: Level) -> &str {
+        let (url, host) = (&self.url, self.url.host());
+        match level {
+            Level::Tld | Level::Stld if url.is_ip => "(ip)",
+            Level::Tld => &host[label_before(host, host.len() + 1)..],
+            Level::Stld => &host[self.suffix_start..],
+            Level::Site if self.site_name.is_empty() => &host[self.site_start..],
+            Level::Site => &self.site_name,
+            Level::Domain => host,
+            Level::Directory => {
+                let directory = &url.text[..url.last_slash()];
+                let too_deep = self.directory_depth.and_then(|depth| directory.match_indices('/').nth(depth));
+                too_deep.map_or(directory, |(slash, _)| &directory[..slash])
+            }
+            Level::Page => &url.text[..url.query_end],
+            Level::Url => &url.text,
+        }
+    }
+
+    pub(super) fn host_and_rest(&self) -> (&str, &str) {
+        self.url.text.split_at(self.url.host_end)
+    }
+}
+
+/// Cuts URLs into [`Segments`].
+///
+/// ```
+/// use linkfold::{Level, SegmentOptions, Segmenter};
+///
+/// let segments = Segmenter::new(&SegmentOptions::default())?.cut("HTTP://Shop.Example.CO.UK/a/b#c")?;
+/// assert_eq!(segments.get(Level::Site), "example.co.uk");
+/// assert_eq!(segments.get(Level::Directory), "shop.example.co.uk/a");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Segmenter {
+    options: SegmentOptions,
+    suffixes: SuffixList,
+    sites: Sites,
+}
+
+type Cut<T = ()> = std::result::Result<T, Rejection>;
+
+impl Segmenter {
+    /// Reads the files that the options name.
+    pub fn new(options: &SegmentOptions) -> Result<Segmenter> {
+        Segmenter::with_files(options, &mut OptionFiles::default())
+    }
+
+    pub(crate) fn with_files(options: &SegmentOptions, files: &mut OptionFiles) -> Result<Segmenter> {
+        let mut segmenter = Segmenter { options: options.clone(), ..Segmenter::default() };
+        let faulty = |path: &Path, problem: String| Error::content(path.display(), problem);
+        if let Some(path) = &options.suffix_list {
+            let list = SuffixList::parse(&files.read(path)?);
+            segmenter.suffixes = list.map_err(|why| faulty(path, format!("not a suffix list: {why}")))?;
+        }
+        if let Some(path) = &options.sites {
+            segmenter.sites =
+                Sites::parse(&files.read(path)?, &segmenter).map_err(|why| faulty(path, why))?;
+        }
+        Ok(segmenter)
+    }
+
+    /// Cuts an absolute address. One that starts with no scheme is taken as `http://`.
+    pub fn cut(&self, address: &str) -> std::result::Result<Segments, Rejection> {
+        let mut segments = Segments::default();
+        self.cut_into(address, None, &mut segments).map(|()| segments)
+    }
+
+    /// Cuts a link on a page with this base or, without one, an absolute address.
+    pub(crate) fn cut_into(&self, address: &str, base: Option<&Base<'_>>, out: &mut Segments) -> Cut {
+        match base {
+            Some(base) => out.url.set_relative(address, base)?,
+            None => out.url.set_absolute(address)?,
+        }
+        if self.options.known_tlds && !out.url.is_ip && !self.suffixes.knows_tld(out.url.host()) {
+            return Err(Rejection::UnknownTld);
+        }
+        self.find_levels(out);
+        Ok(())
+    }
+
+    fn find_levels(&self, out: &mut Segments) {
+        let (options, url) = (&self.options, &mut out.url);
+        (out.suffix_start, out.site_start) = if url.is_ip { (0, 0) } else { self.host_levels(url.host()) };
+        if options.fold_www {
+            let cut = url.fold_www(out.site_start);
+            (out.suffix_start, out.site_start) = (out.suffix_start - cut, out.site_start - cut);
+        }
+        if options.fold_index {
+            url.fold_index();
+        }
+        if options.drop_query {
+            url.set_query("");
+        } else if options.drop_tracking {
+            url.drop_tracking();
+        }
+        out.directory_depth = options.directory_depth;
+        if !self.sites.is_empty() {
+            let mut name = std::mem::take(&mut out.site_name);
+            name.clear();
+            self.sites.write_name(out, &mut name);
+            out.site_name = name;
+        }
+    }
+
+    /// Where the `stld` and the `site` start.
+    fn host_levels(&self, host: &str) -> (usize, usize) {
+        let (icann, longest) = self.suffixes.suffix_starts(host);
+        (icann, label_before(host, if self.options.private_suffixes { longest } else { icann }))
+    }
+
+    /// Whether a link is valid and within the site of `source`, as far as its host alone shows.
+    ///
+    /// Most links are, and most counts drop them, so this spares them being cut.
+    pub(crate) fn is_surely_internal(&self, href: &str, base: Option<&Base<'_>>, source: &Segments) -> bool {
+        let Ok(href) = trim(href) else { return false };
+        if self.sites.has_paths {
+            return false;
+        }
+        let own_host = source.url.host();
+        let Some(rest) = shortcut::after_scheme(href) else {
+            let base = base.and_then(|base| base.canonical.as_ref());
+            return base.is_some_and(|base| base.host() == own_host) && shortcut::keeps_host(href);
+        };
+        if rest.strip_prefix(own_host).is_some_and(|path| path.starts_with('/')) {
+            return true;
+        }
+        let own_site = &own_host[source.site_start..];
+        self.sites.is_empty()
+            && shortcut::split_host(rest).is_some_and(|(host, _)| {
+                host.ends_with(own_site) && &host[self.host_levels(host).1..] == own_site
+            })
+    }
+
+    /// Reads a segment of any level that the user typed, such as `.ac.uk` or `https://wlv.ac.uk/courses/`.
+    pub(crate) fn prefix(&self, written: &str) -> Cut<Prefix> {
+        let mut segments = Segments::default();
+        segments.url.set_absolute(written.trim_start_matches("*.").trim_start_matches('.'))?;
+        self.find_levels(&mut segments);
+        Ok(Prefix::of(&segments))
+    }
+
+    /// The name in `--sites` that the user means, in whatever letter case.
+    pub(crate) fn site_name(&self, written: &str) -> Option<&str> {
+        let (names, lower) = (&self.sites.names, written.to_lowercase());
+        names
+            .get(written)
+            .or_else(|| names.iter().find(|name| name.to_lowercase() == lower))
+            .map(String::as_str)
+    }
+
+    /// The site that a tenant of shared hosting is merged into, if `address` is one.
+    pub(crate) fn shared_host(&self, address: &str) -> Option<String> {
+        let segments = self.cut(address).ok().filter(|cut| cut.site_name.is_empty() && !cut.url.is_ip)?;
+        let (icann, longest) = self.suffixes.suffix_starts(segments.url.host());
+        let is_tenant = !self.options.private_suffixes && 0 < longest && longest < icann;
+        is_tenant.then(|| segments.get(Level::Site).to_owned())
+    }
+
+    pub(crate) fn warnings(&self) -> &[String] {
+        &self.sites.warnings
+    }
+}

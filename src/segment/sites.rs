@@ -1,0 +1,97 @@
+//! `--sites`: sites decided by human judgment.
+
+use std::collections::BTreeSet;
+
+use super::prefix::PrefixMap;
+use super::{Segmenter, Segments};
+use crate::option_files::{entries, is_separator};
+
+const HEADER_WORDS: &[&str] = &["prefix", "site", "domain", "host", "url"];
+
+/// The lines for one prefix.
+#[derive(Clone, Debug, Default)]
+struct Rule {
+    rest_length: usize,
+    name: Option<String>,
+    /// From `prefix/*`: the name to which the next path step is added.
+    stem: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sites {
+    rules: PrefixMap<Rule>,
+    pub names: BTreeSet<String>,
+    pub has_paths: bool,
+    pub warnings: Vec<String>,
+}
+
+impl Sites {
+    pub fn parse(text: &str, segmenter: &Segmenter) -> Result<Sites, String> {
+        let mut sites = Sites::default();
+        for (number, line) in entries(text) {
+            let (prefix, name) = split_line(line);
+            if sites.is_empty() && !is_prefix(prefix) {
+                if !HEADER_WORDS.contains(&prefix.to_lowercase().as_str()) {
+                    let hint = "write a TLD with its dot, as .uk";
+                    sites.warnings.push(format!("line {number} of --sites is taken for a title ({hint})"));
+                }
+                continue;
+            }
+            sites.add(prefix, &name, segmenter).map_err(|problem| format!("line {number}: {problem}"))?;
+        }
+        if sites.is_empty() { Err("no line starts with a URL prefix".to_owned()) } else { Ok(sites) }
+    }
+
+    fn add(&mut self, written: &str, name: &str, segmenter: &Segmenter) -> Result<(), String> {
+        if !is_prefix(written) {
+            return Err(format!("{written:?} is not a URL prefix; the prefix comes first, then the name"));
+        }
+        if name.contains(char::is_control) {
+            return Err("a line holds a prefix and one name, and this one has a third column".to_owned());
+        }
+        let stem = written.strip_suffix("/*");
+        let prefix = segmenter.prefix(stem.unwrap_or(written));
+        let prefix = prefix.map_err(|why| format!("{written:?} is rejected: {why}"))?;
+        let name = if name.is_empty() { format!("{}{}", prefix.host, prefix.rest) } else { name.to_owned() };
+        self.has_paths |= stem.is_some() || !prefix.rest.is_empty();
+        self.names.insert(name.clone());
+        let rest_length = prefix.rest.len();
+        let rule = self.rules.entry(prefix);
+        rule.rest_length = rest_length;
+        match if stem.is_some() { &mut rule.stem } else { &mut rule.name } {
+            Some(earlier) if *earlier != name => Err(format!("{written} is already named {earlier:?}")),
+            slot => {
+                *slot = Some(name);
+                Ok(())
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    /// Appends the name that the longest matching prefix gives, if one matches.
+    pub fn write_name(&self, segments: &Segments, out: &mut String) {
+        let path = segments.host_and_rest().1.split(['?', '#']).next().unwrap_or_default();
+        for rule in self.rules.matches(segments) {
+            let step = path.get(rule.rest_length..).and_then(|rest| rest.split('/').nth(1));
+            match (&rule.stem, step.filter(|step| !step.is_empty()), &rule.name) {
+                (Some(stem), Some(step), _) => return out.extend([stem, "/", step]),
+                (_, _, Some(name)) => return out.push_str(name),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn is_prefix(text: &str) -> bool {
+    text.trim_end_matches([':', '.']).contains(['.', ':', '/'])
+}
+
+/// With a tab on the line nothing else separates, so that a prefix can hold a comma.
+fn split_line(line: &str) -> (&str, String) {
+    let (prefix, name) =
+        line.split_once('\t').or_else(|| line.split_once(is_separator)).unwrap_or((line, ""));
+    (prefix.trim_matches(is_separator), name.trim_matches(is_separator).replace("\"\"", "\""))
+}

@@ -1,0 +1,92 @@
+//! The switches that make more URLs equal than the standard does.
+
+use std::path::PathBuf;
+
+use super::canonical::Canonical;
+
+/// How URLs are cut into segments. Every switch is off by default.
+#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[command(next_help_heading = "Segments")]
+#[non_exhaustive]
+pub struct SegmentOptions {
+    /// Drop a leading www. from hosts, unless only a suffix would remain
+    #[arg(long)]
+    pub fold_www: bool,
+    /// Take index.html, default.asp and their kin for the directory itself
+    #[arg(long)]
+    pub fold_index: bool,
+    /// Drop every query string
+    #[arg(long)]
+    pub drop_query: bool,
+    /// Drop utm_*, gclid, fbclid and other tracking parameters
+    #[arg(long)]
+    pub drop_tracking: bool,
+    /// Make each tenant of shared hosting, such as a.blogspot.com, a site
+    #[arg(long)]
+    pub private_suffixes: bool,
+    /// Use this Public Suffix List in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    pub suffix_list: Option<PathBuf>,
+    /// Reject hosts whose TLD is not in the suffix list
+    #[arg(long)]
+    pub known_tlds: bool,
+    /// Merge directories deeper than N into their ancestor
+    #[arg(long, value_name = "N")]
+    pub directory_depth: Option<usize>,
+    /// Decide sites by this file: a prefix and an optional name on each line
+    #[arg(long, value_name = "FILE")]
+    pub sites: Option<PathBuf>,
+}
+
+const INDEX_NAMES: &[&str] = &["index", "default"];
+const INDEX_EXTENSIONS: &[&str] =
+    &["html", "htm", "shtml", "xhtml", "php", "asp", "aspx", "jsp", "cfm", "cgi"];
+const TRACKING_PREFIXES: &[&str] = &["utm_", "mtm_", "pk_"];
+const TRACKING_NAMES: &[&str] = &[
+    "_ga", "_gl", "_hsenc", "_hsmi", "dclid", "fbclid", "gbraid", "gclid", "gclsrc", "igshid", "mc_cid",
+    "mc_eid", "mkt_tok", "msclkid", "srsltid", "ttclid", "twclid", "wbraid", "yclid",
+];
+
+fn is_one_of(names: &[&str], text: &str) -> bool {
+    names.iter().any(|name| name.eq_ignore_ascii_case(text))
+}
+
+impl Canonical {
+    /// Drops each leading `www.` that lies before the site, and returns how many bytes went.
+    pub(super) fn fold_www(&mut self, site_start: usize) -> usize {
+        let cut = site_start - self.text[..site_start].trim_start_matches("www.").len();
+        self.text.drain(..cut);
+        for offset in [&mut self.host_end, &mut self.path_start, &mut self.path_end, &mut self.query_end] {
+            *offset -= cut;
+        }
+        cut
+    }
+
+    pub(super) fn fold_index(&mut self) {
+        let file = self.last_slash() + 1..self.path_end;
+        let Some((name, extension)) = self.text[file.clone()].split_once('.') else { return };
+        if is_one_of(INDEX_NAMES, name) && is_one_of(INDEX_EXTENSIONS, extension) {
+            self.path_end -= file.len();
+            self.query_end -= file.len();
+            self.text.drain(file);
+        }
+    }
+
+    pub(super) fn drop_tracking(&mut self) {
+        let Some(query) = self.text[self.path_end..self.query_end].strip_prefix('?') else { return };
+        let is_tracking = |parameter: &str| {
+            let name = parameter.split('=').next().unwrap_or_default();
+            let prefix = name.split_inclusive('_').next().unwrap_or_default();
+            is_one_of(TRACKING_PREFIXES, prefix) || is_one_of(TRACKING_NAMES, name)
+        };
+        let kept = query.split('&').filter(|parameter| !is_tracking(parameter)).collect::<Vec<_>>().join("&");
+        self.set_query(&kept);
+    }
+
+    pub(super) fn set_query(&mut self, query: &str) {
+        let query = if query.is_empty() { String::new() } else { format!("?{query}") };
+        self.text.replace_range(self.path_end..self.query_end, &query);
+        self.query_end = self.path_end + query.len();
+    }
+}

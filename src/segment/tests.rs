@@ -1,0 +1,143 @@
+//! The shortcuts against the `url` crate, on addresses put together from awkward pieces.
+
+use url::Url;
+
+use super::canonical::{Base, Canonical, parse_absolute, trim};
+use super::*;
+
+const STARTS: &[&str] = &[
+    "", "", "", "/", "//", "http://", "https://", "https://", "HTTP://", "ftp://", "http:", "http:/",
+    "mailto:", "../", "./", "../../", "?", "#", " ", "\\", "/\t/", "///",
+];
+const HOSTS: &[&str] = &[
+    "",
+    "a.example",
+    "a.example",
+    "www.a.example",
+    "b.a.example",
+    "xa.example",
+    "b.co.uk",
+    "co.uk",
+    "A.Example",
+    "a.example.",
+    "a..example",
+    ".a",
+    "xn--grn-ioa.example",
+    "xn--a.example",
+    "r1---x.example",
+    "grün.example",
+    "_a.b-",
+    "1.2.3.4",
+    "0x7f.1",
+    "a.0x",
+    "a.1b",
+    "[::1]",
+    "u:p@a.example",
+    "a.example:80",
+    "a.example:443",
+    "a.example:8080",
+    "me.github.io",
+    "github.io",
+];
+const PIECES: &[&str] = &[
+    "/", "/", "/", "a", "bc", "x.html", ".", "..", "../", "./", ".a", "?", "#", "%", "%2e", "%2E", "%7e",
+    "%2f", "%C3%A9", "%4", "%zz", "é", " ", "\t", "\n", "\\", "'", "\"", "<", "^", "|", "`", "{", "[", "]",
+    ":", "@", "=", "&", ";", "~", "*", "!", "$", "(", "+", ",", "c:", "\u{7f}", "\0", "//",
+];
+
+fn address(random: &mut fastrand::Rng) -> String {
+    let mut text = [STARTS, HOSTS].map(|pieces| *random.choice(pieces).unwrap()).concat();
+    for _ in 0..random.usize(..7) {
+        text.push_str(random.choice(PIECES).unwrap());
+    }
+    text
+}
+
+fn general(url: Option<Url>) -> Option<Canonical> {
+    let mut canonical = Canonical::default();
+    canonical.set_url(&url?).ok().map(|()| canonical)
+}
+
+fn random_page(random: &mut fastrand::Rng) -> (String, Url) {
+    loop {
+        let page = address(random);
+        if let Some(url) =
+            parse_absolute(trim(&page).unwrap()).ok().filter(|url| general(Some(url.clone())).is_some())
+        {
+            return (page, url);
+        }
+    }
+}
+
+#[test]
+fn absolute_shortcut_equals_the_url_crate() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut fast, mut taken) = (Canonical::default(), 0);
+    for _ in 0..100_000 {
+        let address = address(&mut random);
+        let address = trim(&address).unwrap();
+        if shortcut::absolute(address, &mut fast).is_some() {
+            assert_eq!(Some(&fast), general(parse_absolute(address).ok()).as_ref(), "{address:?}");
+            taken += 1;
+        }
+    }
+    assert!(taken > 3_000, "only {taken} addresses took the shortcut");
+}
+
+#[test]
+fn relative_shortcut_equals_the_url_crate() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut ours = Canonical::default();
+    for _ in 0..5_000 {
+        let (page, url) = random_page(&mut random);
+        let base = Base::new(&page, "");
+        for _ in 0..30 {
+            let href = address(&mut random);
+            let ours = ours.set_relative(&href, &base).ok().map(|()| &ours);
+            assert_eq!(ours, general(url.join(&href).ok()).as_ref(), "{href:?} on {page:?}");
+        }
+    }
+}
+
+#[test]
+fn what_is_surely_internal_is_internal() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let (mut target, mut taken) = (Segments::default(), 0);
+    for _ in 0..5_000 {
+        let options =
+            SegmentOptions { fold_www: random.bool(), private_suffixes: random.bool(), ..Default::default() };
+        let segmenter = Segmenter::new(&options).unwrap();
+        let (page, _) = random_page(&mut random);
+        let declared = if random.bool() { address(&mut random) } else { String::new() };
+        let (source, base) = (segmenter.cut(&page).unwrap(), Base::new(&page, &declared));
+        for _ in 0..30 {
+            let (href, base) = (address(&mut random), random.bool().then_some(&base));
+            if segmenter.is_surely_internal(&href, base, &source) {
+                assert_eq!(segmenter.cut_into(&href, base, &mut target), Ok(()), "{href:?} on {page:?}");
+                assert_eq!(target.get(Level::Site), source.get(Level::Site), "{href:?} on {page:?}");
+                taken += 1;
+            }
+        }
+    }
+    assert!(taken > 3_000, "only {taken} links took the shortcut");
+}
+
+#[test]
+fn normalising_twice_changes_nothing() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let segmenter = Segmenter::default();
+    for _ in 0..30_000 {
+        let address = address(&mut random);
+        if let Ok(once) = segmenter.cut(&address) {
+            let scheme = if once.get(Level::Url).contains(":80") { "https" } else { "http" };
+            let twice = segmenter.cut(&format!("{scheme}://{}", once.get(Level::Url))).unwrap();
+            assert_eq!(twice.get(Level::Url), once.get(Level::Url), "{address:?}");
+        }
+    }
+}
+
+#[test]
+fn the_suffix_list_is_named_after_the_release_in_use() {
+    let release = SUFFIX_LIST.rsplit(' ').next().unwrap();
+    assert!(include_str!("../../Cargo.toml").contains(&format!("\"={release}\"")));
+}

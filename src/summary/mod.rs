@@ -1,0 +1,118 @@
+//! The account of a run: the method, what was read, and what was left out.
+
+mod render;
+mod warnings;
+
+use serde_json::json;
+
+use crate::analysis::{Rules, Selected};
+use crate::input::{FileKind, FileReport};
+use crate::tally::{Counter, Tally};
+use crate::{Analysis, Damage, Error, InputOptions, Result, Selection, Table};
+
+/// The method of a run, what it read, and what it left out and why.
+///
+/// `Display` gives it as short text, and [`Summary::to_json`] with inputs, options and versions.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    files: Vec<FileReport>,
+    input_options: InputOptions,
+    read: Tally,
+    warnings: Vec<String>,
+    sections: Vec<Section>,
+}
+
+/// What concerns one analysis.
+#[derive(Clone, Debug)]
+struct Section {
+    name: String,
+    method: String,
+    options: serde_json::Value,
+    reads_links: bool,
+    tally: Tally,
+    rows: Option<u64>,
+    warnings: Vec<String>,
+}
+
+/// What the engine learnt of one analysis, besides its rows.
+pub(crate) struct Outcome {
+    pub selected: Selected,
+    pub connectors: Option<u64>,
+}
+
+impl Summary {
+    pub(crate) fn new(files: Vec<FileReport>, input_options: &InputOptions, wants_links: bool) -> Summary {
+        let mut read = Tally::default();
+        files.iter().for_each(|file| read.absorb(&file.tally));
+        let warnings = warnings::of_files(&files, wants_links);
+        Summary { files, input_options: input_options.clone(), read, warnings, sections: Vec::new() }
+    }
+
+    /// Fails if no file is of a kind that can hold links.
+    pub(crate) fn require_links(&self) -> Result<()> {
+        let mut files = self.files.iter().filter(|file| file.kind > FileKind::Skipped);
+        match files.clone().next() {
+            Some(first) if files.all(|file| !file.kind.holds_links()) => {
+                let kind = first.kind.name();
+                Err(Error::content(
+                    &first.name,
+                    format!("this is a {kind}, which holds no links; `linkfold urls` counts its URLs"),
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn push(&mut self, analysis: &Analysis, table: &Table, outcome: Outcome) {
+        let reads_links = analysis.method.reads_links();
+        let mut warnings =
+            warnings::of_selection(&analysis.rules, &outcome.selected, &self.read, reads_links);
+        warnings.extend(warnings::of_result(analysis, table, &outcome));
+        let mut options = analysis.options.clone();
+        options["question"]["count"] = json!(analysis.method.counting());
+        options["rows"] = json!(analysis.rows);
+        let (name, method, rows) = (analysis.name.clone(), analysis.describe(), Some(table.all_rows));
+        self.sections.push(Section {
+            name,
+            method,
+            options,
+            reads_links,
+            tally: outcome.selected.tally,
+            rows,
+            warnings,
+        });
+    }
+
+    pub(crate) fn push_extraction(&mut self, selection: &Selection, rules: &Rules, selected: &Selected) {
+        self.sections.push(Section {
+            name: "extract".to_owned(),
+            method: format!(
+                "Links were listed, with no duplicates dropped; {}.",
+                rules.clauses(true).join("; ")
+            ),
+            options: json!({ "selection": selection }),
+            reads_links: true,
+            tally: selected.tally.clone(),
+            rows: None,
+            warnings: warnings::of_selection(rules, selected, &self.read, true),
+        });
+    }
+
+    /// How many records were damaged. If any were, the result lacks what they held.
+    pub fn damaged_records(&self) -> u64 {
+        self.read.get(Counter::Damaged)
+    }
+
+    /// The first twenty damaged records of each file.
+    pub fn damage(&self) -> impl Iterator<Item = &Damage> {
+        self.files.iter().flat_map(|file| &file.damage)
+    }
+
+    /// What may make a result other than the user expects, and why one is empty.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.warnings
+            .iter()
+            .chain(self.sections.iter().flat_map(|section| &section.warnings))
+            .map(String::as_str)
+    }
+}

@@ -1,0 +1,111 @@
+//! The summary as text and as JSON.
+
+use std::fmt;
+
+use serde_json::json;
+
+use super::{Section, Summary};
+use crate::SUFFIX_LIST;
+use crate::input::FileReport;
+use crate::tally::{Counter, Tally};
+
+const LISTED_DAMAGE: usize = 20;
+
+impl Summary {
+    /// The summary as one JSON object, with the inputs, the options and the versions that made the result.
+    pub fn to_json(&self) -> String {
+        let file = |file: &FileReport| {
+            let (pages, rows) = (file.tally.get(Counter::Pages), file.tally.get(Counter::Rows));
+            json!({ "file": file.name, "kind": file.kind.name(), "bytes": file.bytes, "pages": pages, "rows": rows })
+        };
+        let section = |section: &Section| {
+            json!({
+                "name": section.name,
+                "method": section.method,
+                "options": section.options,
+                "links": section.tally.get(Counter::Links),
+                "kept": section.tally.get(Counter::Kept),
+                "left_out": section.tally.left_out_by_key(),
+                "result_rows": section.rows,
+                "warnings": section.warnings,
+            })
+        };
+        let summary = json!({
+            "versions": { "linkfold": env!("CARGO_PKG_VERSION"), "suffix_list": SUFFIX_LIST },
+            "inputs": self.files.iter().map(file).collect::<Vec<_>>(),
+            "input_options": self.input_options,
+            "pages": self.read.get(Counter::Pages),
+            "rows": self.read.get(Counter::Rows),
+            "left_out": self.read.left_out_by_key(),
+            "damage": self.damage().collect::<Vec<_>>(),
+            "warnings": self.warnings,
+            "analyses": self.sections.iter().map(section).collect::<Vec<_>>(),
+        });
+        format!("{summary:#}\n")
+    }
+
+    /// The lines of the summary that name damaged records, which are worth showing even when the rest is not.
+    pub fn damage_report(&self) -> String {
+        let lines: Vec<String> =
+            self.damage().take(LISTED_DAMAGE).map(|damage| format!("damaged: {damage}\n")).collect();
+        match self.damaged_records() - lines.len() as u64 {
+            0 => lines.concat(),
+            more => format!("{}damaged: {} more\n", lines.concat(), amount(more, "record")),
+        }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (pages, rows) = (self.read.get(Counter::Pages), self.read.get(Counter::Rows));
+        let read = match (pages, rows) {
+            (_, 0) => amount(pages, "page"),
+            (0, _) => amount(rows, "row"),
+            _ => format!("{} and {}", amount(pages, "page"), amount(rows, "row")),
+        };
+        writeln!(out, "Read {read} from {}.", amount(self.files.len() as u64, "file"))?;
+        write_notes(out, &self.read, &self.warnings)?;
+        for section in &self.sections {
+            let label = if self.sections.len() > 1 { &section.name } else { "Method" };
+            writeln!(out, "{label}: {}", section.method)?;
+            let kept = section.tally.get(Counter::Kept);
+            match section.reads_links {
+                true => write!(
+                    out,
+                    "Kept {} of {}",
+                    grouped(kept),
+                    amount(section.tally.get(Counter::Links), "link")
+                )?,
+                false => write!(out, "Kept {}", amount(kept, "URL"))?,
+            }
+            writeln!(
+                out,
+                "{}.",
+                section.rows.map(|rows| format!(", which make {}", amount(rows, "row"))).unwrap_or_default()
+            )?;
+            write_notes(out, &section.tally, &section.warnings)?;
+        }
+        out.write_str(&self.damage_report())
+    }
+}
+
+fn write_notes(out: &mut fmt::Formatter<'_>, tally: &Tally, warnings: &[String]) -> fmt::Result {
+    for (index, (counter, amount)) in tally.left_out().enumerate() {
+        writeln!(
+            out,
+            "  {:9} {:>11}  {}",
+            if index == 0 { "left out:" } else { "" },
+            grouped(amount),
+            counter.words()
+        )?;
+    }
+    warnings.iter().try_for_each(|warning| writeln!(out, "warning: {warning}"))
+}
+
+fn amount(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}

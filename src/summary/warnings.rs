@@ -1,0 +1,94 @@
+//! What a user should know before trusting a result.
+
+use super::Outcome;
+use crate::analysis::{Rules, Selected, Shape};
+use crate::input::{FileKind, FileReport};
+use crate::tally::{Counter, Tally};
+use crate::{Analysis, Level, Table};
+
+/// How many rows are looked at for pairs that rest on one connector.
+const TOP_PAIRS: usize = 20;
+
+/// The first few, and how many more.
+fn some_of<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let names: Vec<&str> = names.collect();
+    match names.split_at(names.len().min(10)) {
+        ([], _) => None,
+        (all, []) => Some(all.join(", ")),
+        (first, more) => Some(format!("{} and {} more", first.join(", "), more.len())),
+    }
+}
+
+pub(super) fn of_files(files: &[FileReport], wants_links: bool) -> Vec<String> {
+    let named = |kinds: &[FileKind], words: &str| {
+        let names = files.iter().filter(|file| kinds.contains(&file.kind)).map(|file| file.name.as_str());
+        some_of(names).map(|names| format!("{words}: {names}"))
+    };
+    let warnings = [
+        named(&[FileKind::Skipped], "skipped, as neither an archive nor a list"),
+        named(&[FileKind::Empty], "no captures or rows were found in"),
+        named(&[FileKind::UrlList, FileKind::Wet], "URL lists and WET files hold no links")
+            .filter(|_| wants_links),
+    ];
+    warnings.into_iter().flatten().collect()
+}
+
+pub(super) fn of_selection(
+    rules: &Rules,
+    selected: &Selected,
+    read: &Tally,
+    reads_links: bool,
+) -> Vec<String> {
+    let mut warnings: Vec<String> = rules.warnings().cloned().collect();
+    warnings.extend(some_of(selected.unmatched(rules)).map(|entries| format!("nothing matches {entries}")));
+    if read.get(Counter::Revisits) > 0 && (rules.period.is_some() || rules.dates.is_some()) {
+        warnings.push(
+            "revisit records add no links, so unchanged pages are missing from their period".to_owned(),
+        );
+    }
+    if selected.tally.get(Counter::Kept) == 0 {
+        let what = if reads_links { "link" } else { "URL" };
+        let most = |tally: &Tally| {
+            tally.left_out().max_by_key(|&(_, amount)| amount).map(|(counter, _)| counter.words())
+        };
+        warnings.push(match most(&selected.tally) {
+            Some(reason) => {
+                format!("the result is empty: every {what} was left out; the main reason: {reason}")
+            }
+            None if read.get(Counter::Pages) > 0 => {
+                "the result is empty: the pages have no links of the kinds asked for".to_owned()
+            }
+            None => format!("the result is empty: the input holds no {what}s"),
+        });
+    }
+    warnings
+}
+
+pub(super) fn of_result(analysis: &Analysis, table: &Table, outcome: &Outcome) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let colinks = if let Shape::Colinks(colinks) = &analysis.method.shape { Some(colinks) } else { None };
+    if table.total() == 0 && outcome.selected.tally.get(Counter::Kept) > 0 {
+        let reason = match colinks.map(|colinks| &colinks.with) {
+            _ if table.all_rows > 0 => "--min-count or --top leaves no row".to_owned(),
+            Some(Some(segment)) => format!("{segment} shares no connector with another segment"),
+            Some(None) => "no connector joins two of the segments".to_owned(),
+            None => "every weight is zero".to_owned(),
+        };
+        warnings.push(format!("the result is empty: {reason}"));
+    }
+    let Some(colinks) = colinks else { return warnings };
+    let top: Vec<_> = table.rows().into_iter().flatten().flatten().take(TOP_PAIRS).collect();
+    let single = top.iter().filter(|row| row.cells[table.columns.keys + 1] == "1").count();
+    if outcome.connectors == Some(1) && colinks.connector <= Level::Site {
+        warnings.push(
+            "there is only one connector; data from one site wants --connector page --count page-page"
+                .to_owned(),
+        );
+    } else if 2 * single > top.len() {
+        let pairs = top.len();
+        warnings.push(format!(
+            "{single} of the top {pairs} pairs have a single connector, whose own choices they show"
+        ));
+    }
+    warnings
+}

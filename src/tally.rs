@@ -1,0 +1,98 @@
+//! Counters for what was read, and for everything that was left out.
+
+use std::collections::BTreeMap;
+
+macro_rules! counters {
+    ($($variant:ident $key:literal $words:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Counter { $($variant,)* }
+
+        impl Counter {
+            const ALL: &[Counter] = &[$(Counter::$variant,)*];
+
+            /// Its name in JSON, which never changes.
+            pub fn key(self) -> &'static str {
+                match self { $(Counter::$variant => $key,)* }
+            }
+
+            /// Its description in the summary. Amounts that were read have none, since they are not left out.
+            pub fn words(self) -> &'static str {
+                match self { $(Counter::$variant => $words,)* }
+            }
+        }
+    };
+}
+
+counters! {
+    Pages "pages" "",
+    Rows "rows" "",
+    Links "links" "",
+    Kept "kept" "",
+    Damaged "damaged" "damaged records",
+    NotSuccess "not_2xx" "responses without a 2xx status",
+    NotHtml "not_html" "responses that are not HTML",
+    Untyped "untyped" "responses without a type",
+    Undecoded "unknown_coding" "unread pages, in a coding that is unknown or broken",
+    Revisits "revisits" "revisit records, which add no links",
+    Framesets "framesets" "frameset pages (--kinds anchor,frame counts their frames)",
+    Cut "cut" "pages cut at 64 MiB, whose later links are missing",
+    Oversized "oversized" "WAT records or rows past the size limit",
+    TitleLines "title_lines" "title and comment lines",
+    EmptyCells "empty_cells" "rows with an empty URL cell",
+    BadWeight "bad_weight" "rows whose weight is not a whole number",
+    NotUtf8 "not_utf8" "rows whose URL is not UTF-8 (save the file as UTF-8)",
+    Internal "internal" "links within one site (--internal keep counts them)",
+    External "external" "links between sites (--internal only)",
+    OtherScheme "other_scheme" "addresses that are not http, https or ftp",
+    InvalidUrl "invalid_url" "addresses that are not valid URLs",
+    BadHost "bad_host" "addresses with an invalid host name",
+    BarePath "bare_path" "paths without a host",
+    LongUrl "long_url" "addresses longer than 32 KiB",
+    UnknownTld "unknown_tld" "addresses with a made-up TLD (--known-tlds)",
+    BadSource "bad_source" "links whose source address is rejected",
+    Nofollow "nofollow" "links left out by --nofollow",
+    SourceFilter "source_filter" "left out by --source-in or --source-not-in",
+    TargetFilter "target_filter" "links left out by --target-in or --target-not-in",
+    NoLinkPasses "no_link_passes" "pages with no link that passes the filters",
+    OutsideDates "outside_dates" "outside --since and --until",
+    Undated "undated" "without a date that starts with its year",
+    BigConnectors "max_degree" "connectors above --max-degree",
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Tally([u64; Counter::ALL.len()]);
+
+impl Default for Tally {
+    fn default() -> Tally {
+        Tally([0; Counter::ALL.len()])
+    }
+}
+
+impl Tally {
+    pub fn add(&mut self, counter: Counter, amount: u64) {
+        self.0[counter as usize] = self.0[counter as usize].saturating_add(amount);
+    }
+
+    pub fn get(&self, counter: Counter) -> u64 {
+        self.0[counter as usize]
+    }
+
+    pub fn absorb(&mut self, other: &Tally) {
+        for &counter in Counter::ALL {
+            self.add(counter, other.get(counter));
+        }
+    }
+
+    pub fn clear(&mut self, counter: Counter) {
+        self.0[counter as usize] = 0;
+    }
+
+    pub fn left_out(&self) -> impl Iterator<Item = (Counter, u64)> {
+        let amounts = Counter::ALL.iter().map(|&counter| (counter, self.get(counter)));
+        amounts.filter(|&(counter, amount)| amount > 0 && !counter.words().is_empty())
+    }
+
+    pub fn left_out_by_key(&self) -> BTreeMap<&'static str, u64> {
+        self.left_out().map(|(counter, amount)| (counter.key(), amount)).collect()
+    }
+}
