@@ -83,10 +83,6 @@ impl Tally {
         }
     }
 
-    pub fn clear(&mut self, counter: Counter) {
-        self.0[counter as usize] = 0;
-    }
-
     pub fn left_out(&self) -> impl Iterator<Item = (Counter, u64)> {
         let amounts = Counter::ALL.iter().map(|&counter| (counter, self.get(counter)));
         amounts.filter(|&(counter, amount)| amount > 0 && !counter.words().is_empty())

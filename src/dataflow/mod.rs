@@ -18,6 +18,7 @@ pub(crate) use weight::Weight;
 
 /// Records from before an update are at [`BEFORE`], and the update itself is at [`NOW`].
 pub(crate) type Time = u32;
+#[cfg(test)]
 pub(crate) const BEFORE: Time = 0;
 pub(crate) const NOW: Time = 1;
 

@@ -48,7 +48,7 @@ pub(super) fn relative(href: &str, base: Option<&Canonical>, out: &mut Canonical
         Some(b'?') => (base.path_end, href, Part::Path),
         Some(b'/') => (base.path_start, href, Part::Path),
         Some(_) => {
-            let (slash, rest) = climb(base, href);
+            let (slash, rest) = climb(base, href)?;
             (slash + 1, rest, Part::Path)
         }
     };
@@ -106,16 +106,20 @@ fn from_host(text: &str, out: &mut Canonical) -> Option<()> {
 }
 
 /// Applies leading `./` and `../` steps, and returns the slash of the base that the rest follows.
-fn climb<'a>(base: &Canonical, mut href: &'a str) -> (usize, &'a str) {
+fn climb<'a>(base: &Canonical, mut href: &'a str) -> Option<(usize, &'a str)> {
     let mut slash = base.last_slash();
     loop {
         if let Some(rest) = href.strip_prefix("./") {
             href = rest;
         } else if let Some(rest) = href.strip_prefix("../") {
+            // The `url` crate takes a step such as `c:` for a drive, and does not climb past it.
+            if base.text[..slash].ends_with([':', '|']) {
+                return None;
+            }
             href = rest;
             slash = base.text[..slash].rfind('/').unwrap_or(slash);
         } else {
-            return (slash, href);
+            return Some((slash, href));
         }
     }
 }

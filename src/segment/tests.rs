@@ -81,7 +81,7 @@ fn absolute_shortcut_equals_the_url_crate() {
             taken += 1;
         }
     }
-    assert!(taken > 3_000, "only {taken} addresses took the shortcut");
+    assert!(taken > 2_000, "only {taken} addresses took the shortcut");
 }
 
 #[test]

@@ -180,11 +180,8 @@ fn script_end(html: &[u8], mut at: usize) -> Option<usize> {
         match html[mark..] {
             [b'>', ..] if html[..mark].ends_with(b"--") => (in_comment, nested) = (false, false),
             [b'<', b'!', b'-', b'-', ..] => in_comment = true,
-            [b'<', b'/', ..] if is_name(html, mark + 2, b"script") => {
-                if !std::mem::take(&mut nested) {
-                    return Some(mark);
-                }
-            }
+            [b'<', b'/', ..] if nested => nested = !is_name(html, mark + 2, b"script"),
+            [b'<', b'/', ..] if is_name(html, mark + 2, b"script") => return Some(mark),
             [b'<', ..] if in_comment && is_name(html, at, b"script") => nested = true,
             _ => {}
         }

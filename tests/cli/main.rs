@@ -1,0 +1,12 @@
+//! The command line, run as users run it. One binary, since each would take seconds to link.
+
+mod archives;
+mod colinks;
+mod links_on_pages;
+mod lists;
+mod method;
+mod output;
+mod pipelines;
+mod selection;
+mod support;
+mod urls;

@@ -1,0 +1,73 @@
+//! Formats, files and the summary.
+
+use crate::support::{Folder, run, table};
+
+fn links() -> String {
+    table("a.fi b.fi/1 b.fi/2 b.fi/3 c.fi/1 c.fi/2 d.fi")
+}
+
+#[test]
+fn formats() {
+    let out = |format: &str| run(&format!("links --to site --top 1 --format {format}"), links()).out;
+    assert_eq!(out("tsv"), "target\tcount\nb.fi\t3\n");
+    assert_eq!(out("csv"), "target,count\nb.fi,3\n");
+    assert_eq!(out("jsonl"), "{\"target\":\"b.fi\",\"count\":3}\n");
+    assert_eq!(out("table"), "target  count\nb.fi        3\n");
+}
+
+#[test]
+fn no_cell_of_a_csv_becomes_a_formula() {
+    let folder = Folder::new().with("links", table("a.fi b.fi -c.fi/x,y")).with("sites", "b.fi\t=1+1\n");
+    let csv = |level: &str| folder.run(&format!("links links --sites sites --format csv --to {level}")).out;
+    assert_eq!(csv("site"), "target,count\n'-c.fi,1\n'=1+1,1\n");
+    assert_eq!(csv("page"), "target,count\n\"'-c.fi/x,y\",1\nb.fi/,1\n");
+}
+
+#[test]
+fn top_min_count_and_total() {
+    assert_eq!(run("links --to site --min-count 2", links()).rows(), ["b.fi 3", "c.fi 2"]);
+    assert_eq!(run("links --to site --total", links()).out, "6\n");
+    assert_eq!(run("links --to site --total --top 2", links()).out, "5\n");
+    run("links --min-count 9", links()).says("the result is empty: --min-count");
+}
+
+#[test]
+fn the_top_rows_are_the_start_of_the_whole_result() {
+    let links: String =
+        (0..30_000_u64).map(|link| format!("s{link}.fi\tt{}.fi\n", link * link % 20_011)).collect();
+    assert_eq!(run("links --to site --top 7", &links).rows(), run("links --to site", &links).rows()[..7]);
+}
+
+#[test]
+fn a_file_is_replaced_only_by_a_whole_result() {
+    let folder = Folder::new().with("links", links());
+    assert_eq!(folder.run("links links --to tld --quiet -o out.csv").exits(0).err, "");
+    folder.run("links links absent -o out.csv").exits(1);
+    assert_eq!(folder.read("out.csv"), "target,count\nfi,3\n");
+    folder.run("links links -o links").exits(2).says("would be overwritten");
+}
+
+#[test]
+fn the_summary_states_the_method_and_what_was_read() {
+    let folder = Folder::new();
+    let ran = folder.run("links FIXTURES/wetlands.warc --to site --summary summary.json");
+    ran.says("Read 24 pages from 1 file.")
+        .says("at most one link from any site to any page (site-page counting)");
+    let summary: serde_json::Value = serde_json::from_str(&folder.read("summary.json")).unwrap();
+    let analysis = &summary["analyses"][0];
+    let left_out: u64 = analysis["left_out"].as_object().unwrap().values().map(|n| n.as_u64().unwrap()).sum();
+    assert_eq!(analysis["kept"].as_u64().unwrap() + left_out, analysis["links"]);
+    assert!(folder.run("--version").out.contains(summary["versions"]["suffix_list"].as_str().unwrap()));
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_success() {
+    let folder =
+        Folder::new().with("links", (0..20_000).map(|n| format!("a.fi\tb{n}.fi\n")).collect::<String>());
+    for command in ["links", "extract"] {
+        let mut child = folder.command(&format!("{command} links --quiet")).spawn().unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    }
+}

@@ -1,0 +1,136 @@
+//! Runs the binary in a scratch folder, and makes small inputs for it.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
+
+pub struct Folder(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Folder {
+    pub fn new() -> Folder {
+        Folder(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn with(self, name: &str, bytes: impl AsRef<[u8]>) -> Folder {
+        self.write(name, bytes);
+        self
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_linkfold"));
+        let arguments = arguments.split_whitespace().map(|argument| argument.replace("FIXTURES", FIXTURES));
+        command.args(arguments).current_dir(self.0.path());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.command(arguments).output().unwrap().into()
+    }
+}
+
+impl From<std::process::Output> for Ran {
+    fn from(output: std::process::Output) -> Ran {
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { status: output.status.code().unwrap_or(-1), out, err }
+    }
+}
+
+impl Ran {
+    /// The rows of a successful run without the header, with spaces for tabs.
+    #[track_caller]
+    pub fn rows(&self) -> Vec<String> {
+        self.exits(0).out.lines().skip(1).map(|line| line.replace('\t', " ")).collect()
+    }
+
+    #[track_caller]
+    pub fn exits(&self, status: i32) -> &Ran {
+        assert_eq!(self.status, status, "{}", self.err);
+        self
+    }
+
+    /// Runs of spaces count as one.
+    #[track_caller]
+    pub fn says(&self, words: &str) -> &Ran {
+        let said = self.err.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(said.contains(words), "{words:?} is not in:\n{}", self.err);
+        self
+    }
+}
+
+/// Runs a command on one file, named `input`.
+pub fn run(arguments: &str, input: impl AsRef<[u8]>) -> Ran {
+    Folder::new().with("input", input).run(&format!("{arguments} input"))
+}
+
+/// The target of each link, in order.
+#[track_caller]
+pub fn targets(input: impl AsRef<[u8]>) -> Vec<String> {
+    let rows = run("extract --internal keep --workers 1", input).rows();
+    rows.iter().map(|row| row.split_once(' ').unwrap().1.to_owned()).collect()
+}
+
+pub fn record(kind: &str, url: &str, date: &str, fields: &str, block: &[u8]) -> Vec<u8> {
+    let header = format!(
+        "WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {url}\r\nWARC-Date: {date}T12:00:00Z\r\n\
+         {fields}Content-Length: {}\r\n\r\n",
+        block.len()
+    );
+    [header.as_bytes(), block, b"\r\n\r\n"].concat()
+}
+
+/// `head` is the status line and the headers, one on each line.
+pub fn response(url: &str, date: &str, head: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
+    let head = format!("{}\r\n\r\n", head.replace('\n', "\r\n"));
+    record("response", url, date, "", &[head.as_bytes(), body.as_ref()].concat())
+}
+
+pub const HTML: &str = "HTTP/1.1 200 OK\nContent-Type: text/html";
+
+pub fn page(body: impl AsRef<[u8]>) -> Vec<u8> {
+    response("https://a.example/", "2024-03-15", HTML, body)
+}
+
+/// A page with a link to each of the space-separated hosts or addresses.
+pub fn linking(url: &str, date: &str, targets: &str) -> Vec<u8> {
+    let links: String = targets.split_whitespace().map(|target| format!("<a href='//{target}'>")).collect();
+    response(&format!("https://{url}"), date, HTML, links)
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// A link table from lines of a source and its targets.
+pub fn table(lines: &str) -> String {
+    let rows = |line: &str| {
+        let mut urls = line.split_whitespace();
+        let source = urls.next().unwrap_or_default();
+        urls.map(|target| format!("{source}\t{target}\n")).collect::<String>()
+    };
+    lines.lines().map(rows).collect()
+}
