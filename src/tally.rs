@@ -39,7 +39,7 @@ counters! {
     Oversized "oversized" "WAT records or rows past the size limit",
     TitleLines "title_lines" "title and comment lines",
     EmptyCells "empty_cells" "rows with an empty URL cell",
-    BadWeight "bad_weight" "rows whose weight is not a whole number",
+    BadWeight "bad_weight" "rows whose weight is not a plain whole number (write 1200, not 1,200)",
     NotUtf8 "not_utf8" "rows whose URL is not UTF-8 (save the file as UTF-8)",
     Internal "internal" "links within one site (--internal keep counts them)",
     External "external" "links between sites (--internal only)",
@@ -57,6 +57,14 @@ counters! {
     OutsideDates "outside_dates" "outside --since and --until",
     Undated "undated" "without a date that starts with its year",
     BigConnectors "max_degree" "connectors above --max-degree",
+}
+
+impl Counter {
+    /// Whether it counts input that could not be read, as opposed to what the method leaves out.
+    pub fn is_loss(self) -> bool {
+        use Counter::{BadWeight, Cut, NotUtf8, Oversized, Undecoded};
+        matches!(self, BadWeight | Cut | NotUtf8 | Oversized | Undecoded)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -112,7 +112,9 @@ pub(super) fn parse(
         report.tally.add(Counter::Oversized, 1);
         return false;
     }
-    let Envelope { header, payload } = match serde_json::from_slice(json) {
+    // Checking the whole record as UTF-8 costs less than checking each of its keys.
+    let parsed = str::from_utf8(json).map_or_else(|_| serde_json::from_slice(json), serde_json::from_str);
+    let Envelope { header, payload } = match parsed {
         Ok(Document { envelope: Some(envelope) }) => envelope,
         // Other tools keep JSON of their own in metadata records.
         Err(error) if is_meant_as_wat(json) => {

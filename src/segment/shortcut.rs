@@ -83,14 +83,16 @@ pub(super) fn after_scheme(address: &str) -> Option<&str> {
 /// Splits off a host name that is already canonical and has no port.
 pub(super) fn split_host(text: &str) -> Option<(&str, &str)> {
     let bytes = text.as_bytes();
-    let end = bytes.iter().position(|&byte| !IN_HOST[usize::from(byte)]).unwrap_or(bytes.len());
-    let host = &bytes[..end];
-    let last_label = host.rsplit(|&byte| byte == b'.').next()?;
     // Two dots make an empty label, and two hyphens may be punycode, which has to be validated.
-    let doubled =
-        host.windows(2).fold(false, |found, pair| found | ((pair[0] == pair[1]) & (pair[0] <= b'.')));
+    let (mut end, mut last_label, mut previous, mut doubled) = (0, 0, b'.', false);
+    for &byte in bytes.iter().take_while(|&&byte| IN_HOST[usize::from(byte)]) {
+        end += 1;
+        doubled |= (byte == previous) & (byte <= b'.');
+        last_label = if byte == b'.' { end } else { last_label };
+        previous = byte;
+    }
     // A last label that starts with a digit may make the host an IP address.
-    let is_name = !last_label.first()?.is_ascii_digit() && host[0] != b'.' && !doubled;
+    let is_name = last_label < end && !bytes[last_label].is_ascii_digit() && !doubled;
     (is_name && matches!(bytes.get(end), None | Some(b'/' | b'?' | b'#'))).then(|| text.split_at(end))
 }
 

@@ -44,8 +44,15 @@ impl Summary {
         format!("{summary:#}\n")
     }
 
-    /// The lines of the summary that name damaged records, which are worth showing even when the rest is not.
-    pub fn damage_report(&self) -> String {
+    /// Lines on the input that was damaged or could not be read, worth showing even when the rest is not.
+    pub fn losses(&self) -> String {
+        let lost = self.read.left_out().filter(|(counter, _)| counter.is_loss());
+        let lines =
+            lost.map(|(counter, amount)| format!("left out: {} {}\n", grouped(amount), counter.words()));
+        lines.chain([self.damage_report()]).collect()
+    }
+
+    fn damage_report(&self) -> String {
         let lines: Vec<String> =
             self.damage().take(LISTED_DAMAGE).map(|damage| format!("damaged: {damage}\n")).collect();
         match self.damaged_records() - lines.len() as u64 {

@@ -59,3 +59,16 @@ fn an_open_quote_costs_one_line() {
     let ran = run("links --total", "source,target\na.fi,b.fi\na.fi,\"c.fi\na.fi,d.fi\n");
     assert_eq!(ran.exits(3).says("line 3").out, "2\n");
 }
+
+#[test]
+fn weights_as_spreadsheets_write_them() {
+    let total = |weight: &str| {
+        run("links --count all --total --quiet", format!("from\tto\tcount\na.fi\tb.fi\t{weight}"))
+    };
+    for weight in ["1200000", "1200000.0", "1 200 000", "1,200,000", "1.200.000", "1'200'000", "1.2E+06"] {
+        assert_eq!(total(weight).out, "1200000\n", "{weight}");
+    }
+    for weight in ["1,200", "1.200", "1.5", "-1", "1 2", "NaN"] {
+        assert_eq!(total(weight).says("1 rows whose weight").out, "0\n", "{weight}");
+    }
+}

@@ -123,7 +123,7 @@ pub struct Reading {
 #[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub struct Reporting {
-    /// Show no progress bar and no summary; damage and errors are still reported
+    /// Show no progress bar and no summary; unreadable input and errors are still reported
     #[arg(short, long)]
     pub quiet: bool,
     /// Also write the summary as JSON, with inputs, options and versions

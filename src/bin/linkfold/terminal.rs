@@ -57,7 +57,7 @@ impl Report {
     }
 
     pub fn finish(self, summary: &Summary) -> Result<Status> {
-        say(&if self.quiet { summary.damage_report() } else { summary.to_string() });
+        say(&if self.quiet { summary.losses() } else { summary.to_string() });
         if let Some(json) = self.json {
             json.write_text(&summary.to_json())?;
         }

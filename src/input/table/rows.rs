@@ -70,10 +70,20 @@ fn read_row<'a>(cells: &[&'a str], layout: &Layout, is_lossy: bool) -> std::resu
     Ok(Row { source: address(columns.source)?, link, time: cell(columns.date).and_then(time::parse) })
 }
 
-/// Takes `3` and `3.0`, but not `3.000`, which is three thousand in much of the world.
+/// Takes `3.0`, `1 200`, `1,200,000` and `1.2E+03`, but not `1,200` or `3.000`, which differ by country.
 fn parse_weight(cell: &str) -> Option<u64> {
-    match cell.split_once(['.', ',']) {
-        Some((whole, "0" | "00")) => whole.parse().ok(),
-        _ => cell.parse().ok(),
+    if let Ok(weight) = cell.parse() {
+        return Some(weight);
     }
+    if let Some((whole, "0" | "00")) = cell.split_once(['.', ',']) {
+        return whole.parse().ok();
+    }
+    if cell.contains(['e', 'E']) {
+        let number: f64 = cell.replace(',', ".").parse().ok()?;
+        return (number.fract() == 0.0 && (0.0..1e15).contains(&number)).then_some(number as u64);
+    }
+    let mark = cell.chars().find(|&mark| mark.is_whitespace() || ".,'’".contains(mark))?;
+    let groups: Vec<&str> = cell.split(mark).collect();
+    let is_clear = groups.len() > 2 || !".,".contains(mark);
+    groups.concat().parse().ok().filter(|_| is_clear && groups[1..].iter().all(|group| group.len() == 3))
 }
