@@ -17,6 +17,9 @@ MANUALS = "/usr/share/doc/python3.11/html /usr/share/doc/postgresql-doc-15/html"
 INPUTS = {
     "tsv": "synth_crawl.py --links 10000000 --shards 8",
     "wat": "synth_crawl.py --links 10000000 --shards 8 --format wat",
+    "wat-more": "synth_crawl.py --links 100000 --shards 1 --format wat --crawl 2",
+    "tsv-small": "synth_crawl.py --links 2000000 --shards 200 --crawl 3",
+    "tsv-large": "synth_crawl.py --links 100000000 --shards 8",
     "warc": f"pack_html.py {MANUALS} --copies 16",
 }
 

@@ -22,6 +22,15 @@ pub enum LinkKind {
 }
 
 impl LinkKind {
+    pub(crate) const ALL: [LinkKind; 6] = [
+        LinkKind::Anchor,
+        LinkKind::Frame,
+        LinkKind::Image,
+        LinkKind::Script,
+        LinkKind::Style,
+        LinkKind::Redirect,
+    ];
+
     pub(crate) fn name(self) -> &'static str {
         ["anchor", "frame", "image", "script", "style", "redirect"][self as usize]
     }
@@ -32,6 +41,8 @@ impl LinkKind {
 pub(crate) struct Kinds(u8);
 
 impl Kinds {
+    pub const ALL: Kinds = Kinds(u8::MAX);
+
     pub fn contains(self, kind: LinkKind) -> bool {
         self.0 & (1 << kind as u8) != 0
     }
@@ -61,6 +72,16 @@ pub(crate) enum Role {
     LinkRows,
 }
 
+impl Role {
+    pub const ALL: [Role; 6] =
+        [Role::Page, Role::Response, Role::Unread, Role::Revisit, Role::Listed, Role::LinkRows];
+
+    /// Its name in a file of captures.
+    pub fn name(self) -> &'static str {
+        ["page", "response", "unread", "revisit", "listed", "link-rows"][self as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Link<'a> {
     /// As written, but for character references: relative on a page, and perhaps without a scheme in a list.
@@ -81,6 +102,8 @@ impl<'a> Link<'a> {
 pub(crate) struct Capture {
     pub url: String,
     pub role: Role,
+    /// Whether it stands for a whole host, as the rows of a host-level list do.
+    pub is_host: bool,
     pub time: Option<Time>,
     pub status: Option<u16>,
     /// The payload's digest; for a revisit, that of the payload it repeats. Empty if unknown.
@@ -101,7 +124,7 @@ impl Capture {
         }
         self.links.clear();
         self.url.push_str(url);
-        (self.role, self.time, self.status) = (role, None, None);
+        (self.role, self.is_host, self.time, self.status) = (role, false, None, None);
     }
 
     pub fn push(&mut self, link: Link<'_>) {

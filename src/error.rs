@@ -31,6 +31,33 @@ pub enum Error {
         /// What is wrong and where, and the option that helps.
         problem: String,
     },
+    /// Stored data is not as it was written. Nothing has been counted from it.
+    #[error("{file} is damaged: {problem}")]
+    #[non_exhaustive]
+    Corrupt {
+        /// The file, or the store as a whole.
+        file: String,
+        /// What shows it.
+        problem: String,
+    },
+    /// Another process is changing the store.
+    #[error("{store} is being changed by {writer}; try again when that has finished")]
+    #[non_exhaustive]
+    Locked {
+        /// The store's folder.
+        store: String,
+        /// The process, as its lock names it.
+        writer: String,
+    },
+    /// An input of `add` is damaged, and damage was not allowed.
+    #[error("{first}. Nothing was added; --allow-damaged adds what can be read (damaged records: {records})")]
+    #[non_exhaustive]
+    DamagedInput {
+        /// The first damaged record.
+        first: Box<crate::Damage>,
+        /// How many there are.
+        records: u64,
+    },
     /// A colink count would make more pairs than its budget allows.
     #[error(
         "this count would make {pairs} pairs, and the budget is {budget}. Ways out:\n  \
@@ -49,6 +76,9 @@ pub enum Error {
     /// A count might not fit in 63 bits.
     #[error("counts would pass 2^63; drop duplicates with a coarser --count, or check the weights")]
     Overflow,
+    /// [`Progress::stop`](crate::Progress::stop) was called.
+    #[error("interrupted; nothing was written")]
+    Stopped,
     /// The writer that was given for a result failed.
     #[error("cannot write the result: {0}")]
     Output(#[source] io::Error),
@@ -57,6 +87,10 @@ pub enum Error {
 impl Error {
     pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Error {
         move |source| Error::Io { file: path.display().to_string(), source }
+    }
+
+    pub(crate) fn corrupt(file: impl ToString, problem: impl Into<String>) -> Error {
+        Error::Corrupt { file: file.to_string(), problem: problem.into() }
     }
 
     pub(crate) fn content(file: impl ToString, problem: impl Into<String>) -> Error {

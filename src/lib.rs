@@ -19,6 +19,7 @@
 
 mod analysis;
 mod capture;
+mod capture_file;
 mod dataflow;
 mod engine;
 mod error;
@@ -27,26 +28,33 @@ mod input;
 mod option_files;
 mod output;
 mod pipeline;
+mod recrawl;
 mod resources;
 mod runs;
 mod segment;
+mod sources;
+mod store;
 mod summary;
 mod tally;
 mod time;
 mod workers;
+mod workspace;
 
 pub use analysis::{
     Analysis, ColinksOptions, Counting, Direction, Internal, LinksOptions, Measure, Nofollow, Question,
-    RowOptions, Selection, Side, UrlsOptions,
+    Recrawl, RowOptions, Selection, Side, UrlsOptions,
 };
 pub use capture::LinkKind;
 pub use engine::{Counted, count};
 pub use error::{Error, Result};
-pub use extract::extract;
+pub use extract::{extract, extract_captures};
 pub use input::{Damage, Input, InputFormat, InputOptions};
 pub use output::{Format, Row, Table, write_segments};
 pub use pipeline::Pipeline;
 pub use resources::{Progress, Resources};
 pub use segment::{Level, Rejection, SUFFIX_LIST, SegmentOptions, Segmenter, Segments};
+pub use store::{
+    AddOptions, CrawlStatus, ShowOptions, Status, Store, StoreOptions, Update, WatchOptions, Watched, Watcher,
+};
 pub use summary::Summary;
 pub use time::Period;

@@ -1,5 +1,6 @@
 //! The small text files that options name: `--sites`, `--suffix-list` and `@FILE`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
@@ -8,15 +9,25 @@ use crate::{Error, Result};
 #[derive(Debug, Default)]
 pub(crate) struct OptionFiles {
     folder: PathBuf,
+    /// The text of each file that has been read, by the name that its option gives. A store keeps these.
+    pub texts: BTreeMap<String, String>,
 }
 
 impl OptionFiles {
     pub fn beside(file: &Path) -> OptionFiles {
-        OptionFiles { folder: file.parent().unwrap_or(Path::new("")).to_owned() }
+        OptionFiles { folder: file.parent().unwrap_or(Path::new("")).to_owned(), texts: BTreeMap::new() }
+    }
+
+    pub fn saved(texts: BTreeMap<String, String>) -> OptionFiles {
+        OptionFiles { folder: PathBuf::new(), texts }
     }
 
     pub fn read(&mut self, name: &Path) -> Result<String> {
-        read_text(&self.folder.join(name))
+        let key = name.display().to_string();
+        if !self.texts.contains_key(&key) {
+            self.texts.insert(key.clone(), read_text(&self.folder.join(name))?);
+        }
+        Ok(self.texts[&key].clone())
     }
 }
 

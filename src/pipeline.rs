@@ -2,7 +2,9 @@
 //!
 //! Keys are turned into flags and parsed by the definitions that the command line uses, so the two cannot differ.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::str::FromStr;
 
 use clap::{Args, Command, FromArgMatches};
 use toml::{Table, Value};
@@ -19,6 +21,29 @@ pub struct Pipeline {
     analyses: Vec<Analysis>,
     formats: Vec<Format>,
     shared: Shared,
+    pub(crate) saved: SavedPipeline,
+}
+
+/// All that is needed to make a pipeline again.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct SavedPipeline {
+    text: String,
+    files: BTreeMap<String, String>,
+}
+
+impl SavedPipeline {
+    pub fn parse(&self) -> Result<Pipeline> {
+        Pipeline::parse(&self.text, &mut OptionFiles::saved(self.files.clone()))
+    }
+}
+
+impl FromStr for Pipeline {
+    type Err = Error;
+
+    /// Files that the text names are found relative to the current folder.
+    fn from_str(text: &str) -> Result<Pipeline> {
+        Pipeline::parse(text, &mut OptionFiles::default())
+    }
 }
 
 /// The keys of an analysis.
@@ -55,7 +80,7 @@ impl Pipeline {
         })
     }
 
-    pub(crate) fn parse(text: &str, files: &mut OptionFiles) -> Result<Pipeline> {
+    fn parse(text: &str, files: &mut OptionFiles) -> Result<Pipeline> {
         let mut top: Table =
             text.parse().map_err(|error: toml::de::Error| Error::Usage(error.to_string()))?;
         let tables = top.remove("analysis");
@@ -71,14 +96,18 @@ impl Pipeline {
             _ => return Err(Error::Usage("there is no table such as [analysis.NAME]".to_owned())),
         };
         let shared = parse_flags(&top).map_err(Error::Usage)?;
-        let mut pipeline = Pipeline { analyses: Vec::new(), formats: Vec::new(), shared };
+        let mut pipeline =
+            Pipeline { analyses: Vec::new(), formats: Vec::new(), shared, saved: SavedPipeline::default() };
         for (name, own) in tables {
             pipeline.add(&name, own, &top, files).map_err(|error| match error {
                 Error::Usage(problem) => Error::Usage(format!("[analysis.{name}]: {problem}")),
                 other => other,
             })?;
         }
-        Ok(pipeline)
+        Ok(Pipeline {
+            saved: SavedPipeline { text: text.to_owned(), files: files.texts.clone() },
+            ..pipeline
+        })
     }
 
     fn add(&mut self, name: &str, own: Value, top: &Table, files: &mut OptionFiles) -> Result<()> {
@@ -135,7 +164,9 @@ impl Pipeline {
 
     /// `given`, with the pipeline's own value for each option that is not set.
     pub fn resources(&self, given: Resources) -> Resources {
-        Resources { workers: given.workers.or(self.shared.resources.workers), ..given }
+        let own = self.shared.resources.clone();
+        let (workers, memory) = (given.workers.or(own.workers), given.memory.or(own.memory));
+        Resources { workers, memory, temp: given.temp.or(own.temp), ..given }
     }
 }
 

@@ -1,13 +1,9 @@
 //! What a run may use, and how far it has come. Results depend on neither.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-
-use crate::Result;
-use crate::error::refuse;
-
-const MOST_WORKERS: usize = 1024;
 
 /// What a run may use.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -17,19 +13,21 @@ pub struct Resources {
     /// Threads to use [default: every core]
     #[arg(long, value_name = "N")]
     pub workers: Option<NonZeroUsize>,
+    /// Keep the process within this much memory, such as 500M or 4G, and put the rest on disk [default: half
+    /// of what the machine or its cgroup allows]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    pub memory: Option<u64>,
+    /// The folder for what does not fit in memory [default: the system's]
+    #[arg(long, value_name = "DIR")]
+    pub temp: Option<PathBuf>,
     /// Updated while the run goes on; watch a clone of it from another thread.
     #[arg(skip)]
     pub progress: Progress,
 }
 
-impl Resources {
-    pub(crate) fn worker_count(&self) -> Result<usize> {
-        match self.workers.map(NonZeroUsize::get) {
-            Some(workers) if workers > MOST_WORKERS => refuse!("--workers can be at most {MOST_WORKERS}"),
-            Some(workers) => Ok(workers),
-            None => Ok(std::thread::available_parallelism().map_or(1, NonZeroUsize::get)),
-        }
-    }
+fn parse_size(text: &str) -> Result<u64, &'static str> {
+    let size = parse_size::Config::new().with_binary().parse_size(text.trim());
+    size.map_err(|_| "expected a size such as 500M or 1.5G")
 }
 
 /// How far a run has come. Clones share their state.
@@ -41,6 +39,7 @@ struct Shared {
     read: AtomicU64,
     total: AtomicU64,
     counting: AtomicBool,
+    stopped: AtomicBool,
 }
 
 impl Progress {
@@ -57,6 +56,15 @@ impl Progress {
     /// Whether reading is over, and what was read is being counted.
     pub fn is_counting(&self) -> bool {
         self.0.counting.load(Relaxed)
+    }
+
+    /// Asks the run to end soon, with [`Error::Stopped`](crate::Error::Stopped). A store stays as it was.
+    pub fn stop(&self) {
+        self.0.stopped.store(true, Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> crate::Result<()> {
+        if self.0.stopped.load(Relaxed) { Err(crate::Error::Stopped) } else { Ok(()) }
     }
 
     pub(crate) fn expect(&self, bytes: u64) {

@@ -29,6 +29,7 @@ counters! {
     Links "links" "",
     Kept "kept" "",
     Damaged "damaged" "damaged records",
+    StoredDamage "stored_damage" "damaged records, which --allow-damaged let pass",
     NotSuccess "not_2xx" "responses without a 2xx status",
     NotHtml "not_html" "responses that are not HTML",
     Untyped "untyped" "responses without a type",
@@ -56,18 +57,20 @@ counters! {
     NoLinkPasses "no_link_passes" "pages with no link that passes the filters",
     OutsideDates "outside_dates" "outside --since and --until",
     Undated "undated" "without a date that starts with its year",
+    Superseded "superseded" "captures that a newer one replaces (--recrawl latest)",
     BigConnectors "max_degree" "connectors above --max-degree",
 }
 
 impl Counter {
     /// Whether it counts input that could not be read, as opposed to what the method leaves out.
     pub fn is_loss(self) -> bool {
-        use Counter::{BadWeight, Cut, NotUtf8, Oversized, Undecoded};
-        matches!(self, BadWeight | Cut | NotUtf8 | Oversized | Undecoded)
+        use Counter::{BadWeight, Cut, NotUtf8, Oversized, StoredDamage, Undecoded};
+        matches!(self, BadWeight | Cut | NotUtf8 | Oversized | StoredDamage | Undecoded)
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(from = "ByKey", into = "ByKey")]
 pub(crate) struct Tally([u64; Counter::ALL.len()]);
 
 impl Default for Tally {
@@ -91,6 +94,14 @@ impl Tally {
         }
     }
 
+    pub fn retract(&mut self, other: &Tally) {
+        self.0.iter_mut().zip(other.0).for_each(|(amount, less)| *amount = amount.saturating_sub(less));
+    }
+
+    pub fn take(&mut self, counter: Counter) -> u64 {
+        std::mem::take(&mut self.0[counter as usize])
+    }
+
     pub fn left_out(&self) -> impl Iterator<Item = (Counter, u64)> {
         let amounts = Counter::ALL.iter().map(|&counter| (counter, self.get(counter)));
         amounts.filter(|&(counter, amount)| amount > 0 && !counter.words().is_empty())
@@ -98,5 +109,20 @@ impl Tally {
 
     pub fn left_out_by_key(&self) -> BTreeMap<&'static str, u64> {
         self.left_out().map(|(counter, amount)| (counter.key(), amount)).collect()
+    }
+}
+
+type ByKey = BTreeMap<String, u64>;
+
+impl From<ByKey> for Tally {
+    fn from(amounts: ByKey) -> Tally {
+        Tally(std::array::from_fn(|index| amounts.get(Counter::ALL[index].key()).copied().unwrap_or(0)))
+    }
+}
+
+impl From<Tally> for ByKey {
+    fn from(tally: Tally) -> ByKey {
+        let amounts = Counter::ALL.iter().zip(tally.0).filter(|&(_, amount)| amount > 0);
+        amounts.map(|(counter, amount)| (counter.key().to_owned(), amount)).collect()
     }
 }

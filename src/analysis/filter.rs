@@ -85,9 +85,9 @@ impl Filter {
         self.lists[0].is_given || self.lists[1].is_given
     }
 
-    /// Also marks in `matched` each entry that covers the URL.
+    /// Also counts in `matched` each entry that covers the URL.
     #[inline]
-    pub fn admits(&self, url: &Segments, matched: &mut [bool]) -> bool {
+    pub fn admits(&self, url: &Segments, matched: &mut [u64]) -> bool {
         if !self.is_given() {
             return true;
         }
@@ -98,7 +98,7 @@ impl Filter {
                 .get(url.get(Level::Site))
                 .into_iter()
                 .chain(site_names.get("(ip)").filter(|_| is_ip));
-            prefixes.matches(url).chain(named).flatten().map(|&index| matched[index] = true).count() > 0
+            prefixes.matches(url).chain(named).flatten().map(|&index| matched[index] += 1).count() > 0
         });
         (is_in || !self.lists[0].is_given) && !is_out
     }

@@ -35,6 +35,14 @@ pub(crate) struct Colinks {
     pub measures: Vec<Measure>,
 }
 
+impl Colinks {
+    /// Each once, in the order given.
+    pub fn set_measures(&mut self, given: &[Measure]) {
+        let firsts = given.iter().enumerate().filter(|&(at, measure)| !given[..at].contains(measure));
+        self.measures = firsts.map(|(_, &measure)| measure).collect();
+    }
+}
+
 impl Method {
     pub fn new(question: &Question, segmenter: &Segmenter) -> Result<Method> {
         match question {
@@ -175,16 +183,11 @@ fn colinks(options: &ColinksOptions, segmenter: &Segmenter) -> Result<Method> {
     let [x, y] = reported.map(|level| if level <= Level::Site { Level::Site } else { fine(Some(level)) });
     let reported = reported.map(Some);
     let counted = check(options.count.unwrap_or(Counting::Links(x, y)), reported)?;
-    let mut measures = Vec::new();
-    for &measure in &options.measure {
-        if !measures.contains(&measure) {
-            measures.push(measure);
-        }
-    }
     let with = options.with.as_deref().map(|written| segment_at(level, written, segmenter)).transpose()?;
     let (nodes, max_degree) = (options.nodes.map(usize::from), options.max_degree.map(usize::from));
-    let colinks =
-        Colinks { direction, level, connector, nodes, with, max_degree, force: options.force, measures };
+    let (force, measures) = (options.force, Vec::new());
+    let mut colinks = Colinks { direction, level, connector, nodes, with, max_degree, force, measures };
+    colinks.set_measures(&options.measure);
     Ok(Method { reported, counted, shape: Shape::Colinks(colinks) })
 }
 

@@ -11,7 +11,7 @@ pub use question::{
     ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, RowOptions, Side, UrlsOptions,
 };
 pub(crate) use selection::Rules;
-pub use selection::{Internal, Nofollow, Selection};
+pub use selection::{Internal, Nofollow, Recrawl, Selection};
 pub(crate) use selector::{LinkSink, Selected, Selector};
 
 use crate::Result;

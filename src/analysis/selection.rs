@@ -6,6 +6,7 @@ use super::filter::Filter;
 use crate::capture::Kinds;
 use crate::error::refuse;
 use crate::option_files::OptionFiles;
+use crate::tally::Counter;
 use crate::time::{self, Time};
 use crate::{LinkKind, Period, Result, SegmentOptions, Segmenter};
 
@@ -45,6 +46,9 @@ pub struct Selection {
     /// Count each period apart, and add the column "period"
     #[arg(long, value_name = "PERIOD", ignore_case = true)]
     pub per: Option<Period>,
+    /// Which captures of a page count [default: union, or the store's own choice]
+    #[arg(long, ignore_case = true)]
+    pub recrawl: Option<Recrawl>,
     /// How URLs are cut into segments.
     #[command(flatten)]
     #[serde(flatten)]
@@ -69,6 +73,20 @@ pub enum Nofollow {
     Keep,
     Drop,
     Only,
+}
+
+/// Which captures of one page count.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Recrawl {
+    /// All of them
+    #[default]
+    Union,
+    /// Only the newest
+    Latest,
 }
 
 /// A [`Selection`], checked and ready to apply.
@@ -107,6 +125,34 @@ impl Rules {
         })
     }
 
+    /// Sets `--recrawl`, unless it was given.
+    pub fn default_to(&mut self, recrawl: Recrawl) {
+        self.given.recrawl.get_or_insert(recrawl);
+    }
+
+    pub fn keeps_only_latest(&self) -> bool {
+        self.given.recrawl == Some(Recrawl::Latest)
+    }
+
+    /// Applies the date filters, and sets `period`, which is empty without `--per`.
+    pub fn check_date(&self, time: Option<Time>, period: &mut String) -> std::result::Result<(), Counter> {
+        period.clear();
+        if self.dates.is_some() || self.period.is_some() {
+            let time = time.ok_or(Counter::Undated)?;
+            if self.dates.as_ref().is_some_and(|dates| !dates.contains(&time)) {
+                return Err(Counter::OutsideDates);
+            }
+            self.period.inspect(|length| length.write(time, period));
+        }
+        Ok(())
+    }
+
+    /// Whether readers must find links of this kind. A redirect can end a page's links.
+    pub fn needs(&self, kind: LinkKind, reads_links: bool) -> bool {
+        (self.kinds.contains(kind) && (reads_links || self.narrows_links()))
+            || (kind == LinkKind::Redirect && self.keeps_only_latest())
+    }
+
     /// Whether any rule looks at a link, and not only at its source.
     pub fn narrows_links(&self) -> bool {
         self.nofollow != Nofollow::Keep || self.internal != Internal::Keep || self.filters[1].is_given()
@@ -138,6 +184,7 @@ impl Rules {
             listed("targets were outside", &given.target_not_in),
             given.since.as_ref().map(|since| format!("captures before {since} were left out")),
             given.until.as_ref().map(|until| format!("captures after {until} were left out")),
+            when(self.keeps_only_latest(), "only the newest capture of each page counted"),
             self.period.map(|period| format!("each {} was counted apart", period.name())),
             when(switches.fold_www, "a leading www. was ignored"),
             when(switches.fold_index, "index pages stood for their directory"),

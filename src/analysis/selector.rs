@@ -15,32 +15,38 @@ pub(crate) trait LinkSink {
 }
 
 /// What a [`Selector`] has seen.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Selected {
     pub tally: Tally,
-    /// For each entry of the source and target filters, whether it matched.
-    matched: [Vec<bool>; 2],
+    /// For each entry of the source and target filters, how often it matched.
+    matched: [Vec<u64>; 2],
 }
 
 impl Selected {
     pub fn new(rules: &Rules) -> Selected {
         Selected {
             tally: Tally::default(),
-            matched: [0, 1].map(|end| vec![false; rules.filters[end].entries.len()]),
+            matched: [0, 1].map(|end| vec![0; rules.filters[end].entries.len()]),
         }
     }
 
     pub fn absorb(&mut self, other: &Selected) {
         self.tally.absorb(&other.tally);
-        let flags = self.matched.iter_mut().flatten().zip(other.matched.iter().flatten());
-        flags.for_each(|(matched, other)| *matched |= other);
+        let amounts = self.matched.iter_mut().flatten().zip(other.matched.iter().flatten());
+        amounts.for_each(|(matched, other)| *matched += other);
+    }
+
+    pub fn retract(&mut self, other: &Selected) {
+        self.tally.retract(&other.tally);
+        let amounts = self.matched.iter_mut().flatten().zip(other.matched.iter().flatten());
+        amounts.for_each(|(matched, &other)| *matched = matched.saturating_sub(other));
     }
 
     pub fn unmatched<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a str> {
         let entries = rules.filters.iter().flat_map(|filter| &filter.entries);
         entries
             .zip(self.matched.iter().flatten())
-            .filter(|(_, matched)| !**matched)
+            .filter(|(_, matched)| **matched == 0)
             .map(|(entry, _)| entry.as_str())
     }
 }
@@ -84,9 +90,10 @@ impl<'a> Selector<'a> {
             let passes = !looks_at_links
                 || links().filter(|link| self.check_link(link, base.as_ref()).is_ok()).count() > 0;
             self.selected.tally.add(if passes { Counter::Kept } else { Counter::NoLinkPasses }, 1);
-            return if passes {
-                sink.link(&self.source, 1)
-            };
+            if passes {
+                sink.link(&self.source, 1);
+            }
+            return;
         }
         for link in links() {
             let outcome = if looks_at_links { self.check_link(&link, base.as_ref()) } else { Ok(()) };
@@ -98,15 +105,8 @@ impl<'a> Selector<'a> {
     }
 
     fn check_source(&mut self, capture: &Capture) -> Result<(), Counter> {
-        let Rules { dates, period, segmenter, filters, .. } = self.rules;
-        if dates.is_some() || period.is_some() {
-            let time = capture.time.ok_or(Counter::Undated)?;
-            if dates.as_ref().is_some_and(|dates| !dates.contains(&time)) {
-                return Err(Counter::OutsideDates);
-            }
-            self.period.clear();
-            period.inspect(|period| period.write(time, &mut self.period));
-        }
+        let Rules { segmenter, filters, .. } = self.rules;
+        self.rules.check_date(capture.time, &mut self.period)?;
         let cut = segmenter.cut_into(&capture.url, None, &mut self.source);
         cut.map_err(|why| if self.reads_links { Counter::BadSource } else { why.counter() })?;
         if filters[0].admits(&self.source, &mut self.selected.matched[0]) {

@@ -18,7 +18,6 @@ pub(crate) use weight::Weight;
 
 /// Records from before an update are at [`BEFORE`], and the update itself is at [`NOW`].
 pub(crate) type Time = u32;
-#[cfg(test)]
 pub(crate) const BEFORE: Time = 0;
 pub(crate) const NOW: Time = 1;
 
@@ -29,6 +28,17 @@ pub(crate) type Id = u32;
 
 /// A link cut to X-Y, as a 128-bit hash that also covers its row. Equal items are duplicates.
 pub(crate) type Item = (u64, u64);
+
+/// `--recrawl latest`: of each page's captures, given with their times, those that share the newest.
+pub(crate) fn newest(captures: Collection<'_, (Id, (i64, Id))>) -> Collection<'_, Id> {
+    let kept = captures.reduce(|_page, captures, kept| {
+        let present = captures.iter().rev().filter(|(_, copies)| *copies > 0);
+        let latest = present.clone().next().map(|((time, _), _)| *time);
+        let tied = present.take_while(|((time, _), _)| Some(*time) == latest);
+        kept.extend(tied.map(|&(&(_, capture), copies)| (capture, copies)));
+    });
+    kept.map(|(_, capture)| capture)
+}
 
 /// How many links each row stands for, as its multiplicity.
 pub(crate) fn fold(links: Collection<'_, (Id, Item)>, drop_duplicates: bool) -> Collection<'_, Id> {

@@ -2,7 +2,7 @@ use differential_dataflow::difference::{IsZero, Multiply, Semigroup};
 
 /// Links, and whether there are any. Multiplied and summed, the two give `count` and `connectors`.
 ///
-/// Differential's arithmetic is unchecked, so the engine bounds the sums before it makes them.
+/// Differential's arithmetic is unchecked, so the engine bounds the final sums before it makes them.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
 )]
@@ -26,7 +26,7 @@ impl IsZero for Weight {
 
 impl Semigroup for Weight {
     fn plus_equals(&mut self, other: &Weight) {
-        self.links += other.links;
+        self.links = self.links.wrapping_add(other.links);
         self.present += other.present;
     }
 }

@@ -3,44 +3,62 @@
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::parts::{PARTS, Part, Record, Waiting};
-use crate::analysis::{LinkSink, Method, Selected, Selector, Shape};
+use super::state::Sums;
+use crate::analysis::{LinkSink, Method, Selector, Shape};
 use crate::capture::Capture;
+use crate::tally::Counter;
+use crate::workspace::Workspace;
 use crate::{Analysis, Direction, Error, Result, Segments};
+
+/// Indexes of what is kept apart for additions and for removals.
+const ADDED: usize = 0;
+const REMOVED: usize = 1;
+
+fn way(copies: i64) -> usize {
+    if copies < 0 { REMOVED } else { ADDED }
+}
 
 /// One worker's state for one analysis.
 pub(super) struct Dealer<'a> {
-    selector: Selector<'a>,
+    selectors: [Selector<'a>; 2],
     keys: Keys<'a>,
 }
 
 impl<'a> Dealer<'a> {
-    pub fn new(analysis: &'a Analysis) -> Dealer<'a> {
+    pub fn new(analysis: &'a Analysis, workspace: &Workspace, analyses: usize) -> Dealer<'a> {
         let method = &analysis.method;
-        let direction =
-            if let Shape::Colinks(colinks) = &method.shape { Some(colinks.direction) } else { None };
-        let (key, after_target, waiting) = Default::default();
         let keys = Keys {
             method,
-            direction,
-            key,
+            direction: if let Shape::Colinks(colinks) = &method.shape {
+                Some(colinks.direction)
+            } else {
+                None
+            },
+            key: Vec::new(),
             before_target: 0,
-            after_target,
+            after_target: Vec::new(),
             sign: 1,
-            total_weight: 0,
-            waiting,
+            weights: [0; 2],
+            waiting: Waiting::new(workspace.spool.clone(), workspace.working_for_each() / analyses),
         };
-        Dealer { selector: Selector::new(&analysis.rules, method.reads_links()), keys }
+        Dealer { selectors: [(); 2].map(|()| Selector::new(&analysis.rules, method.reads_links())), keys }
     }
 
-    /// Adds a capture's links if `sign` is 1, and removes them if it is -1.
-    pub fn deal(&mut self, capture: &Capture, sign: i64) -> Result<()> {
-        self.keys.sign = sign;
-        self.selector.select(capture, &mut self.keys);
-        if self.keys.total_weight > i64::MAX as u128 {
-            return Err(Error::Overflow);
+    /// Adds a capture's links this many times, or removes them if `copies` is negative.
+    pub fn deal(&mut self, capture: &Capture, copies: i64) -> Result<()> {
+        self.keys.sign = copies.signum();
+        for _ in 0..copies.abs() {
+            self.selectors[way(copies)].select(capture, &mut self.keys);
+            if self.keys.weights[way(copies)] > i64::MAX.into() {
+                return Err(Error::Overflow);
+            }
+            self.keys.waiting.tidy()?;
         }
-        self.keys.waiting.tidy();
         Ok(())
+    }
+
+    pub fn tally(&mut self, counter: Counter, change: i64) {
+        self.selectors[way(change)].selected.tally.add(counter, change.unsigned_abs());
     }
 }
 
@@ -54,7 +72,7 @@ struct Keys<'a> {
     /// The rest of the row's name, and the hash of the source as counted.
     after_target: Vec<u8>,
     sign: i64,
-    total_weight: u128,
+    weights: [i128; 2],
     waiting: Waiting,
 }
 
@@ -97,7 +115,7 @@ impl LinkSink for Keys<'_> {
         // With --sites the levels may not nest, so the item covers the row as well as the counted segments.
         let item = xxh3_128(key);
         let weight = if self.method.drops_duplicates() { 1 } else { weight };
-        self.total_weight += u128::from(weight);
+        self.weights[way(self.sign)] += i128::from(weight);
         let copies = self.sign.wrapping_mul(weight as i64);
         let record = Record { row: &key[..name_end], item: ((item >> 64) as u64, item as u64), copies };
         self.waiting.push(part_of(&key[..connector_end]), record);
@@ -105,24 +123,28 @@ impl LinkSink for Keys<'_> {
 }
 
 /// The part of a row or, for colinks, of all the rows of a connector. `name` ends with its tab.
-pub(super) fn part_of(name: &[u8]) -> usize {
+fn part_of(name: &[u8]) -> usize {
     xxh3_64(name) as usize % PARTS
 }
 
 /// What all the workers dealt for one analysis.
-pub(super) struct Dealt {
-    pub parts: Vec<Part>,
-    pub selected: Selected,
+pub(crate) struct Dealt {
+    pub(super) parts: Vec<Part>,
+    /// With the weight and the tallies as they are after the update.
+    pub(super) sums: Sums,
 }
 
 impl Dealt {
-    pub fn new(dealers: Vec<Dealer<'_>>) -> Result<Dealt> {
-        // No sum in the dataflow can pass this one.
-        if dealers.iter().map(|dealer| dealer.keys.total_weight).sum::<u128>() > i64::MAX as u128 {
-            return Err(Error::Overflow);
-        }
-        let mut selected = dealers[0].selector.selected.clone();
-        dealers[1..].iter().for_each(|dealer| selected.absorb(&dealer.selector.selected));
-        Ok(Dealt { parts: Part::gather(dealers.into_iter().map(|dealer| dealer.keys.waiting)), selected })
+    /// `sums` are from before the update.
+    pub(super) fn new(dealers: Vec<Dealer<'_>>, mut sums: Sums) -> Result<Dealt> {
+        let [added, removed] =
+            [ADDED, REMOVED].map(|way| dealers.iter().map(|dealer| dealer.keys.weights[way]).sum::<i128>());
+        // No sum of links in the dataflow can pass these.
+        let fits = |sum: i128| i64::try_from(sum).map_err(|_| Error::Overflow);
+        sums.weight = fits(added).and(fits(i128::from(sums.weight) + added - removed))?;
+        dealers.iter().for_each(|dealer| sums.selected.absorb(&dealer.selectors[ADDED].selected));
+        dealers.iter().for_each(|dealer| sums.selected.retract(&dealer.selectors[REMOVED].selected));
+        let parts = Waiting::gather(dealers.into_iter().map(|dealer| dealer.keys.waiting))?;
+        Ok(Dealt { parts, sums })
     }
 }

@@ -1,12 +1,13 @@
 //! Puts rows in their final order, and drops early those that `--top` or `--min-count` would.
 
-use crate::output::rank_prefix;
+use crate::output::{Columns, rank_prefix};
 use crate::runs::Sorter;
-use crate::{Analysis, Result, RowOptions, Table};
+use crate::workspace::Workspace;
+use crate::{Result, RowOptions, Table};
 
 /// One worker's rows.
-pub(super) struct Ranker {
-    sorter: Sorter,
+pub(super) struct Ranker<'a> {
+    sorter: Sorter<'a>,
     top: Option<usize>,
     keeps_rows: bool,
     min_count: u64,
@@ -16,12 +17,12 @@ pub(super) struct Ranker {
     total: u128,
 }
 
-impl Ranker {
-    pub fn new(options: &RowOptions) -> Ranker {
+impl<'a> Ranker<'a> {
+    pub fn new(options: &RowOptions, workspace: &'a Workspace) -> Ranker<'a> {
         let min_count = options.min_count.unwrap_or(0);
         let keeps_rows = !options.total || options.top.is_some();
         Ranker {
-            sorter: Sorter::default(),
+            sorter: workspace.sorter(),
             top: options.top,
             keeps_rows,
             min_count,
@@ -29,6 +30,16 @@ impl Ranker {
             rows: 0,
             total: 0,
         }
+    }
+
+    /// Whether a row with this count may be shown. Others are only counted.
+    #[inline]
+    pub fn wants(&self, count: i64) -> bool {
+        count as u64 >= self.threshold && self.keeps_rows
+    }
+
+    pub fn push_named(&mut self, name: &[u8], count: i64) -> Result<()> {
+        self.push(count, |line| line.extend_from_slice(name), |_| {})
     }
 
     /// `name` appends the row's name, and `numbers` any cells after its count, each behind a tab.
@@ -42,10 +53,10 @@ impl Ranker {
         let count = count as u64;
         self.rows += 1;
         self.total += u128::from(if count >= self.min_count { count } else { 0 });
-        if count < self.threshold || !self.keeps_rows {
+        if !self.wants(count as i64) {
             return Ok(());
         }
-        self.sorter.push([count as i64, 0], |line| {
+        self.sorter.push([count as i64, 1], |line| {
             line.extend_from_slice(&rank_prefix(count));
             name(line);
             push_number(line, count as i64);
@@ -58,14 +69,14 @@ impl Ranker {
         Ok(())
     }
 
-    pub fn table(rankers: Vec<Ranker>, analysis: &Analysis) -> Result<Table> {
+    pub fn table(rankers: Vec<Ranker<'_>>, columns: Columns, options: &RowOptions) -> Result<Table> {
         let rows = rankers.iter().map(|ranker| ranker.rows).sum();
         let total = rankers.iter().map(|ranker| ranker.total).sum();
         let mut runs = Vec::new();
         for ranker in rankers {
             runs.extend(ranker.sorter.finish()?);
         }
-        Table::new(analysis.columns(), runs, &analysis.rows, rows, total)
+        Table::new(columns, runs, options, rows, total)
     }
 }
 

@@ -1,10 +1,13 @@
 //! The engine against a naive recount: every valid combination of levels, under random insertions and
-//! removals, on one to four workers.
+//! removals, on one to four workers, with ample memory and with next to none.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Dealers, finish};
+use super::batch::finish;
+use super::{Intake, Sums};
 use crate::capture::{Capture, Link, LinkKind, Role};
+use crate::input::CaptureSink;
+use crate::workspace::Workspace;
 use crate::{
     Analysis, ColinksOptions, Counting, Direction, Internal, Level, LinksOptions, Question, Segmenter,
     Segments, Selection, Side, UrlsOptions,
@@ -24,7 +27,9 @@ fn count(question: &Question, seed: u64) -> (Rows, Vec<[Segments; 2]>) {
     let selection = Selection { internal: Some(Internal::Keep), ..Selection::default() };
     let analyses = [Analysis::new(question, &selection).unwrap()];
     let workers = 1 + seed as usize % 4;
-    let mut dealers: Vec<_> = (0..workers).map(|_| Dealers::new(&analyses)).collect();
+    let memory = if seed.is_multiple_of(7) { 6_000 } else { 1 << 30 };
+    let workspace = Workspace::sized(workers, memory, std::env::temp_dir());
+    let mut intakes = Intake::for_each_worker(&analyses, &workspace);
     let mut present: Vec<[String; 2]> = Vec::new();
     for _ in 0..40 {
         let (link, sign) = match random.u8(..8) {
@@ -35,10 +40,13 @@ fn count(question: &Question, seed: u64) -> (Rows, Vec<[Segments; 2]>) {
         let mut capture = Capture::default();
         capture.reset(&link[0], Role::LinkRows);
         capture.push(Link::new(&link[1], LinkKind::Anchor));
-        dealers[random.usize(..workers)].0[0].deal(&capture, sign).unwrap();
+        let intake = &mut intakes[random.usize(..workers)];
+        intake.sign = sign;
+        intake.accept(0, &capture).unwrap();
         present.extend((sign > 0).then_some(link));
     }
-    let (table, _) = finish(&analyses[0], Dealers::gather(dealers).unwrap().remove(0), workers).unwrap();
+    let mut dealt = Intake::finish(intakes, vec![Sums::empty(&analyses[0])], [&[], &[]], &workspace).unwrap();
+    let (table, _) = finish(&analyses[0], dealt.remove(0), &workspace).unwrap();
     let rows: Vec<_> = table.rows().unwrap().map(Result::unwrap).collect();
     assert!(rows.is_sorted_by_key(|row| (u64::MAX - row.count, row.cells.clone())));
     let split = |cells: &[String]| {

@@ -4,24 +4,26 @@
 //! `warc`, `table::framer`); any thread parses a chunk (`record`, `wat`, `html`, `table::rows`).
 
 mod coding;
-mod files;
 mod gzip;
 mod headers;
 mod html;
+mod options;
 mod pool;
 mod record;
 mod report;
 mod sniff;
+mod source;
 mod table;
 mod warc;
 mod wat;
 mod window;
+mod worker;
 
-pub(crate) use files::Source;
-pub use files::{Input, InputFormat, InputOptions};
+pub use options::{Input, InputFormat, InputOptions};
 pub(crate) use pool::{CaptureSink, read};
 pub use report::Damage;
 pub(crate) use report::{FileKind, FileReport};
+pub(crate) use source::{Origin, Source};
 
 /// A record, or a decoded page, is cut here. Common Crawl cuts its own at 5 MiB.
 const LARGEST_RECORD: usize = 64 << 20;

@@ -18,7 +18,7 @@ pub(super) struct Position {
 }
 
 /// A damaged record. Reading went on at the next one.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Damage {
     /// The file, as it was named.
@@ -46,7 +46,10 @@ impl fmt::Display for Damage {
 }
 
 /// What a file turned out to hold. Where an archive holds several kinds of record, the later kind wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum FileKind {
     #[default]
     Empty,
@@ -68,7 +71,7 @@ impl FileKind {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct FileReport {
     pub name: String,
     pub kind: FileKind,
@@ -92,12 +95,21 @@ impl FileReport {
         }
     }
 
+    /// Damage that was accepted when it was stored is still tallied, but fails nothing again.
+    pub fn let_damage_pass(&mut self) {
+        let records = self.tally.take(Counter::Damaged);
+        self.tally.add(Counter::StoredDamage, records);
+        self.damage.clear();
+    }
+
     /// Takes in the report on one chunk. The outcome does not depend on the order of chunks.
     pub(super) fn absorb(&mut self, chunk: FileReport) {
         self.kind = self.kind.max(chunk.kind);
         self.tally.absorb(&chunk.tally);
-        self.damage
-            .extend(chunk.damage.into_iter().map(|damage| Damage { file: self.name.clone(), ..damage }));
+        for damage in chunk.damage {
+            let file = if damage.file.is_empty() { self.name.clone() } else { damage.file };
+            self.damage.push(Damage { file, ..damage });
+        }
         self.damage.sort();
         self.damage.truncate(LISTED_DAMAGE);
     }

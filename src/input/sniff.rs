@@ -11,7 +11,7 @@ const SAMPLE_SIZE: usize = 64 << 10;
 const OTHER_FORMATS: &[(&[u8], &str)] = &[
     (b"filedesc:", "an ARC file"),
     (b"PK\x03\x04", "a ZIP file (WACZ, xlsx)"),
-    (b"PAR1", "a Parquet file"),
+    (b"PAR1", "a compressed Parquet file"),
     (b"\x28\xb5\x2f\xfd", "zstd data"),
     (b"\x5d\x2a\x4d\x18", "zstd data"),
     (b"BZh", "bzip2 data"),

@@ -68,7 +68,7 @@ impl Table {
 
     /// The rows, in order. There are none if only the total was asked for.
     pub fn rows(&self) -> Result<impl Iterator<Item = Result<Row>>> {
-        let mut merge = Merge::new(&self.runs)?;
+        let mut merge = Merge::new(&self.runs);
         let row = |(key, [count, _]): (&[u8], [i64; 2])| {
             let cells = String::from_utf8_lossy(line_of(key)).split('\t').map(str::to_owned).collect();
             Row { cells, count: count as u64 }
@@ -103,7 +103,7 @@ impl Table {
     }
 
     fn for_each(&self, mut visit: impl FnMut(u64, &[u8]) -> Result<()>) -> Result<()> {
-        let mut merge = Merge::new(&self.runs)?;
+        let mut merge = Merge::new(&self.runs);
         for _ in 0..self.top {
             let Some((key, [count, _])) = merge.next()? else { break };
             visit(count as u64, line_of(key))?;

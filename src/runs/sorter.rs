@@ -1,15 +1,14 @@
 //! Turns entries in any order into runs.
 
-use super::{Counts, Run, RunWriter};
+use super::{Blocks, Counts, Pile, Run, RunWriter, Spool};
 use crate::Result;
 
-const BUFFER_SIZE: usize = 16 << 20;
-
-#[derive(Default)]
-pub(crate) struct Sorter {
+pub(crate) struct Sorter<'a> {
+    spool: &'a Spool,
+    buffer_size: usize,
     keys: Vec<u8>,
     entries: Vec<Entry>,
-    runs: Vec<Run>,
+    runs: Pile,
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +26,11 @@ impl Entry {
     }
 }
 
-impl Sorter {
+impl<'a> Sorter<'a> {
+    pub fn new(spool: &'a Spool, buffer_size: usize) -> Sorter<'a> {
+        Sorter { spool, buffer_size, keys: Vec::new(), entries: Vec::new(), runs: Pile::default() }
+    }
+
     /// Adds an entry whose key `write` appends to the buffer that it is given.
     pub fn push(&mut self, counts: Counts, write: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
         let start = self.keys.len();
@@ -36,7 +39,7 @@ impl Sorter {
         prefix.iter_mut().zip(&self.keys[start..]).for_each(|(slot, &byte)| *slot = byte);
         let (start, end) = (start as u32, self.keys.len() as u32);
         self.entries.push(Entry { prefix: u64::from_be_bytes(prefix), start, end, counts });
-        if self.keys.len() + self.entries.len() * size_of::<Entry>() >= BUFFER_SIZE {
+        if self.keys.len() + self.entries.len() * size_of::<Entry>() >= self.buffer_size {
             self.seal()
         } else {
             Ok(())
@@ -64,7 +67,7 @@ impl Sorter {
 
     pub fn finish(mut self) -> Result<Vec<Run>> {
         self.seal()?;
-        Ok(self.runs)
+        Ok(self.runs.into_runs())
     }
 
     fn sort(&mut self) {
@@ -77,12 +80,12 @@ impl Sorter {
 
     fn seal(&mut self) -> Result<()> {
         self.sort();
-        let mut run = RunWriter::default();
+        let mut run = RunWriter::new(self.spool, Blocks::ForScans);
         for equal in self.entries.chunk_by(|one, other| one.key(&self.keys) == other.key(&self.keys)) {
             let sum = [0, 1].map(|index| equal.iter().map(|entry| entry.counts[index]).sum());
             run.push(equal[0].key(&self.keys), sum)?;
         }
-        self.runs.push(run.finish()?);
+        self.runs.push(run.finish()?, self.spool)?;
         self.keys.clear();
         self.entries.clear();
         Ok(())

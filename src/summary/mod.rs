@@ -13,7 +13,7 @@ use crate::{Analysis, Damage, Error, InputOptions, Result, Selection, Table};
 /// The method of a run, what it read, and what it left out and why.
 ///
 /// `Display` gives it as short text, and [`Summary::to_json`] with inputs, options and versions.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Summary {
     files: Vec<FileReport>,
     input_options: InputOptions,
@@ -24,7 +24,7 @@ pub struct Summary {
 
 /// What concerns one analysis.
 #[derive(Clone, Debug)]
-struct Section {
+pub(crate) struct Section {
     name: String,
     method: String,
     options: serde_json::Value,
@@ -64,23 +64,25 @@ impl Summary {
     }
 
     pub(crate) fn push(&mut self, analysis: &Analysis, table: &Table, outcome: Outcome) {
+        let warnings = warnings::of_result(analysis, table, &outcome);
+        let section = self.push_changes(analysis, outcome);
+        section.warnings.extend(warnings);
+        section.rows = Some(table.all_rows);
+    }
+
+    /// For a table that is not the whole result, and tells nothing about it.
+    pub(crate) fn push_changes(&mut self, analysis: &Analysis, outcome: Outcome) -> &mut Section {
         let reads_links = analysis.method.reads_links();
-        let mut warnings =
-            warnings::of_selection(&analysis.rules, &outcome.selected, &self.read, reads_links);
-        warnings.extend(warnings::of_result(analysis, table, &outcome));
+        let warnings = warnings::of_selection(&analysis.rules, &outcome.selected, &self.read, reads_links);
         let mut options = analysis.options.clone();
         options["question"]["count"] = json!(analysis.method.counting());
         options["rows"] = json!(analysis.rows);
-        let (name, method, rows) = (analysis.name.clone(), analysis.describe(), Some(table.all_rows));
-        self.sections.push(Section {
-            name,
-            method,
-            options,
-            reads_links,
-            tally: outcome.selected.tally,
-            rows,
-            warnings,
-        });
+        let (name, method, tally) = (analysis.name.clone(), analysis.describe(), outcome.selected.tally);
+        self.sections.push_mut(Section { name, method, options, reads_links, tally, rows: None, warnings })
+    }
+
+    pub(crate) fn warn(&mut self, warning: &str) {
+        self.warnings.push(warning.to_owned());
     }
 
     pub(crate) fn push_extraction(&mut self, selection: &Selection, rules: &Rules, selected: &Selected) {

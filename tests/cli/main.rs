@@ -8,5 +8,7 @@ mod method;
 mod output;
 mod pipelines;
 mod selection;
+mod store;
+mod store_faults;
 mod support;
 mod urls;

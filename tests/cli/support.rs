@@ -1,5 +1,6 @@
 //! Runs the binary in a scratch folder, and makes small inputs for it.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -36,6 +37,16 @@ impl Folder {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The bytes of every file under a folder, by its path from there.
+    pub fn files(&self, name: &str) -> BTreeMap<String, Vec<u8>> {
+        let root = self.path(name);
+        let paths = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
+        let read = |path: PathBuf| {
+            (path.strip_prefix(&root).unwrap().display().to_string(), std::fs::read(path).unwrap())
+        };
+        paths.filter(|path| path.is_file()).map(read).collect()
     }
 
     pub fn command(&self, arguments: &str) -> Command {
@@ -78,6 +89,22 @@ impl Ran {
         assert!(said.contains(words), "{words:?} is not in:\n{}", self.err);
         self
     }
+}
+
+#[track_caller]
+pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !condition() {
+        assert!(start.elapsed().as_secs() < 60, "it did not happen within a minute");
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+}
+
+#[cfg(unix)]
+pub fn signal(child: &std::process::Child, name: &str) {
+    assert!(
+        Command::new("sh").arg("-c").arg(format!("kill -{name} {}", child.id())).status().unwrap().success()
+    );
 }
 
 /// Runs a command on one file, named `input`.

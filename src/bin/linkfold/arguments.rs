@@ -8,6 +8,8 @@ use linkfold::{
     Selection, UrlsOptions,
 };
 
+use crate::store_arguments as store;
+
 const AFTER_HELP: &str = "\
 Levels: tld, stld, site, domain, directory, page, url. Other tools say \"host\" for domain, and that is
 accepted too; what they call \"domain\" is site here.
@@ -36,6 +38,30 @@ pub enum Command {
     /// Show URLs at every level
     #[command(after_help = "Example: linkfold segments www.scit.wlv.ac.uk/courses/index.html")]
     Segments(Segments),
+    /// Make a store: a folder that keeps counts current as crawls arrive and leave
+    #[command(after_help = "Example: linkfold init web --pipeline pipelines/recommended.toml --window 3")]
+    Init(store::Init),
+    /// Add files to a crawl in a store
+    #[command(after_help = "Example: linkfold add web march/ --crawl 2026-03")]
+    Add(store::Add),
+    /// Take a crawl out of a store
+    #[command(after_help = "Example: linkfold remove web --crawl 2026-03")]
+    Remove(store::Remove),
+    /// Show a result that a store keeps, or the last change in it
+    #[command(after_help = "Example: linkfold show web inlinks --changes --top 20")]
+    Show(store::Show),
+    /// Replace a store's pipeline, and count it from the stored links
+    #[command(after_help = "Example: linkfold track web --pipeline pipelines/similar-sites.toml")]
+    Track(store::Track),
+    /// Add each file that arrives in a folder, and print the changes as JSON Lines
+    #[command(after_help = "Example: linkfold watch web incoming/ > changes.jsonl")]
+    Watch(store::Watch),
+    /// List a store's crawls and analyses
+    #[command(after_help = "Example: linkfold status web")]
+    Status(store::StatusOf),
+    /// Check a store's checksums, and its counts against a recount
+    #[command(after_help = "Example: linkfold verify web")]
+    Verify(store::Verify),
 }
 
 pub fn parse() -> Command {
@@ -46,7 +72,7 @@ pub fn parse() -> Command {
 
 #[derive(Args)]
 pub struct Count<Q: Args> {
-    /// WARC or WAT files, URL lists or link tables, gzip or not; folders of them; or - for standard input
+    /// WARC or WAT files, URL lists or link tables, gzip or not; folders of them; a store; or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -80,6 +106,9 @@ pub struct Extract {
     /// Files, folders, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
+    /// Write every capture with all its links as Parquet, which all commands read in place of the dumps
+    #[arg(long, conflicts_with = "format")]
+    pub captures: bool,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
@@ -129,4 +158,14 @@ pub struct Reporting {
     /// Also write the summary as JSON, with inputs, options and versions
     #[arg(long, value_name = "FILE")]
     pub summary: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct Running {
+    #[command(flatten)]
+    pub resources: Resources,
+    /// Show no progress bar and no summary
+    #[arg(short, long)]
+    pub quiet: bool,
 }

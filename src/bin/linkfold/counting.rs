@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use linkfold::{Analysis, Input, InputOptions, Pipeline, Question, Result, Segmenter};
+use linkfold::{
+    Analysis, Error, Format, Input, InputOptions, Pipeline, Question, Result, Segmenter, Selection,
+};
 
 use crate::Status;
 use crate::arguments::{Count, Extract, Run, Segments};
@@ -45,14 +47,29 @@ pub fn run(arguments: Run) -> Result<Status> {
 }
 
 pub fn extract(arguments: Extract) -> Result<Status> {
-    let Extract { inputs, output, selection, reading } = arguments;
+    let Extract { inputs, captures, mut output, selection, reading } = arguments;
+    if captures {
+        if selection != Selection::default() {
+            return Err(Error::Usage(
+                "--captures keeps every link; give filters and switches to the count".to_owned(),
+            ));
+        }
+        // Any extension will do, since no format is chosen by it.
+        output.format = Some(Format::Tsv);
+    }
     let (destination, format) = output.open(&inputs)?;
     let report = Report::open(&reading.reporting, &inputs)?;
     let (input, resources) = (input(inputs, reading.options), &reading.resources);
     let has_bar = !destination.is_terminal();
+    if captures && !has_bar {
+        return Err(Error::Usage("--captures writes Parquet: name a file with -o".to_owned()));
+    }
     let mut summary = None;
     destination.write(|out| {
-        let extract = || linkfold::extract(&selection, &input, resources, format, out);
+        let extract = || match captures {
+            true => linkfold::extract_captures(&input, resources, out),
+            false => linkfold::extract(&selection, &input, resources, format, out),
+        };
         summary = Some(if has_bar { report.while_running(resources, extract) } else { extract() }?);
         Ok(())
     })?;

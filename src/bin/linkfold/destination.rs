@@ -8,6 +8,7 @@ use linkfold::{Error, Format, Result};
 use tempfile::NamedTempFile;
 
 use crate::arguments::Output;
+use crate::signals;
 
 /// Extensions that promise a format which is not written here.
 const OTHER_EXTENSIONS: &[&str] =
@@ -91,7 +92,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()
 /// Hidden, so that it is not taken for input, and with the permissions of any new file.
 fn draft(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    tempfile::Builder::new().prefix(".linkfold-").make_in(folder, |path| File::create_new(path))
+    tempfile::Builder::new().prefix(".linkfold-").make_in(folder, signals::create_draft)
 }
 
 pub fn file_error(path: &Path, error: io::Error) -> Error {

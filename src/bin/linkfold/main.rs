@@ -3,6 +3,9 @@
 mod arguments;
 mod counting;
 mod destination;
+mod signals;
+mod store_arguments;
+mod storing;
 mod terminal;
 
 use std::process::ExitCode;
@@ -19,9 +22,11 @@ enum Status {
     Failed = 1,
     WrongUsage = 2,
     Damaged = 3,
+    Interrupted = 130,
 }
 
 fn main() -> ExitCode {
+    signals::listen();
     let outcome = match arguments::parse() {
         Command::Urls(arguments) => counting::count(arguments, Question::Urls),
         Command::Links(arguments) => counting::count(arguments, Question::Links),
@@ -29,10 +34,22 @@ fn main() -> ExitCode {
         Command::Run(arguments) => counting::run(arguments),
         Command::Extract(arguments) => counting::extract(arguments),
         Command::Segments(arguments) => counting::segments(arguments),
+        Command::Init(arguments) => storing::init(arguments),
+        Command::Add(arguments) => storing::add(arguments),
+        Command::Remove(arguments) => storing::remove(arguments),
+        Command::Show(arguments) => storing::show(arguments),
+        Command::Track(arguments) => storing::track(arguments),
+        Command::Watch(arguments) => storing::watch(arguments),
+        Command::Status(arguments) => storing::status(arguments),
+        Command::Verify(arguments) => storing::verify(arguments),
     };
     let status = outcome.unwrap_or_else(|error| {
         terminal::say(&format!("error: {error}\n"));
-        if let Error::Usage(_) = error { Status::WrongUsage } else { Status::Failed }
+        match error {
+            Error::Usage(_) => Status::WrongUsage,
+            Error::Stopped => Status::Interrupted,
+            _ => Status::Failed,
+        }
     });
     ExitCode::from(status as u8)
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use linkfold::{Progress, Resources, Result, Summary};
+use linkfold::{Progress, Resources, Result, Summary, Update};
 
 use crate::Status;
 use crate::arguments::Reporting;
@@ -14,8 +14,12 @@ use crate::destination::Destination;
 
 const TICK: Duration = Duration::from_millis(200);
 
-/// Messages quote file names and crawled text, whose control characters must not reach the terminal.
 pub fn say(text: &str) {
+    let _ = io::stderr().write_all(harmless(text).as_bytes());
+}
+
+/// Messages quote file names and crawled text, whose control characters must not reach the terminal.
+pub fn harmless(text: &str) -> String {
     let mut safe = String::new();
     for character in text.chars() {
         if character.is_control() && character != '\n' {
@@ -24,7 +28,7 @@ pub fn say(text: &str) {
             safe.push(character);
         }
     }
-    let _ = io::stderr().write_all(safe.as_bytes());
+    safe
 }
 
 pub struct Report {
@@ -33,6 +37,10 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn new(quiet: bool) -> Report {
+        Report { quiet, json: None }
+    }
+
     pub fn open(reporting: &Reporting, inputs: &[PathBuf]) -> Result<Report> {
         let json = reporting.summary.as_deref().map(|path| Destination::file(path, inputs)).transpose()?;
         Ok(Report { quiet: reporting.quiet, json })
@@ -58,6 +66,19 @@ impl Report {
 
     pub fn finish(self, summary: &Summary) -> Result<Status> {
         say(&if self.quiet { summary.losses() } else { summary.to_string() });
+        self.conclude(summary)
+    }
+
+    pub fn finish_update(self, update: &Update) -> Result<Status> {
+        say(&if self.quiet {
+            update.summary.iter().map(Summary::losses).collect()
+        } else {
+            update.to_string()
+        });
+        self.conclude(update.summary.as_ref().unwrap_or(&Summary::default()))
+    }
+
+    fn conclude(self, summary: &Summary) -> Result<Status> {
         if let Some(json) = self.json {
             json.write_text(&summary.to_json())?;
         }

@@ -1,140 +1,94 @@
-//! Goes through the edges one connector at a time, and sums up what is needed before any pair is made.
+//! Goes through the edges one connector at a time.
+//!
+//! An edge's key is its part, then `[period] connector segment`. A *node* is a segment with its period.
 
 use super::split_last;
+use crate::Result;
 use crate::analysis::Colinks;
-use crate::runs::{Counts, Merge, Run, Sorter};
-use crate::{Error, Result, workers};
+use crate::runs::{Counts, Merge, Run};
 
 /// Indexes of [`Counts`] where they hold the links of an edge.
 pub(super) const BEFORE: usize = 0;
 pub(super) const AFTER: usize = 1;
 
-/// A connector's edges. A *node* is a segment together with its period.
-#[derive(Default)]
-pub(super) struct Connector {
+/// The edges of a larger connector are read again when they are needed.
+const MOST_BYTES_HELD: usize = if cfg!(test) { 64 } else { 1 << 20 };
+
+pub(super) struct Connector<'a> {
+    /// What the keys of its edges start with.
+    pub key: Vec<u8>,
+    /// How many segments it has, before and after.
+    pub degree: Counts,
+    /// d(c), before and after.
+    pub links: Counts,
+    all_edges: &'a [&'a Run],
     nodes: Vec<u8>,
+    /// Where each node ends in `nodes`, and its links.
     edges: Vec<(usize, Counts)>,
 }
 
-impl Connector {
-    /// Each node, in order, with its links before and after.
-    pub fn edges(&self) -> impl Iterator<Item = (&[u8], Counts)> {
-        let mut start = 0;
-        self.edges
-            .iter()
-            .map(move |&(end, links)| (&self.nodes[std::mem::replace(&mut start, end)..end], links))
-    }
-
-    pub fn degree(&self, when: usize) -> usize {
-        self.edges.iter().filter(|(_, links)| links[when] > 0).count()
-    }
-
-    /// d(c).
-    pub fn links(&self, when: usize) -> i64 {
-        self.edges.iter().map(|(_, links)| links[when]).sum()
+impl Connector<'_> {
+    /// Visits each node, in order, with its links before and after.
+    pub fn for_each_edge(&self, mut visit: impl FnMut(&[u8], Counts) -> Result<()>) -> Result<()> {
+        if self.nodes.len() < MOST_BYTES_HELD {
+            let mut start = 0;
+            let node = |&(end, links)| visit(&self.nodes[std::mem::replace(&mut start, end)..end], links);
+            return self.edges.iter().try_for_each(node);
+        }
+        let (mut edges, mut node) = (Merge::new(self.all_edges.iter().copied()), Vec::new());
+        edges.within(&self.key)?;
+        while let Some((key, links)) = edges.next()? {
+            node.clear();
+            push_node(key, self.key.len(), &mut node);
+            visit(&node, links)?;
+        }
+        Ok(())
     }
 
     /// 1 if `--max-degree` lets it count and 0 if not, before and after.
     pub fn admission(&self, options: &Colinks) -> Counts {
-        [BEFORE, AFTER].map(|when| options.max_degree.is_none_or(|most| self.degree(when) <= most).into())
+        self.degree.map(|degree| options.max_degree.is_none_or(|most| degree as usize <= most).into())
     }
 }
 
-pub(super) fn for_each(edges: &Run, mut visit: impl FnMut(&Connector) -> Result<()>) -> Result<()> {
-    let (mut current, mut connector) = (Vec::new(), Connector::default());
-    let mut edges = Merge::new([edges])?;
-    while let Some((key, links)) = edges.next()? {
-        let (name, segment) = split_last(key);
-        if name != current {
-            if !connector.edges.is_empty() {
+fn push_node(edge: &[u8], segment_start: usize, out: &mut Vec<u8>) {
+    out.extend_from_slice(split_last(&edge[1..segment_start - 1]).0);
+    out.extend_from_slice(&edge[segment_start..]);
+}
+
+/// The start of an edge's key, which names its connector.
+pub(super) fn key_of(edge: &[u8]) -> &[u8] {
+    &edge[..1 + split_last(&edge[1..]).0.len()]
+}
+
+/// Visits the connectors whose keys start with `prefix`: those of one part, or all.
+pub(super) fn for_each(
+    all_edges: &[&Run],
+    prefix: &[u8],
+    mut visit: impl FnMut(&Connector<'_>) -> Result<()>,
+) -> Result<()> {
+    let (key, nodes, edges) = Default::default();
+    let mut connector = Connector { key, degree: [0; 2], links: [0; 2], all_edges, nodes, edges };
+    let mut edges = Merge::new(all_edges.iter().copied());
+    edges.within(prefix)?;
+    while let Some((edge, links)) = edges.next()? {
+        if connector.key.is_empty() || !edge.starts_with(&connector.key) {
+            if !connector.key.is_empty() {
                 visit(&connector)?;
             }
-            name.clone_into(&mut current);
+            key_of(edge).clone_into(&mut connector.key);
+            (connector.degree, connector.links) = ([0; 2], [0; 2]);
             connector.nodes.clear();
             connector.edges.clear();
         }
-        let (period, _) = split_last(&name[..name.len() - 1]);
-        connector.nodes.extend_from_slice(period);
-        connector.nodes.extend_from_slice(segment);
-        connector.edges.push((connector.nodes.len(), links));
-    }
-    if connector.edges.is_empty() { Ok(()) } else { visit(&connector) }
-}
-
-/// Sums over all connectors, or the change in them.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Totals {
-    pub connectors: i128,
-    /// Connectors that `--max-degree` leaves out.
-    pub too_big: i128,
-    /// The sum of d(c)^2, which no count, q or k can pass.
-    pub bound: i128,
-}
-
-impl Totals {
-    fn add(&mut self, other: Totals) {
-        self.connectors += other.connectors;
-        self.too_big += other.too_big;
-        self.bound += other.bound;
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Survey {
-    pub totals: Totals,
-    /// With `--nodes`: the change in each node's number of connectors.
-    pub degrees: Vec<Run>,
-    /// With `--measure`: q and k for each node.
-    pub sums: Vec<Run>,
-}
-
-impl Survey {
-    pub fn new(edges: &[Run], options: &Colinks, workers: usize) -> Result<Survey> {
-        let mut surveyors: Vec<Surveyor> = (0..workers).map(|_| Surveyor::default()).collect();
-        workers::share(&mut surveyors, edges, |surveyor, run| {
-            for_each(run, |connector| surveyor.visit(connector, options))
-        })?;
-        let mut survey = Survey::default();
-        for Surveyor { totals, degrees, sums } in surveyors {
-            survey.totals.add(totals);
-            survey.degrees.extend(degrees.finish()?);
-            survey.sums.extend(sums.finish()?);
+        for when in [BEFORE, AFTER] {
+            connector.degree[when] += i64::from(links[when] > 0);
+            connector.links[when] += links[when];
         }
-        if survey.totals.bound > i64::MAX.into() { Err(Error::Overflow) } else { Ok(survey) }
-    }
-}
-
-#[derive(Default)]
-struct Surveyor {
-    totals: Totals,
-    degrees: Sorter,
-    sums: Sorter,
-}
-
-impl Surveyor {
-    fn visit(&mut self, connector: &Connector, options: &Colinks) -> Result<()> {
-        let admitted = connector.admission(options);
-        let change = |value: &dyn Fn(usize) -> i128| value(AFTER) - value(BEFORE);
-        self.totals.add(Totals {
-            connectors: change(&|when| (connector.degree(when) > 0).into()),
-            too_big: change(&|when| (1 - admitted[when]).into()),
-            bound: change(&|when| i128::from(admitted[when] * connector.links(when)).pow(2)),
-        });
-        let has_sums = !options.measures.is_empty() && admitted[AFTER] == 1;
-        if has_sums && self.totals.bound > i64::MAX.into() {
-            return Err(Error::Overflow);
+        if connector.nodes.len() < MOST_BYTES_HELD {
+            push_node(edge, connector.key.len(), &mut connector.nodes);
+            connector.edges.push((connector.nodes.len(), links));
         }
-        let all_links = connector.links(AFTER);
-        for (node, links) in connector.edges() {
-            let name = |key: &mut Vec<u8>| key.extend_from_slice(node);
-            let degree = change(&|when| (admitted[when] * links[when] > 0).into()) as i64;
-            if options.nodes.is_some() && degree != 0 {
-                self.degrees.push([degree, 0], name)?;
-            }
-            if has_sums {
-                self.sums.push([links[AFTER].pow(2), links[AFTER] * (all_links - links[AFTER])], name)?;
-            }
-        }
-        Ok(())
     }
+    if connector.key.is_empty() { Ok(()) } else { visit(&connector) }
 }

@@ -1,4 +1,6 @@
 //! The edges that make pairs, with dense ids that follow the order of the nodes' names.
+//!
+//! Pairs add up over connectors, so edges that do not fit in memory together make several graphs.
 
 use std::ops::Range;
 
@@ -11,6 +13,10 @@ use crate::Result;
 use crate::analysis::Colinks;
 use crate::dataflow::Id;
 use crate::runs::{Counts, Run};
+use crate::workspace::Workspace;
+
+/// The memory that an edge takes in a graph and in the join, besides its node's name.
+const EDGE_SIZE: usize = 160;
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
@@ -19,77 +25,162 @@ pub(super) struct Edge {
     pub links: Counts,
 }
 
+pub(super) struct Span {
+    pub edges: Range<usize>,
+    /// How many of the edges change.
+    pub changed: usize,
+    /// d(c).
+    pub links: i64,
+}
+
 #[derive(Default)]
 pub(super) struct Graph {
     names: Vec<Box<[u8]>>,
-    /// By connector, then by node.
+    /// By connector, then by node unless there is an anchor.
     pub edges: Vec<Edge>,
-    /// Each connector's edges, and its d(c).
-    pub connectors: Vec<(Range<usize>, i64)>,
+    pub connectors: Vec<Span>,
     /// With `--with`, the only segment that can be the first of a pair.
     pub anchor: Option<String>,
-    /// The change in the number of pairs of edges that share a connector.
-    pub pairs: i128,
 }
 
 impl Graph {
-    pub fn new(edges: &[Run], options: &Colinks, nodes: &Nodes) -> Result<Graph> {
-        let mut graph = Graph { anchor: options.with.clone(), ..Graph::default() };
-        let mut ids = HashMap::default();
-        for run in edges {
-            connectors::for_each(run, |connector| {
-                graph.add(connector, options, nodes, &mut ids);
-                Ok(())
-            })?;
-        }
-        let mut names: Vec<(Box<[u8]>, Id)> = ids.into_iter().collect();
-        names.sort_unstable();
-        let mut ranks = vec![0; names.len()];
-        (0..).zip(&names).for_each(|(rank, &(_, id))| ranks[id as usize] = rank);
-        graph.edges.iter_mut().for_each(|edge| edge.node = ranks[edge.node as usize]);
-        graph.names = names.into_iter().map(|(name, _)| name).collect();
-        Ok(graph)
-    }
-
-    fn add(
-        &mut self,
-        connector: &Connector,
-        options: &Colinks,
-        nodes: &Nodes,
-        ids: &mut HashMap<Box<[u8]>, Id>,
-    ) {
-        let admitted = connector.admission(options);
-        let kept = connector.edges().map(|(node, links)| {
-            let kept = nodes.admission(node);
-            (node, [BEFORE, AFTER].map(|when| links[when] * admitted[when] * kept[when]))
-        });
-        let kept: Vec<(&[u8], Counts)> = kept.filter(|(_, links)| *links != [0; 2]).collect();
-        let is_changed = kept.iter().any(|(_, links)| links[BEFORE] != links[AFTER]);
-        if kept.len() < 2 || !is_changed || !kept.iter().any(|(node, _)| self.can_lead(node)) {
-            return;
-        }
-        let degrees =
-            [BEFORE, AFTER].map(|when| kept.iter().filter(|(_, links)| links[when] > 0).count() as i128);
-        let [before, after] = degrees.map(|degree| degree * (degree - 1) / 2);
-        self.pairs += after - before;
-        let (start, id) = (self.edges.len(), self.connectors.len() as Id);
-        for (name, links) in kept {
-            let next = ids.len() as Id;
-            let node = ids.get(name).copied().unwrap_or_else(|| *ids.entry(name.into()).or_insert(next));
-            self.edges.push(Edge { connector: id, node, links });
-        }
-        self.connectors.push((start..self.edges.len(), connector.links(AFTER)));
-    }
-
-    pub fn can_lead(&self, node: &[u8]) -> bool {
-        self.anchor.as_ref().is_none_or(|anchor| split_last(node).1 == anchor.as_bytes())
+    pub fn can_lead(&self, node: Id) -> bool {
+        self.anchor.as_ref().is_none_or(|anchor| split_last(self.name(node)).1 == anchor.as_bytes())
     }
 
     pub fn name(&self, node: Id) -> &[u8] {
         &self.names[node as usize]
     }
+}
 
-    pub fn has(&self, name: &[u8]) -> bool {
-        self.names.binary_search_by(|known| (**known).cmp(name)).is_ok()
+/// The edges, and what decides which of them are kept.
+pub(super) struct Edges<'a> {
+    pub runs: &'a [&'a Run],
+    pub options: &'a Colinks,
+    pub nodes: &'a Nodes,
+}
+
+/// What is kept of one connector.
+#[derive(Default)]
+struct Kept {
+    degree: Counts,
+    changed: usize,
+    memory: usize,
+    anchor: Option<(Vec<u8>, Counts)>,
+}
+
+impl Edges<'_> {
+    /// The change in the number of pairs to make, and whether their edges fit in one graph.
+    pub fn plan(&self, workspace: &Workspace) -> Result<(i128, bool)> {
+        let mut sums = workspace.for_each_worker(|| (0, 0));
+        workspace.share(&mut sums, 0..=u8::MAX, |(pairs, memory), part| {
+            connectors::for_each(self.runs, &[part], |connector| {
+                let Some(kept) = self.kept(connector)? else { return Ok(()) };
+                let [before, after] =
+                    kept.degree.map(|degree| i128::from(degree) * i128::from(degree - 1) / 2);
+                *pairs += if self.options.with.is_none() { after - before } else { 0 };
+                *memory += kept.memory;
+                Ok(())
+            })
+        })?;
+        let memory: usize = sums.iter().map(|(_, memory)| memory).sum();
+        Ok((sums.iter().map(|(pairs, _)| pairs).sum(), memory < workspace.working))
+    }
+
+    pub fn for_each_graph(
+        &self,
+        workspace: &Workspace,
+        mut visit: impl FnMut(Graph) -> Result<()>,
+    ) -> Result<()> {
+        let mut builder = Builder::default();
+        connectors::for_each(self.runs, &[], |connector| {
+            let Some(kept) = self.kept(connector)? else { return Ok(()) };
+            let start = |builder: &mut Builder| {
+                let (at, links) = (builder.graph.edges.len(), connector.links[AFTER]);
+                builder.graph.connectors.push(Span { edges: at..at, changed: kept.changed, links });
+                kept.anchor.iter().for_each(|(node, links)| builder.push(node, *links));
+            };
+            if builder.memory + kept.memory > workspace.working && builder.memory > 0 {
+                visit(builder.take(self.options))?;
+            }
+            start(&mut builder);
+            self.for_each_kept(connector, |node, links| {
+                match &kept.anchor {
+                    Some((anchor, _)) if anchor == node => return Ok(()),
+                    // Each of its pairs holds the anchor, so even one connector can be split.
+                    Some(_) if builder.memory > workspace.working => {
+                        visit(builder.take(self.options))?;
+                        start(&mut builder);
+                    }
+                    _ => {}
+                }
+                builder.push(node, links);
+                Ok(())
+            })
+        })?;
+        visit(builder.take(self.options))
+    }
+
+    /// `None` if none of the connector's pairs can change.
+    fn kept(&self, connector: &Connector<'_>) -> Result<Option<Kept>> {
+        let mut kept = Kept::default();
+        self.for_each_kept(connector, |node, links| {
+            kept.degree = [BEFORE, AFTER].map(|when| kept.degree[when] + i64::from(links[when] > 0));
+            kept.changed += usize::from(links[BEFORE] != links[AFTER]);
+            kept.memory += EDGE_SIZE + node.len();
+            if self.options.with.as_ref().is_some_and(|with| with.as_bytes() == split_last(node).1) {
+                kept.anchor = Some((node.to_vec(), links));
+            }
+            Ok(())
+        })?;
+        let has_pairs = kept.degree.iter().any(|&degree| degree > 1);
+        Ok((has_pairs && kept.changed > 0 && kept.anchor.is_some() == self.options.with.is_some())
+            .then_some(kept))
+    }
+
+    fn for_each_kept(
+        &self,
+        connector: &Connector<'_>,
+        mut visit: impl FnMut(&[u8], Counts) -> Result<()>,
+    ) -> Result<()> {
+        let admitted = connector.admission(self.options);
+        connector.for_each_edge(|node, links| {
+            let kept = self.nodes.admission(node);
+            let links = [BEFORE, AFTER].map(|when| links[when] * admitted[when] * kept[when]);
+            if links == [0; 2] { Ok(()) } else { visit(node, links) }
+        })
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    graph: Graph,
+    ids: HashMap<Box<[u8]>, Id>,
+    memory: usize,
+}
+
+impl Builder {
+    /// Adds an edge to the last connector.
+    fn push(&mut self, name: &[u8], links: Counts) {
+        let (next, connector) = (self.ids.len() as Id, self.graph.connectors.len() - 1);
+        let node =
+            self.ids.get(name).copied().unwrap_or_else(|| *self.ids.entry(name.into()).or_insert(next));
+        self.graph.edges.push(Edge { connector: connector as Id, node, links });
+        self.graph.connectors[connector].edges.end += 1;
+        self.memory += EDGE_SIZE + name.len();
+    }
+
+    fn take(&mut self, options: &Colinks) -> Graph {
+        let Builder { mut graph, ids, .. } = std::mem::take(self);
+        let mut names: Vec<(Box<[u8]>, Id)> = ids.into_iter().collect();
+        names.sort_unstable();
+        let mut ranks = vec![0; names.len()];
+        (0..).zip(&names).for_each(|(rank, &(_, id))| ranks[id as usize] = rank);
+        graph.edges.iter_mut().for_each(|edge| edge.node = ranks[edge.node as usize]);
+        Graph {
+            names: names.into_iter().map(|(name, _)| name).collect(),
+            anchor: options.with.clone(),
+            ..graph
+        }
     }
 }

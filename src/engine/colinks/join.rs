@@ -8,20 +8,24 @@ use differential_dataflow::difference::{Multiply, Semigroup};
 
 use super::connectors::{AFTER, BEFORE};
 use super::graph::{Edge, Graph};
+use crate::Result;
 use crate::dataflow::{self, Id, NOW, Side, Update, Weight};
-use crate::{Result, workers};
+use crate::workspace::Workspace;
 
-/// A part is closed once it has this many pairs to make.
-const PART_SIZE: usize = 1 << 18;
+/// A part is closed once it has this many pairs to make, so that it stays in a core's cache.
+const PART_SIZE: usize = 1 << 16;
+
+/// The memory that a pair takes in the dataflow, at most.
+const PAIR_SIZE: usize = 512;
 
 /// `fractional` is summed in units of 2^-64, so that the order of the sum does not matter.
-const ONE: i128 = 1 << 64;
+pub(super) const ONE: i128 = 1 << 64;
 
 pub(super) struct Pair {
     pub a: Id,
     pub b: Id,
     pub weight: Weight,
-    pub fractional: f64,
+    pub fractional: i128,
 }
 
 /// Gives `take` the changed pairs of each part, in order of name. Parts do not overlap in that order.
@@ -29,40 +33,43 @@ pub(super) fn pairs<S: Send>(
     graph: &Graph,
     with_fractional: bool,
     states: &mut [S],
+    workspace: &Workspace,
     take: impl Fn(&mut S, &[Pair]) -> Result<()> + Sync,
 ) -> Result<()> {
     let mut leads: Vec<usize> =
-        (0..graph.edges.len()).filter(|&at| graph.can_lead(graph.name(graph.edges[at].node))).collect();
+        (0..graph.edges.len()).filter(|&at| graph.can_lead(graph.edges[at].node)).collect();
     leads.sort_by_key(|&at| graph.edges[at].node);
-    workers::share(states, split(graph, &leads), |state, leads| {
+    let part_size = PART_SIZE.min(workspace.working_for_each() / PAIR_SIZE);
+    workspace.share(states, split(graph, &leads, part_size), |state, leads| {
         let mut leads = leads.to_vec();
         leads.sort_unstable();
         let weights = run(graph, &leads, |_, before, after| Weight::change(before, after), Weight::change);
         let mut pairs: Vec<Pair> =
-            weights.into_iter().map(|((a, b), weight)| Pair { a, b, weight, fractional: 0.0 }).collect();
+            weights.into_iter().map(|((a, b), weight)| Pair { a, b, weight, fractional: 0 }).collect();
         if with_fractional {
             let links = |before: i64, after: i64| i128::from(after - before);
-            let share = |connector: Id| ONE / i128::from(graph.connectors[connector as usize].1 - 1);
+            let share = |connector: Id| ONE / i128::from(graph.connectors[connector as usize].links - 1);
             let sums =
                 run(graph, &leads, |connector, before, after| links(before, after) * share(connector), links);
-            pairs.iter_mut().zip(sums).for_each(|(pair, (_, sum))| pair.fractional = sum as f64 / ONE as f64);
+            pairs.iter_mut().zip(sums).for_each(|(pair, (_, sum))| pair.fractional = sum);
         }
         take(state, &pairs)
     })
 }
 
 /// `leads` are the edges that can start a pair, by node. All those of one node stay together.
-fn split<'a>(graph: &Graph, leads: &'a [usize]) -> Vec<&'a [usize]> {
+fn split<'a>(graph: &Graph, leads: &'a [usize], part_size: usize) -> Vec<&'a [usize]> {
     let (mut parts, mut start, mut size) = (Vec::new(), 0, 0);
     for (index, &at) in leads.iter().enumerate() {
         let edge = graph.edges[at];
         let is_new_node = index > 0 && graph.edges[leads[index - 1]].node != edge.node;
-        if size >= PART_SIZE && is_new_node {
+        if size >= part_size && is_new_node {
             parts.push(&leads[std::mem::replace(&mut start, index)..index]);
             size = 0;
         }
         let is_changed = edge.links[BEFORE] != edge.links[AFTER];
-        size += 1 + if is_changed { partners(graph, at).len() } else { 0 };
+        let changed_partners = graph.connectors[edge.connector as usize].changed;
+        size += 1 + partners(graph, at).len().min(if is_changed { usize::MAX } else { changed_partners });
     }
     parts.push(&leads[start..]);
     parts
@@ -70,7 +77,7 @@ fn split<'a>(graph: &Graph, leads: &'a [usize]) -> Vec<&'a [usize]> {
 
 /// The edges that the one at `at` may pair with.
 fn partners(graph: &Graph, at: usize) -> &[Edge] {
-    let (all, _) = &graph.connectors[graph.edges[at].connector as usize];
+    let all = &graph.connectors[graph.edges[at].connector as usize].edges;
     &graph.edges[if graph.anchor.is_some() { all.start } else { at + 1 }..all.end]
 }
 

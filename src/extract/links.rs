@@ -1,4 +1,4 @@
-//! Streams the links themselves, uncounted.
+//! The links that a selection keeps, as lines.
 
 use std::io::Write;
 use std::sync::Mutex;
@@ -8,8 +8,14 @@ use crate::capture::Capture;
 use crate::input::{self, CaptureSink};
 use crate::option_files::OptionFiles;
 use crate::output::{Columns, Encoder};
+use crate::recrawl::{self, History, Judge};
+use crate::sources::Sources;
+use crate::tally::Counter;
 use crate::workers::lock;
-use crate::{Error, Format, Input, Internal, Level, Resources, Result, Segments, Selection, Summary};
+use crate::workspace::Workspace;
+use crate::{
+    Error, Format, Input, Internal, Level, LinkKind, Resources, Result, Segments, Selection, Summary,
+};
 
 const WRITE_SIZE: usize = 64 << 10;
 
@@ -23,14 +29,17 @@ pub fn extract(
     format: Format,
     out: impl Write + Send,
 ) -> Result<Summary> {
-    let rules = Rules::new(selection, Internal::Drop, &mut OptionFiles::default())?;
+    let mut rules = Rules::new(selection, Internal::Drop, &mut OptionFiles::default())?;
+    let (workspace, sources) = (Workspace::new(resources)?, Sources::find(input)?);
+    rules.default_to(sources.recrawl);
+    let kinds = LinkKind::ALL.into_iter().filter(|&kind| rules.needs(kind, true)).collect();
     let names = ["period", "source", "target"][usize::from(rules.period.is_none())..].to_vec();
     let columns = Columns { keys: names.len(), names };
     let encoder = Encoder::new(if format == Format::Table { Format::Tsv } else { format }, &columns);
     let mut header = Vec::new();
     encoder.header(&mut header);
     let out = Mutex::new(Output { header, out });
-    let extractor = |_| {
+    let mut extractors = workspace.for_each_worker(|| {
         let lines = Lines {
             encoder: &encoder,
             out: &out,
@@ -39,13 +48,18 @@ pub fn extract(
             bytes: Vec::new(),
             outcome: Ok(()),
         };
-        Extractor { selector: Selector::new(&rules, true), lines }
-    };
-    let mut extractors: Vec<_> = (0..resources.worker_count()?).map(extractor).collect();
-    let files =
-        input::read(&input.sources()?, &input.options, rules.kinds, &resources.progress, &mut extractors)?;
+        let history = rules.keeps_only_latest().then(|| History::new(kinds, &workspace));
+        Extractor { selector: Selector::new(&rules, true), lines, history }
+    });
+    let files = input::read(&sources.files, &input.options, kinds, &workspace, &mut extractors)?;
     let mut summary = Summary::new(files, &input.options, true);
     summary.require_links()?;
+    let history = History::gather(extractors.iter_mut().filter_map(|extractor| extractor.history.take()))?;
+    let judges = [Judge { rules: &rules, reads_links: true }];
+    recrawl::settle(&[], &history, &judges, &mut extractors, &workspace, |extractor, _, verdict| {
+        extractor.selector.selected.tally.add(Counter::Superseded, verdict.superseded.unsigned_abs());
+        (0..verdict.counted).try_for_each(|_| extractor.accept(0, verdict.capture))
+    })?;
     let mut selected = Selected::new(&rules);
     for extractor in &extractors {
         lock(&out).write(&extractor.lines.bytes)?;
@@ -72,10 +86,15 @@ impl<W: Write> Output<W> {
 struct Extractor<'a, W> {
     selector: Selector<'a>,
     lines: Lines<'a, W>,
+    /// Under `--recrawl latest`, captures wait here until all have been read.
+    history: Option<History<'a>>,
 }
 
 impl<W: Write + Send> CaptureSink for Extractor<'_, W> {
     fn accept(&mut self, _file: usize, capture: &Capture) -> Result<()> {
+        if let Some(history) = &mut self.history {
+            return history.push(capture, 1);
+        }
         self.selector.select(capture, &mut self.lines);
         std::mem::replace(&mut self.lines.outcome, Ok(()))
     }

@@ -1,0 +1,104 @@
+#!/usr/bin/env python3
+"""Time a store's commands beside a recount, and print Markdown tables.
+
+    benchmark_store.py DIR [--rounds 3] [--only update scale churn]
+
+Inputs that are missing from DIR are made first. Each figure is the median of whole processes.
+"""
+
+import argparse
+import shutil
+import statistics
+from collections import defaultdict
+from pathlib import Path
+
+from benchmark import linkfold as count
+from benchmark import peer
+from measure import LINKFOLD, Measured, measure, median, standard_input
+
+INLINKS = '[analysis.inlinks]\nkind = "links"\nto = "site"\ncount = "site-page"\ntop = 100\n'
+COLINKS = '[analysis.colinks]\nkind = "colinks"\nlevel = "site"\ncount = "site-site"\ntop = 100\n'
+
+
+def linkfold(*arguments: object) -> Measured:
+    return measure([LINKFOLD, *map(str, arguments), "--workers", "2", "--quiet"])
+
+
+def new_store(store: Path, pipeline: str) -> Path:
+    shutil.rmtree(store, ignore_errors=True)
+    store.with_suffix(".toml").write_text(pipeline)
+    measure([LINKFOLD, "init", str(store), "--pipeline", str(store.with_suffix(".toml")), "--quiet"])
+    return store
+
+
+def megabytes(*paths: Path) -> float:
+    return sum(file.stat().st_size for path in paths for file in [path, *path.rglob("*")] if file.is_file()) / 1e6
+
+
+def update(folder: Path, rounds: int) -> None:
+    files, more = standard_input(folder, "wat"), standard_input(folder, "wat-more")
+    runs: dict[str, list[Measured]] = defaultdict(list)
+    for _ in range(rounds):
+        store = new_store(folder / "store", INLINKS + COLINKS)
+        recount = ["run", store.with_suffix(".toml"), "-o", folder / "results", *files]
+        runs["Batch run of the pipeline"].append(linkfold(*recount))
+        runs["First load"].append(linkfold("add", store, *files, "--crawl", "first"))
+        runs["Batch run, with 1% more"].append(linkfold(*recount, *more))
+        runs["FastWARC, inlinks alone, with 1% more"].append(measure(peer("fastwarc", "inlinks", files + more)))
+        runs["`add` 1%"].append(linkfold("add", store, *more, "--crawl", "more"))
+        for name in ["inlinks", "colinks"]:
+            runs[f"`show` {name}"].append(linkfold("show", store, name))
+            assert runs[f"`show` {name}"][-1].output == (folder / f"results/{name}.tsv").read_text()
+        runs["`remove` 1%"].append(linkfold("remove", store, "--crawl", "more"))
+        for job in ["inlinks", "graph"]:
+            for source, inputs in [("the WAT files", files), ("the store", [str(store)])]:
+                runs[f"{job} from {source}"].append(measure(count(job, inputs, "--top", "100")))
+            assert runs[f"{job} from the store"][-1].output == runs[f"{job} from the WAT files"][-1].output
+    print("| Command | Time and memory |\n|---|--:|")
+    print("\n".join(f"| {name} | {median(measured)} |" for name, measured in runs.items()))
+    sizes = megabytes(*map(Path, files)), megabytes(store / "captures"), megabytes(store / "counts")
+    print("\nThe WAT files take {:.0f} MB, their captures {:.0f} MB, and the counts {:.0f} MB.\n".format(*sizes))
+
+
+def scale(folder: Path, rounds: int) -> None:
+    more = standard_input(folder, "wat-more")
+    print("| Links in the store | `add` 100,000 |\n|---|--:|")
+    for links, name in [("10 million", "wat"), ("100 million", "tsv-large")]:
+        store, runs = new_store(folder / "store", INLINKS), []
+        linkfold("add", store, *standard_input(folder, name), "--crawl", "first")
+        for _ in range(rounds):
+            runs.append(linkfold("add", store, *more, "--crawl", "more"))
+            linkfold("remove", store, "--crawl", "more")
+        print(f"| {links} | {median(runs)} |", flush=True)
+
+
+def churn(folder: Path, _rounds: int) -> None:
+    """Each of 200 crawls is added, and removed again ten steps later."""
+    store = new_store(folder / "store", INLINKS + COLINKS)
+    linkfold("add", store, *standard_input(folder, "wat"), "--crawl", "first")
+    crawls, seconds = standard_input(folder, "tsv-small"), []
+    print("\n| Adds and removes | Median | Mean | Size | Files |\n|---|--:|--:|--:|--:|")
+    for step, crawl in enumerate(crawls, 1):
+        seconds.append(linkfold("add", store, crawl, "--crawl", step).seconds)
+        if step > 10:
+            seconds.append(linkfold("remove", store, "--crawl", step - 10).seconds)
+        if step % 40 == 0:
+            times = f"{statistics.median(seconds):.2f} s | {statistics.mean(seconds):.2f} s"
+            print(f"| {step - 39} to {step} | {times} | {megabytes(store):.0f} MB | {len(list(store.glob('*/*')))} |")
+            seconds.clear()
+    linkfold("verify", store)
+
+
+def main() -> None:
+    parts = {"update": update, "scale": scale, "churn": churn}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        parts[name](arguments.folder, arguments.rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+//! One file to read, and the ways to get at its bytes.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use crate::runs::{SharedFile, temporary_name};
+use crate::workers::lock;
+use crate::workspace::Workspace;
+use crate::{Error, Progress, Result};
+
+pub(super) type Stream = Box<dyn Read + Send>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub name: String,
+    /// Zero if it is unknown.
+    pub size: u64,
+    pub origin: Origin,
+    /// A folder may hold notes and checksums beside its crawl files; these are reported and skipped.
+    pub in_folder: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    Stdin,
+    File(PathBuf),
+    /// Captures in a store, and the checksum of their footer.
+    Stored(PathBuf, u64),
+    Skipped,
+}
+
+impl Source {
+    pub fn new(name: String, size: u64, origin: Origin) -> Source {
+        Source { name, size, origin, in_folder: false }
+    }
+
+    pub fn file(path: PathBuf, size: u64) -> Source {
+        Source::new(path.display().to_string(), size, Origin::File(path))
+    }
+
+    pub(super) fn failure(&self, source: io::Error) -> Error {
+        Error::Io { file: self.name.clone(), source }
+    }
+
+    pub(super) fn open(&self, meter: &Arc<Meter>) -> io::Result<Stream> {
+        let source: Stream = match &self.origin {
+            Origin::Stdin => Box::new(io::stdin()),
+            Origin::File(path) | Origin::Stored(path, _) => Box::new(File::open(path)?),
+            Origin::Skipped => Box::new(io::empty()),
+        };
+        Ok(Box::new(Metered { source, meter: Arc::clone(meter) }))
+    }
+
+    /// For formats that are read out of order: the file itself, or else a temporary copy of `stream`.
+    pub(super) fn seekable(
+        &self,
+        mut stream: Stream,
+        meter: &Meter,
+        workspace: &Workspace,
+    ) -> Result<Arc<SharedFile>> {
+        let file = match &self.origin {
+            Origin::File(path) if path.is_file() => {
+                if meter.wants_content() {
+                    io::copy(&mut stream, &mut io::sink()).map_err(|error| self.failure(error))?;
+                }
+                File::open(path)
+            }
+            _ => Ok(self.copy(stream, workspace)?),
+        };
+        SharedFile::new(file, self.name.clone())
+    }
+
+    fn copy(&self, mut stream: Stream, workspace: &Workspace) -> Result<File> {
+        let full = |source| Error::Io { file: temporary_name(&workspace.temp), source };
+        let (mut file, mut buffer) = (tempfile::tempfile_in(&workspace.temp).map_err(full)?, Vec::new());
+        while stream.by_ref().take(1 << 20).read_to_end(&mut buffer).map_err(|error| self.failure(error))? > 0
+        {
+            io::Write::write_all(&mut file, &buffer).map_err(full)?;
+            buffer.clear();
+        }
+        Ok(file)
+    }
+}
+
+/// What has been read of one source.
+pub(super) struct Meter {
+    bytes: AtomicU64,
+    content: Option<Mutex<blake3::Hasher>>,
+    progress: Progress,
+}
+
+impl Meter {
+    pub fn new(with_content: bool, progress: Progress) -> Arc<Meter> {
+        Arc::new(Meter { bytes: 0.into(), content: with_content.then(Mutex::default), progress })
+    }
+
+    pub fn wants_content(&self) -> bool {
+        self.content.is_some()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes.load(Relaxed)
+    }
+
+    /// The BLAKE3 hash of those bytes, if it was asked for.
+    pub fn content(&self) -> String {
+        self.content.as_ref().map(|content| lock(content).finalize().to_string()).unwrap_or_default()
+    }
+}
+
+struct Metered {
+    source: Stream,
+    meter: Arc<Meter>,
+}
+
+impl Read for Metered {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let length = self.source.read(out)?;
+        self.meter.bytes.fetch_add(length as u64, Relaxed);
+        self.meter.progress.advance(length as u64);
+        if let Some(content) = &self.meter.content {
+            lock(content).update(&out[..length]);
+        }
+        Ok(length)
+    }
+}

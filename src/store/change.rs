@@ -1,0 +1,240 @@
+//! The commands that change a store, each as one commit.
+
+use std::fmt;
+
+use foldhash::{HashMap, HashSet};
+
+use super::manifest::{Crawl, Manifest, Stamp, StoredFile};
+use super::save::Saver;
+use super::{Store, counts, stage};
+use crate::error::refuse;
+use crate::input::{FileKind, FileReport, Source};
+use crate::sources::Sources;
+use crate::workspace::Workspace;
+use crate::{Error, Input, InputOptions, Pipeline, Resources, Result, Summary};
+
+/// Options of [`Store::add`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
+#[command(next_help_heading = "Input")]
+#[non_exhaustive]
+pub struct AddOptions {
+    /// Add what can be read of damaged files
+    #[arg(long)]
+    pub allow_damaged: bool,
+}
+
+/// What a change to a store did. `Display` gives it as short text.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Update {
+    /// The number of its commit, or `None` if there was nothing to change.
+    pub commit: Option<u64>,
+    /// The inputs that the crawl held already, under this name or another.
+    pub already_stored: Vec<String>,
+    /// What else the user should know, such as a crawl that has left the window.
+    pub notes: Vec<String>,
+    /// What was found in the new inputs, if there were any.
+    pub summary: Option<Summary>,
+}
+
+impl fmt::Display for Update {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.summary.iter().try_for_each(|summary| summary.fmt(out))?;
+        self.already_stored.iter().try_for_each(|name| writeln!(out, "Already in this crawl: {name}"))?;
+        self.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
+        match self.commit {
+            Some(commit) => writeln!(out, "Made commit {commit}."),
+            None => writeln!(out, "Nothing changed."),
+        }
+    }
+}
+
+impl Store {
+    /// Adds files to a crawl, which is made if it is new. Files that it holds already are passed over.
+    pub fn add(
+        &mut self,
+        crawl: &str,
+        input: &Input,
+        options: &AddOptions,
+        resources: &Resources,
+    ) -> Result<Update> {
+        self.change(resources, |store, workspace| {
+            let sources = Sources::find(input)?;
+            let addition = Addition { crawl, input: &input.options, options, replaces: false };
+            store.add_sources(sources.files.clone(), &addition, workspace)
+        })
+    }
+
+    /// Takes a crawl and its links out. It needs none of the dumps.
+    pub fn remove(&mut self, crawl: &str, resources: &Resources) -> Result<Update> {
+        self.change(resources, |store, workspace| {
+            let mut next = store.next_manifest();
+            let Some(index) = next.crawls.iter().position(|stored| stored.name == crawl) else {
+                if store.manifest.removed.as_deref() == Some(crawl) {
+                    let notes = vec![format!("The last commit removed {crawl} already.")];
+                    return Ok(Update { notes, ..Update::default() });
+                }
+                let names = next.crawls.iter().map(|crawl| crawl.name.as_str());
+                return Err(store.lacks("crawl", crawl, names));
+            };
+            next.removed = Some(next.crawls.remove(index).name);
+            store.commit(next, false, workspace)
+        })
+    }
+
+    /// Replaces the pipeline, and counts it from the stored captures. This also repairs damaged counts.
+    pub fn track(&mut self, pipeline: &Pipeline, resources: &Resources) -> Result<Update> {
+        self.change(&pipeline.resources(resources.clone()), |store, workspace| {
+            store.commit(
+                Manifest { pipeline: pipeline.saved.clone(), ..store.next_manifest() },
+                true,
+                workspace,
+            )
+        })
+    }
+
+    /// Does `work` as the only writer, on the last commit, and clears up after it.
+    pub(super) fn change(
+        &mut self,
+        resources: &Resources,
+        work: impl FnOnce(&mut Store, &Workspace) -> Result<Update>,
+    ) -> Result<Update> {
+        let _writer = self.folder.lock()?;
+        self.manifest = self.folder.manifest()?;
+        let workspace = self.workspace(resources)?;
+        self.folder.sweep(true)?;
+        let outcome = work(self, &workspace);
+        // What cannot be deleted now does no harm, and the next writer tries again.
+        let _ = self.folder.sweep(outcome.is_err());
+        outcome
+    }
+
+    fn next_manifest(&self) -> Manifest {
+        Manifest { commit: self.manifest.commit + 1, removed: None, ..self.manifest.clone() }
+    }
+
+    pub(super) fn add_sources(
+        &mut self,
+        sources: Vec<Source>,
+        addition: &Addition<'_>,
+        workspace: &Workspace,
+    ) -> Result<Update> {
+        let name = addition.crawl;
+        if name.trim().is_empty() || name.contains(char::is_control) {
+            refuse!("a crawl needs a name without control characters, and {name:?} is none");
+        }
+        let mut next = self.next_manifest();
+        let options = next.pipeline.parse()?.input_options(addition.input.clone());
+        let index = next.crawls.iter().position(|crawl| crawl.name == name).unwrap_or_else(|| {
+            next.crawls.push(Crawl { name: name.to_owned(), files: Vec::new() });
+            next.crawls.len() - 1
+        });
+        let files = &mut next.crawls[index].files;
+        let stamps: HashSet<&Stamp> = files.iter().filter_map(|file| file.stamp.as_ref()).collect();
+        let is_known = |source: &Source| stage::stamp(source).is_some_and(|stamp| stamps.contains(&stamp));
+        let (known, unknown): (Vec<Source>, Vec<Source>) = sources.into_iter().partition(is_known);
+        let mut already_stored: Vec<String> = known.into_iter().map(|source| source.name).collect();
+        let staged = stage::stage(&self.folder, unknown, &options, workspace)?;
+        let (reports, mut notes) = admit(files, staged, addition.replaces, &mut already_stored);
+        let has_new = reports.iter().any(|report| report.kind != FileKind::Skipped);
+        let wants_links = next.analyses()?.iter().any(|analysis| analysis.method.reads_links());
+        let summary = (!reports.is_empty()).then(|| Summary::new(reports, &options, wants_links));
+        if let Some(summary) = summary.as_ref().filter(|_| !addition.options.allow_damaged)
+            && let Some(first) = summary.damage().next()
+        {
+            return Err(Error::DamagedInput {
+                first: Box::new(first.clone()),
+                records: summary.damaged_records(),
+            });
+        }
+        if !has_new && already_stored.is_empty() && !addition.replaces {
+            return Err(Error::content(name, "no input is an archive or a list, so there is nothing to add"));
+        }
+        let mut update = if has_new { self.commit(next, false, workspace)? } else { Update::default() };
+        notes.append(&mut update.notes);
+        Ok(Update { already_stored, notes, summary, ..update })
+    }
+
+    /// Brings the counts in line with `next`, and makes it the store's manifest.
+    fn commit(&mut self, mut next: Manifest, is_recount: bool, workspace: &Workspace) -> Result<Update> {
+        let (old, folder, analyses) = (&self.manifest, &self.folder, next.analyses()?);
+        let save =
+            |state, is_recount| Saver { folder, workspace }.save(&analyses, state, &old.counts, is_recount);
+        let (mut notes, mut updated) = (window_notes(old, &next), None);
+        if !is_recount && !old.counts.are_current() {
+            notes.push("Everything was recounted, since this linkfold counts by other rules.".to_owned());
+        } else if !is_recount {
+            match counts::advance(folder, [old, &next], workspace).and_then(|change| save(change, false)) {
+                Err(damage @ Error::Corrupt { .. }) => {
+                    notes.push(format!("Everything was recounted, since {damage}."))
+                }
+                counts => updated = Some(counts?),
+            }
+        }
+        next.counts = updated.map_or_else(|| save(counts::recount(folder, &next, workspace)?, true), Ok)?;
+        workspace.progress.check()?;
+        folder.commit(&next)?;
+        self.manifest = next;
+        Ok(Update { commit: Some(self.manifest.commit), notes, ..Update::default() })
+    }
+}
+
+pub(super) struct Addition<'a> {
+    pub crawl: &'a str,
+    pub input: &'a InputOptions,
+    pub options: &'a AddOptions,
+    /// Whether a file takes the place of an earlier one with its path.
+    pub replaces: bool,
+}
+
+/// Puts the files whose content is new into a crawl. Returns their reports, and notes for the user.
+fn admit(
+    files: &mut Vec<StoredFile>,
+    staged: Vec<StoredFile>,
+    replaces: bool,
+    already_stored: &mut Vec<String>,
+) -> (Vec<FileReport>, Vec<String>) {
+    let path = |file: &StoredFile| file.stamp.as_ref().map(|stamp| stamp.path.clone());
+    let mut contents: HashSet<String> = files.iter().map(|file| file.content.clone()).collect();
+    let paths: HashMap<String, usize> =
+        files.iter().zip(0..).filter_map(|(file, at)| Some((path(file)?, at))).collect();
+    let (mut reports, mut notes) = (Vec::new(), Vec::new());
+    for file in staged {
+        let name = file.report.name.clone();
+        if file.report.kind == FileKind::Skipped {
+            reports.push(file.report);
+        } else if !contents.insert(file.content.clone()) {
+            already_stored.push(name);
+        } else {
+            reports.push(file.report.clone());
+            match path(&file).and_then(|path| paths.get(&path)) {
+                Some(&earlier) if replaces => files[earlier] = file,
+                earlier => {
+                    notes.extend(
+                        earlier
+                            .map(|_| format!("{name} has changed since it was added; both versions count.")),
+                    );
+                    files.push(file);
+                }
+            }
+        }
+    }
+    (reports, notes)
+}
+
+fn window_notes(old: &Manifest, new: &Manifest) -> Vec<String> {
+    let names = |crawls: &mut dyn Iterator<Item = &Crawl>| crawls.map(|crawl| crawl.name.clone()).collect();
+    let [existed, counted_before, counted]: [HashSet<String>; 3] =
+        [names(&mut old.crawls.iter()), names(&mut old.counted()), names(&mut new.counted())];
+    let note = |Crawl { name, .. }: &Crawl| match (
+        existed.contains(name),
+        counted_before.contains(name),
+        counted.contains(name),
+    ) {
+        (true, false, true) => Some(format!("{name} is back in the window.")),
+        (true, true, false) => Some(format!("{name} has left the window, and stays stored.")),
+        (false, _, false) => Some(format!("{name} is older than the window: it is stored, but not counted.")),
+        _ => None,
+    };
+    new.crawls.iter().filter_map(note).collect()
+}

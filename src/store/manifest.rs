@@ -1,0 +1,175 @@
+//! The one file that says what a store holds. Replacing it is a commit. docs/store-format.md describes it.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::engine::{Relation, Sums};
+use crate::input::FileReport;
+use crate::pipeline::SavedPipeline;
+use crate::runs::Extent;
+use crate::time::Time;
+use crate::{Error, InputOptions, Recrawl, Result, SUFFIX_LIST};
+
+/// Raise this with any change that an older linkfold would misread, and keep reading the older formats.
+const FORMAT: u32 = 1;
+
+/// Raise this with any change in how captures become keys and counts. Stores are then recounted.
+const COUNTING_RULES: u32 = 1;
+
+/// The first line, before the format's number.
+pub(super) const TITLE: &str = "linkfold store, format ";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Manifest {
+    pub commit: u64,
+    pub recrawl: Recrawl,
+    pub window: Option<NonZeroUsize>,
+    pub pipeline: SavedPipeline,
+    /// In the order of adding.
+    pub crawls: Vec<Crawl>,
+    /// The crawl that this commit removed, so that the command can be repeated.
+    pub removed: Option<String>,
+    pub counts: Counts,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Crawl {
+    pub name: String,
+    pub files: Vec<StoredFile>,
+}
+
+/// One input, and its captures.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct StoredFile {
+    pub stamp: Option<Stamp>,
+    /// The BLAKE3 hash of the input.
+    pub content: String,
+    pub options: InputOptions,
+    pub report: FileReport,
+    pub last_time: Option<Time>,
+    /// A file in `captures`, its size, and the checksum of its footer.
+    pub captures: String,
+    pub size: u64,
+    pub checksum: u64,
+}
+
+/// What a file is known by without reading it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    pub path: String,
+    pub size: u64,
+    /// Seconds and nanoseconds since 1970.
+    pub modified: (u64, u32),
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Stamp> {
+        let metadata = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+        let modified = metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+        let path = path.canonicalize().ok()?.to_str()?.to_owned();
+        Some(Stamp { path, size: metadata.len(), modified: (modified.as_secs(), modified.subsec_nanos()) })
+    }
+}
+
+/// All that follows from the captures and the pipeline.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Counts {
+    /// What they were made with. A removal under other rules might not undo its addition.
+    pub rules: String,
+    pub history: Vec<StoredRun>,
+    pub analyses: Vec<Tracked>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Tracked {
+    pub name: String,
+    /// The names of the result's key columns.
+    pub keys: Vec<String>,
+    /// Each relation is the sum of its runs, of which the oldest is first.
+    pub relations: BTreeMap<Relation, Vec<StoredRun>>,
+    /// What this commit changed in the result.
+    pub changes: Option<StoredRun>,
+    pub sums: Sums,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct StoredRun {
+    /// A file in `counts`.
+    pub file: String,
+    pub entries: u64,
+    pub index: Extent,
+}
+
+pub(super) fn counting_rules() -> String {
+    format!("{COUNTING_RULES}; {SUFFIX_LIST}")
+}
+
+impl Counts {
+    pub fn runs(&self) -> impl Iterator<Item = &StoredRun> {
+        let tracked = self.analyses.iter();
+        let runs = tracked.flat_map(|tracked| tracked.relations.values().flatten().chain(&tracked.changes));
+        self.history.iter().chain(runs)
+    }
+
+    pub fn are_current(&self) -> bool {
+        self.rules == counting_rules()
+    }
+}
+
+impl Crawl {
+    pub fn last_time(&self) -> Option<Time> {
+        self.files.iter().filter_map(|file| file.last_time).max()
+    }
+}
+
+impl Manifest {
+    pub fn decode(bytes: &[u8], path: &Path) -> Result<Manifest> {
+        let title = bytes.split(|&byte| byte == b'\n').next().and_then(|line| str::from_utf8(line).ok());
+        match title.and_then(|title| title.strip_prefix(TITLE)?.parse::<u32>().ok()) {
+            Some(format) if format > FORMAT => Err(Error::content(
+                path.display(),
+                format!(
+                    "this store has format {format}, and this linkfold reads up to {FORMAT}: use a newer one"
+                ),
+            )),
+            _ => unseal(bytes).ok_or_else(|| Error::corrupt(path.display(), "its checksum fails")),
+        }
+    }
+
+    /// The crawls that the window holds, in the order of adding.
+    pub fn counted(&self) -> impl Iterator<Item = &Crawl> {
+        let mut by_age: Vec<usize> = (0..self.crawls.len()).collect();
+        by_age.sort_by_cached_key(|&index| self.crawls[index].last_time());
+        let mut newest =
+            by_age.split_off(by_age.len().saturating_sub(self.window.map_or(usize::MAX, usize::from)));
+        newest.sort_unstable();
+        newest.into_iter().map(|index| &self.crawls[index])
+    }
+
+    pub fn counted_files(&self) -> impl Iterator<Item = &StoredFile> {
+        self.counted().flat_map(|crawl| &crawl.files)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &StoredFile> {
+        self.crawls.iter().flat_map(|crawl| &crawl.files)
+    }
+}
+
+fn head(json: &[u8]) -> String {
+    format!("{TITLE}{FORMAT}\n{:016x}\n", xxh3_64(json))
+}
+
+/// The title, a checksum, and the value as JSON.
+pub(super) fn seal(value: &impl Serialize) -> std::io::Result<Vec<u8>> {
+    let json = serde_json::to_vec(value)?;
+    Ok([head(&json).as_bytes(), &json].concat())
+}
+
+pub(super) fn unseal<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let json = bytes.splitn(3, |&byte| byte == b'\n').nth(2)?;
+    bytes.starts_with(head(json).as_bytes()).then(|| serde_json::from_slice(json).ok())?
+}

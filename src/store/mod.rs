@@ -1,0 +1,133 @@
+//! The store: a folder that keeps crawls, and the current result of each analysis in its pipeline.
+//!
+//! Captures are the record, and counts follow from them. `stage` writes the one, `counts` and `save` the other,
+//! and `folder` makes both part of the store at once, by replacing the `manifest`.
+
+mod change;
+mod counts;
+mod folder;
+mod manifest;
+mod save;
+mod show;
+mod stage;
+mod status;
+#[cfg(test)]
+mod tests;
+mod verify;
+mod watch;
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+pub use change::{AddOptions, Update};
+use folder::Folder;
+pub(crate) use folder::is_store;
+use manifest::{Counts, Manifest};
+use save::Saver;
+pub use show::ShowOptions;
+pub use status::{CrawlStatus, Status};
+pub use watch::{WatchOptions, Watched, Watcher};
+
+use crate::input::Source;
+use crate::workspace::Workspace;
+use crate::{Error, Pipeline, Recrawl, Resources, Result};
+
+/// What is fixed when a store is made.
+#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args, serde::Serialize)]
+#[non_exhaustive]
+pub struct StoreOptions {
+    /// Which captures of a page count [default: union]
+    #[arg(long, ignore_case = true)]
+    pub recrawl: Option<Recrawl>,
+    /// Count only the N newest crawls; the others stay stored
+    #[arg(long, value_name = "N")]
+    pub window: Option<NonZeroUsize>,
+}
+
+/// Crawls, and results that are kept current as they arrive and leave.
+///
+/// A `Store` reads one whole commit, whatever other processes write: the one that it was opened at or, after a
+/// change, its own. Open it again to see theirs. Their unneeded files are deleted only while no other is open.
+///
+/// ```
+/// use linkfold::{AddOptions, Input, Resources, ShowOptions, Store, StoreOptions};
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// let pipeline = "[analysis.inlinks]\nkind = 'links'\nto = 'site'".parse()?;
+/// let (add, resources) = (AddOptions::default(), Resources::default());
+/// let mut store = Store::init(&folder, &pipeline, &StoreOptions::default())?;
+/// store.add("spring", &Input::new(["fixtures/wetlands.warc"]), &add, &resources)?;
+/// store.add("autumn", &Input::new(["fixtures/wetlands-autumn.warc"]), &add, &resources)?;
+///
+/// let mut store = Store::open(&folder)?;
+/// store.remove("autumn", &resources)?;
+/// let mut options = ShowOptions::default();
+/// let result = store.show("inlinks", &options, &resources)?;
+/// assert_eq!(result.tables[0].rows()?.next().unwrap()?.cells, ["birdatlas.example", "6"]);
+///
+/// options.changes = true;
+/// let changes = store.show("inlinks", &options, &resources)?;
+/// assert_eq!(changes.tables[0].columns(), ["target", "before", "after"]);
+/// assert!(changes.tables[0].rows()?.next().is_some());
+/// # Ok::<(), linkfold::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Store {
+    folder: Folder,
+    manifest: Manifest,
+}
+
+impl Store {
+    /// Makes a store in a new or empty folder. It keeps the pipeline, and the files that the pipeline names.
+    pub fn init(folder: impl AsRef<Path>, pipeline: &Pipeline, options: &StoreOptions) -> Result<Store> {
+        let workspace = Workspace::new(&Resources::default())?;
+        let (folder, _writer) = Folder::create(folder.as_ref())?;
+        let mut manifest = Manifest {
+            commit: 1,
+            recrawl: options.recrawl.unwrap_or_default(),
+            window: options.window,
+            pipeline: pipeline.saved.clone(),
+            crawls: Vec::new(),
+            removed: None,
+            counts: Counts::default(),
+        };
+        let empty = counts::recount(&folder, &manifest, &workspace)?;
+        let saver = Saver { folder: &folder, workspace: &workspace };
+        manifest.counts = saver.save(&manifest.analyses()?, empty, &Counts::default(), true)?;
+        folder.commit(&manifest)?;
+        Ok(Store { folder, manifest })
+    }
+
+    /// Opens the last commit, and writes nothing. A store from a newer linkfold is refused.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Store> {
+        let folder = Folder::open(folder.as_ref())?;
+        Ok(Store { manifest: folder.manifest()?, folder })
+    }
+
+    /// The names of the analyses, in the pipeline's order.
+    pub fn analyses(&self) -> impl Iterator<Item = &str> {
+        self.manifest.counts.analyses.iter().map(|tracked| tracked.name.as_str())
+    }
+
+    pub(crate) fn recrawl(&self) -> Recrawl {
+        self.manifest.recrawl
+    }
+
+    pub(crate) fn counted_sources(&self) -> Vec<Source> {
+        self.manifest.counted_files().map(|file| self.folder.source(file)).collect()
+    }
+
+    fn workspace(&self, resources: &Resources) -> Result<Workspace> {
+        let mut with_own = self.manifest.pipeline.parse()?.resources(resources.clone());
+        // The store may have moved to a machine without the pipeline's folder, and must still open there.
+        with_own.temp.take_if(|temp| resources.temp.is_none() && !temp.is_dir());
+        Workspace::new(&with_own)
+    }
+
+    fn lacks<'a>(&self, what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+        let nearest = known
+            .min_by_key(|known| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase()));
+        let hint = nearest.map_or("it has none".to_owned(), |nearest| format!("the nearest is {nearest:?}"));
+        Error::Usage(format!("{} has no {what} {name:?}; {hint}", self.folder.path.display()))
+    }
+}

@@ -1,0 +1,104 @@
+//! Writes a change in the counts as new runs, and merges runs so that they stay few.
+
+use std::collections::BTreeMap;
+
+use super::counts::State;
+use super::folder::{COUNTS, Folder};
+use super::manifest::{Counts, StoredRun, Tracked, counting_rules};
+use crate::engine::Relation;
+use crate::runs::{Blocks, Run, SharedFile, Spool, ranges};
+use crate::workspace::Workspace;
+use crate::{Analysis, Error, Result};
+
+/// Each run has more than this many times the entries of all newer ones, so a relation has few, and an
+/// entry is rewritten only a few times.
+const GROWTH: u64 = 2;
+
+pub(super) struct Saver<'a> {
+    pub folder: &'a Folder,
+    pub workspace: &'a Workspace,
+}
+
+impl Saver<'_> {
+    /// The counts after `change`, which follows on `old` or, if `is_recount`, replaces it.
+    pub fn save(
+        &self,
+        analyses: &[Analysis],
+        change: State,
+        old: &Counts,
+        is_recount: bool,
+    ) -> Result<Counts> {
+        let old_history = if is_recount { &[] } else { &old.history[..] };
+        let (history, _) = self.append(old_history, &change.history, Blocks::Compressed)?;
+        let mut counts = Counts { rules: counting_rules(), history, analyses: Vec::new() };
+        for (analysis, (change, sums)) in analyses.iter().zip(change.analyses) {
+            let (columns, result) = (analysis.columns(), Relation::of_result(analysis));
+            let keys: Vec<String> = columns.names[..columns.keys].iter().map(|&key| key.to_owned()).collect();
+            let old = old.analyses.iter().find(|old| old.name == analysis.name && old.keys == keys);
+            let old_runs =
+                |relation| old.and_then(|old| old.relations.get(&relation)).map_or(&[][..], Vec::as_slice);
+            let (mut relations, mut changes) = (BTreeMap::new(), None);
+            for relation in Relation::ALL {
+                let kept = if is_recount { &[] } else { old_runs(relation) };
+                let (runs, is_merged) = self.append(kept, &change[relation], relation.blocks(analysis))?;
+                if relation == result {
+                    changes = match (is_merged, runs.get(kept.len())) {
+                        _ if is_recount && !old_runs(result).is_empty() => {
+                            self.difference(&change[result], old_runs(result))?
+                        }
+                        (true, _) => self.write(change[result].iter().collect(), Blocks::Compressed)?,
+                        (false, own) => own.cloned(),
+                    };
+                }
+                relations.extend((!runs.is_empty()).then_some((relation, runs)));
+            }
+            counts.analyses.push(Tracked { name: analysis.name.clone(), keys, relations, changes, sums });
+        }
+        Ok(counts)
+    }
+
+    /// A relation's runs after a change, and whether the change was merged with older runs.
+    fn append(&self, old: &[StoredRun], change: &[Run], blocks: Blocks) -> Result<(Vec<StoredRun>, bool)> {
+        let (mut kept, mut entries) = (old.len(), change.iter().map(Run::entries).sum::<u64>());
+        while kept > 0 && old[kept - 1].entries <= GROWTH * entries {
+            kept -= 1;
+            entries += old[kept].entries;
+        }
+        let merged = self.folder.runs(&old[kept..])?;
+        let run = self.write(merged.iter().chain(change).collect(), blocks)?;
+        Ok((old[..kept].iter().cloned().chain(run).collect(), kept < old.len()))
+    }
+
+    /// What leads from a stored result to `new`. A damaged result counts as empty, since a recount repairs it.
+    fn difference(&self, new: &[Run], old: &[StoredRun]) -> Result<Option<StoredRun>> {
+        let negated = self.folder.runs(old).and_then(|old| {
+            self.workspace.map(ranges(&Vec::from_iter(&old)), |range| {
+                let mut piece = self.workspace.run_writer();
+                range.for_each(|key, counts| piece.push(key, counts.map(i64::wrapping_neg)))?;
+                piece.finish()
+            })
+        });
+        let negated = match negated {
+            Err(Error::Corrupt { .. }) => Run::default(),
+            pieces => Run::concat(pieces?),
+        };
+        self.write(new.iter().chain([&negated]).collect(), Blocks::Compressed)
+    }
+
+    /// The sum of some runs as a synced file, unless it is empty.
+    fn write(&self, runs: Vec<&Run>, blocks: Blocks) -> Result<Option<StoredRun>> {
+        if runs.iter().all(|run| run.entries() == 0) {
+            return Ok(None);
+        }
+        let (handle, name) = self.folder.create_file(COUNTS, ".run")?;
+        let path = self.folder.file(COUNTS, &name);
+        let file = SharedFile::new(handle.try_clone(), path.display().to_string())?;
+        let run = self.workspace.rewrite(&runs, &Spool::into_file(file.clone()), blocks)?;
+        if run.entries() == 0 {
+            return Ok(None);
+        }
+        let index = run.write_index(&file)?;
+        handle.sync_all().map_err(Error::io(&path))?;
+        Ok(Some(StoredRun { file: name, entries: run.entries(), index }))
+    }
+}

@@ -1,0 +1,77 @@
+//! Reads the results that a store keeps.
+
+use super::Store;
+use crate::analysis::Shape;
+use crate::engine::{self, Relation};
+use crate::error::refuse;
+use crate::{Counted, InputOptions, Measure, Resources, Result, RowOptions, Summary};
+
+/// Options of [`Store::show`]. Those that are not set come from the pipeline.
+#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
+#[command(next_help_heading = "Output")]
+#[non_exhaustive]
+pub struct ShowOptions {
+    /// List the rows whose count the last commit changed, with "before" and "after"
+    #[arg(long)]
+    pub changes: bool,
+    /// For colinks, add columns of similarity, comma-separated
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    pub measure: Vec<Measure>,
+    /// Which rows to give.
+    #[command(flatten)]
+    pub rows: RowOptions,
+}
+
+impl Store {
+    /// The result of one analysis, or the last change in it, as the only table.
+    pub fn show(&self, analysis: &str, options: &ShowOptions, resources: &Resources) -> Result<Counted> {
+        let (analyses, workspace) = (self.manifest.analyses()?, self.workspace(resources)?);
+        let mut both = analyses.iter().zip(&self.manifest.counts.analyses);
+        let Some((analysis, tracked)) = both.find(|(known, _)| known.name == analysis) else {
+            return Err(self.lacks("analysis", analysis, self.analyses()));
+        };
+        let (mut analysis, given) = (analysis.clone(), &options.rows);
+        analysis.rows = RowOptions {
+            top: given.top.or(analysis.rows.top),
+            min_count: given.min_count.or(analysis.rows.min_count),
+            total: given.total || analysis.rows.total,
+        };
+        match &mut analysis.method.shape {
+            _ if options.changes && (given.total || !options.measure.is_empty()) => {
+                refuse!("--changes lists counts before and after, and takes neither --total nor --measure")
+            }
+            _ if options.measure.is_empty() => {}
+            Shape::Colinks(colinks) => colinks.set_measures(&options.measure),
+            _ => refuse!(
+                "--measure is for colinks, and {} counts {}",
+                analysis.name,
+                analysis.method.command()
+            ),
+        }
+        if !self.manifest.counts.are_current() && !options.changes {
+            let mut counted =
+                engine::count_in(&[analysis], &self.counted_sources(), &InputOptions::default(), &workspace)?;
+            counted
+                .summary
+                .warn("this was recounted, as the store was counted by other rules; any change updates it");
+            return Ok(counted);
+        }
+        workspace.progress.start_counting();
+        let mut reports: Vec<_> = self.manifest.counted_files().map(|file| file.report.clone()).collect();
+        reports.iter_mut().for_each(|report| report.let_damage_pass());
+        let mut summary = Summary::new(reports, &InputOptions::default(), analysis.method.reads_links());
+        let (result, outcome) = (Relation::of_result(&analysis), tracked.sums.clone().outcome(&analysis));
+        let state =
+            self.folder.relations(tracked, |relation| relation == result || relation == Relation::Rows)?;
+        let table = if options.changes {
+            let changes = self.folder.runs(&tracked.changes)?;
+            summary.push_changes(&analysis, outcome);
+            engine::show_changes(&analysis, given, [&state[result], &changes], &workspace)?
+        } else {
+            let table = engine::show(&analysis, &state, &workspace)?;
+            summary.push(&analysis, &table, outcome);
+            table
+        };
+        Ok(Counted { tables: vec![table], summary })
+    }
+}

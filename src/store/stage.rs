@@ -1,0 +1,134 @@
+//! Reads dumps into files of captures, one for each input, which a commit can then name.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
+
+use super::folder::{CAPTURES, Folder};
+use super::manifest::{Stamp, StoredFile};
+use crate::capture::{Capture, Kinds};
+use crate::capture_file::{Batch, CaptureReader, CaptureWriter};
+use crate::input::{self, CaptureSink, FileReport, Origin, Source};
+use crate::runs::SharedFile;
+use crate::time::Time;
+use crate::workers::lock;
+use crate::workspace::Workspace;
+use crate::{Error, InputOptions, Result};
+
+pub(super) fn stamp(source: &Source) -> Option<Stamp> {
+    if let Origin::File(path) = &source.origin { Stamp::of(path) } else { None }
+}
+
+/// The captures of each source, in their order. Those that an earlier attempt finished are not read again.
+pub(super) fn stage(
+    folder: &Folder,
+    sources: Vec<Source>,
+    options: &InputOptions,
+    workspace: &Workspace,
+) -> Result<Vec<StoredFile>> {
+    let receipts = folder.receipts().into_iter().filter(|file| file.options == *options);
+    let mut receipts: HashMap<Stamp, StoredFile> =
+        receipts.filter_map(|file| Some((file.stamp.clone()?, file))).collect();
+    let (mut files, mut unread, mut slots) = (Vec::new(), Vec::new(), Vec::new());
+    for source in sources {
+        let stamp = stamp(&source);
+        let earlier = stamp.as_ref().and_then(|stamp| receipts.remove(stamp));
+        files.push(earlier.filter(|file| check(folder, file).is_ok()));
+        if files[files.len() - 1].is_none() {
+            unread.push(source);
+            slots.push(Mutex::new(Slot { stamp, ..Slot::default() }));
+        }
+    }
+    let mut stagers = workspace.for_each_worker(|| Stager {
+        folder,
+        options,
+        slots: &slots,
+        batch: Batch::default(),
+        last_time: None,
+    });
+    input::read(&unread, options, Kinds::ALL, workspace, &mut stagers)?;
+    let mut read = slots.iter().filter_map(|slot| lock(slot).finished.take());
+    Ok(files.into_iter().filter_map(|earlier| earlier.or_else(|| read.next())).collect())
+}
+
+/// Reads every byte of an input's captures.
+pub(super) fn check(folder: &Folder, file: &StoredFile) -> Result<()> {
+    let stored = SharedFile::stored(&folder.file(CAPTURES, &file.captures))?;
+    CaptureReader::open(stored, Some(file.checksum))?.map_or(Ok(()), |reader| reader.check())
+}
+
+#[derive(Default)]
+struct Slot {
+    stamp: Option<Stamp>,
+    draft: Option<Arc<Draft>>,
+    last_time: Option<Time>,
+    finished: Option<StoredFile>,
+}
+
+struct Draft {
+    name: String,
+    file: Arc<File>,
+    writer: CaptureWriter<BufWriter<Arc<File>>>,
+}
+
+struct Stager<'a> {
+    folder: &'a Folder,
+    options: &'a InputOptions,
+    slots: &'a [Mutex<Slot>],
+    batch: Batch,
+    last_time: Option<Time>,
+}
+
+impl Stager<'_> {
+    fn failure(&self, name: &str) -> impl FnOnce(io::Error) -> Error {
+        let file = self.folder.file(CAPTURES, name).display().to_string();
+        move |source| Error::Io { file, source }
+    }
+
+    fn draft(&self, index: usize) -> Result<Arc<Draft>> {
+        let mut slot = lock(&self.slots[index]);
+        if let Some(draft) = &slot.draft {
+            return Ok(Arc::clone(draft));
+        }
+        let (file, name) = self.folder.create_file(CAPTURES, ".parquet")?;
+        let file = Arc::new(file);
+        let writer = CaptureWriter::new(BufWriter::with_capacity(256 << 10, Arc::clone(&file)));
+        let writer = writer.map_err(self.failure(&name))?;
+        Ok(Arc::clone(slot.draft.insert(Arc::new(Draft { name, file, writer }))))
+    }
+}
+
+impl CaptureSink for Stager<'_> {
+    const WANTS_CONTENT: bool = true;
+
+    fn accept(&mut self, index: usize, capture: &Capture) -> Result<()> {
+        self.last_time = self.last_time.max(capture.time);
+        self.batch.push(capture);
+        if self.batch.is_full() { self.leave(index) } else { Ok(()) }
+    }
+
+    fn leave(&mut self, index: usize) -> Result<()> {
+        let draft = self.draft(index)?;
+        draft.writer.append(&mut self.batch).map_err(self.failure(&draft.name))?;
+        let mut slot = lock(&self.slots[index]);
+        slot.last_time = slot.last_time.max(self.last_time.take());
+        Ok(())
+    }
+
+    fn finish(&mut self, index: usize, report: &FileReport, content: String) -> Result<()> {
+        let draft = self.draft(index)?;
+        let written = draft.writer.finish(vec![report.clone()]).and_then(|()| draft.file.sync_all());
+        written.map_err(self.failure(&draft.name))?;
+        let stored = SharedFile::stored(&self.folder.file(CAPTURES, &draft.name))?;
+        let reader = CaptureReader::open(Arc::clone(&stored), None)?;
+        let reader = reader.ok_or_else(|| stored.damage("it is not as it was written"))?;
+        let mut slot = lock(&self.slots[index]);
+        let Slot { stamp, last_time, .. } = std::mem::take(&mut *slot);
+        let (options, report, captures) = (self.options.clone(), report.clone(), draft.name.clone());
+        let (size, checksum) = (reader.size(), reader.checksum);
+        let file = StoredFile { stamp, content, options, report, last_time, captures, size, checksum };
+        self.folder.write_receipt(slot.finished.insert(file))
+    }
+}

@@ -1,0 +1,259 @@
+//! A store against a batch count, after each step of a seeded sequence of commands.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use fastrand::Rng;
+
+use super::{AddOptions, ShowOptions, Store, StoreOptions};
+use crate::{Format, Input, Pipeline, Recrawl, Resources, Table};
+
+const QUESTIONS: &[&str] = &[
+    "kind = 'urls'",
+    "kind = 'urls'\nlevel = 'page'\nper = 'year'",
+    "kind = 'urls'\nside = 'target'\nlevel = 'domain'",
+    "kind = 'links'\nto = 'site'\ntop = 3",
+    "kind = 'links'\ncount = 'all'\ninternal = 'keep'\nkinds = 'anchor,redirect'",
+    "kind = 'links'\nfrom = 'page'\nto = 'page'\nuntil = '2024-02'\nfold-www = true",
+    "kind = 'links'\nfrom = 'tld'\nper = 'month'\ntarget-not-in = 'b.org'",
+    "kind = 'colinks'\nmeasure = 'cosine,jaccard,association'",
+    "kind = 'colinks'\nconnector = 'page'\ncount = 'all'\nmeasure = 'fractional'\nmin-count = 2",
+    "kind = 'colinks'\nconnector = 'page'\nnodes = 3\nper = 'year'",
+    "kind = 'colinks'\nlevel = 'page'\nnodes = 6\nmax-degree = 7\nmeasure = 'cosine'",
+    "kind = 'colinks'\ndirection = 'out'\nmax-degree = 3\ncount = 'page-page'",
+    "kind = 'colinks'\nwith = 'c.org'\nconnector = 'page'\nnodes = 4",
+];
+
+#[derive(Clone)]
+struct Visit {
+    url: String,
+    date: &'static str,
+    status: u16,
+    targets: Vec<String>,
+}
+
+fn random_url(random: &mut Rng) -> String {
+    let hosts = ["a.org", "www.a.org", "b.org", "c.org", "d.com", "e.com", "f.net"];
+    format!("http://{}/{}", random.choice(hosts).unwrap(), random.choice(["", "p"]).unwrap())
+}
+
+fn random_visit(random: &mut Rng) -> Visit {
+    Visit {
+        url: random_url(random),
+        date: random
+            .choice(["", "2023-05-01", "2024-01-01", "2024-01-09", "2024-03-01", "2025-01-01"])
+            .unwrap(),
+        status: random.choice([200, 200, 200, 200, 200, 200, 301, 404, 503]).unwrap(),
+        targets: (0..random.usize(1..6)).map(|_| random_url(random)).collect(),
+    }
+}
+
+fn write_warc<'a>(path: &Path, visits: impl IntoIterator<Item = &'a Visit>) -> PathBuf {
+    let record = |Visit { url, date, status, targets }: &Visit| {
+        let links: String = targets.iter().map(|target| format!("<a href='{target}'>")).collect();
+        let block = format!(
+            "HTTP/1.1 {status} X\r\nContent-Type: text/html\r\nLocation: {}\r\n\r\n{links}",
+            targets[0]
+        );
+        let fields =
+            format!("WARC-Target-URI: {url}\r\nWARC-Date: {date}\r\nContent-Length: {}", block.len());
+        format!("WARC/1.1\r\nWARC-Type: response\r\n{fields}\r\n\r\n{block}\r\n\r\n")
+    };
+    std::fs::write(path, visits.into_iter().map(record).collect::<String>()).unwrap();
+    path.to_owned()
+}
+
+/// `--recrawl latest` as the specification words it, for one question.
+fn newest<'a>(visits: &[&'a Visit], question: &str) -> Vec<&'a Visit> {
+    let length =
+        [("per = 'year'", 4), ("per = 'month'", 7)].into_iter().find(|(key, _)| question.contains(key));
+    let period = |visit: &'a Visit| visit.date.get(..length.map_or(0, |(_, length)| length));
+    let is_telling = |visit: &&Visit| {
+        let is_in_dates = !question.contains("until") || ("2000".."2024-03").contains(&visit.date);
+        is_in_dates && visit.status != 503 && (visit.status != 301 || visit.targets[0] != visit.url)
+    };
+    let telling: Vec<&Visit> = visits.iter().copied().filter(is_telling).collect();
+    let is_newest = |visit: &&'a Visit| {
+        !telling
+            .iter()
+            .any(|other| other.url == visit.url && period(other) == period(visit) && other.date > visit.date)
+    };
+    telling.iter().copied().filter(is_newest).collect()
+}
+
+fn pipeline(questions: &[usize], top: &str) -> Pipeline {
+    let tables = questions.iter().map(|&index| format!("[analysis.q{index}]\n{}\n", QUESTIONS[index]));
+    format!("{top}\n{}", tables.collect::<String>()).parse().unwrap()
+}
+
+fn text(table: &Table) -> String {
+    let mut bytes = Vec::new();
+    table.write(Format::Tsv, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+/// The keys of each row, and its first numbers.
+fn by_keys(table: &Table, numbers: usize) -> BTreeMap<Vec<String>, Vec<String>> {
+    let split = |cells: Vec<String>| {
+        (cells[..table.columns.keys].to_vec(), cells[table.columns.keys..][..numbers].to_vec())
+    };
+    table.rows().unwrap().map(|row| split(row.unwrap().cells)).collect()
+}
+
+struct Trial {
+    random: Rng,
+    folder: tempfile::TempDir,
+    options: StoreOptions,
+    questions: Vec<usize>,
+    /// In the order of adding, each with its files.
+    crawls: Vec<(String, Vec<Vec<Visit>>)>,
+    /// The counts of each question, as the changes have led to them.
+    followed: BTreeMap<usize, BTreeMap<Vec<String>, Vec<String>>>,
+    changes_seen: usize,
+}
+
+impl Trial {
+    fn resources(&mut self) -> Resources {
+        Resources {
+            workers: NonZeroUsize::new(self.random.usize(1..=4)),
+            memory: Some(1 << 30),
+            ..Resources::default()
+        }
+    }
+
+    fn choose_questions(&mut self) -> Pipeline {
+        self.questions = self.random.choose_multiple(0..QUESTIONS.len(), 3);
+        self.followed.retain(|index, _| self.questions.contains(index));
+        pipeline(&self.questions, "")
+    }
+
+    fn step(&mut self, store: &mut Store) {
+        let resources = self.resources();
+        match self.random.u8(..8) {
+            0 => drop(store.track(&self.choose_questions(), &resources).unwrap()),
+            1 | 2 if !self.crawls.is_empty() => {
+                let (name, _) = self.crawls.remove(self.random.usize(..self.crawls.len()));
+                store.remove(&name, &resources).unwrap();
+            }
+            _ => {
+                let name = format!("crawl{}", self.random.u8(..4));
+                let visits: Vec<Visit> =
+                    (0..self.random.usize(2..14)).map(|_| random_visit(&mut self.random)).collect();
+                let file = write_warc(&self.folder.path().join(format!("{}", self.random.u64(..))), &visits);
+                store.add(&name, &Input::new([&file]), &AddOptions::default(), &resources).unwrap();
+                std::fs::remove_file(file).unwrap();
+                match self.crawls.iter_mut().find(|(known, _)| *known == name) {
+                    Some((_, files)) => files.push(visits),
+                    None => self.crawls.push((name, vec![visits])),
+                }
+            }
+        }
+    }
+
+    fn counted_visits(&self) -> Vec<Visit> {
+        let mut crawls: Vec<Vec<Visit>> = self.crawls.iter().map(|(_, files)| files.concat()).collect();
+        crawls.sort_by_key(|visits| visits.iter().map(|visit| visit.date).max());
+        crawls.into_iter().rev().take(self.options.window.map_or(usize::MAX, usize::from)).flatten().collect()
+    }
+
+    fn check(&mut self, store: &Store) {
+        let (resources, visits) = (self.resources(), self.counted_visits());
+        let is_latest = self.options.recrawl == Some(Recrawl::Latest);
+        let path = self.folder.path().join("all.warc");
+        let top = if is_latest { "recrawl = 'latest'" } else { "" };
+        let all = Input::new([write_warc(&path, &visits)]);
+        let batch = crate::count(pipeline(&self.questions, top).analyses(), &all, &resources).unwrap();
+        for (&index, expected) in self.questions.iter().zip(&batch.tables) {
+            let (name, question) = (format!("q{index}"), QUESTIONS[index]);
+            let show =
+                |options: ShowOptions| store.show(&name, &options, &resources).unwrap().tables.remove(0);
+            assert_eq!(text(&show(ShowOptions::default())), text(expected), "{question}");
+            if is_latest {
+                let kept = Input::new([write_warc(&path, newest(&Vec::from_iter(&visits), question))]);
+                let plain = crate::count(pipeline(&[index], "").analyses(), &kept, &resources).unwrap();
+                assert_eq!(text(expected), text(&plain.tables[0]), "{question}");
+            }
+            let followed = self.followed.entry(index).or_default();
+            for (keys, counts) in by_keys(&show(ShowOptions { changes: true, ..ShowOptions::default() }), 2) {
+                assert_eq!(
+                    followed.remove(&keys).unwrap_or(vec!["0".to_owned()])[0],
+                    counts[0],
+                    "{question}"
+                );
+                assert_ne!(counts[0], counts[1]);
+                followed.extend((counts[1] != "0").then(|| (keys, vec![counts[1].clone()])));
+                self.changes_seen += 1;
+            }
+            let mut every_row = ShowOptions::default();
+            (every_row.rows.top, every_row.rows.min_count) = (Some(usize::MAX), Some(0));
+            assert_eq!(*followed, by_keys(&show(every_row), 1), "{question}");
+        }
+        store.verify(&resources).unwrap();
+    }
+}
+
+fn run_trials(recrawl: Recrawl) {
+    for seed in 0..12 {
+        let options = StoreOptions { recrawl: Some(recrawl), window: NonZeroUsize::new(seed % 3) };
+        let (crawls, followed, questions) = Default::default();
+        let (random, folder) =
+            (Rng::with_seed(seed as u64 * 2 + recrawl as u64), tempfile::tempdir().unwrap());
+        let path = folder.path().join("store");
+        let mut trial = Trial { random, folder, options, questions, crawls, followed, changes_seen: 0 };
+        let mut store = Store::init(&path, &trial.choose_questions(), &trial.options).unwrap();
+        for _ in 0..14 {
+            trial.step(&mut store);
+            if trial.random.bool() {
+                store = Store::open(&path).unwrap();
+            }
+            trial.check(&store);
+        }
+        assert!(trial.changes_seen > 20, "seed {seed} changes too little to show anything");
+    }
+}
+
+#[test]
+fn a_store_of_all_captures_equals_a_batch_count() {
+    run_trials(Recrawl::Union);
+}
+
+#[test]
+fn a_store_of_the_latest_captures_equals_a_batch_count() {
+    run_trials(Recrawl::Latest);
+}
+
+fn fixture_store(folder: &Path) -> Store {
+    let mut store = Store::init(folder, &pipeline(&[3, 7], ""), &StoreOptions::default()).unwrap();
+    for name in ["wetlands", "wetlands-autumn"] {
+        let input = Input::new([format!("fixtures/{name}.warc")]);
+        store.add(name, &input, &AddOptions::default(), &Resources::default()).unwrap();
+    }
+    store
+}
+
+#[test]
+fn counts_made_by_other_rules_are_neither_shown_nor_updated() {
+    let (folder, resources) = (tempfile::tempdir().unwrap(), Resources::default());
+    let mut store = fixture_store(folder.path());
+    let show =
+        |store: &Store| text(&store.show("q7", &ShowOptions::default(), &resources).unwrap().tables[0]);
+    let whole = show(&store);
+    store.manifest.counts.rules = "0; an older suffix list".to_owned();
+    store.manifest.counts.analyses.iter_mut().for_each(|tracked| tracked.relations.clear());
+    store.folder.commit(&store.manifest).unwrap();
+    assert_eq!(show(&store), whole);
+    assert!(store.remove("wetlands-autumn", &resources).unwrap().notes[0].contains("other rules"));
+    let batch =
+        crate::count(pipeline(&[7], "").analyses(), &Input::new(["fixtures/wetlands.warc"]), &resources);
+    assert_eq!(show(&store), text(&batch.unwrap().tables[0]));
+    store.verify(&resources).unwrap();
+}
+
+#[test]
+fn verify_finds_counts_that_are_wrong_under_a_sound_checksum() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut store = fixture_store(folder.path());
+    store.manifest.crawls.pop();
+    assert!(store.verify(&Resources::default()).unwrap_err().to_string().contains("differs from a recount"));
+}

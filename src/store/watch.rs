@@ -1,0 +1,132 @@
+//! Adds the files that appear in a folder, each once it has stopped changing.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+
+use super::change::Addition;
+use super::manifest::Stamp;
+use super::{AddOptions, Store, Update};
+use crate::error::refuse;
+use crate::input::{Origin, Source};
+use crate::{Error, InputOptions, Resources, Result, sources};
+
+/// What crawlers, browsers and copying tools call a file that they are still writing.
+const UNFINISHED: &[&str] = &["open", "part", "partial", "tmp", "crdownload", "download", "filepart"];
+
+/// Options of a [`Watcher`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
+#[command(next_help_heading = "Watching")]
+#[non_exhaustive]
+pub struct WatchOptions {
+    /// Add every file to this crawl [default: each file or subfolder is a crawl of its name]
+    #[arg(long, value_name = "NAME")]
+    pub crawl: Option<String>,
+    /// Take a file for complete once it has not changed for this long [default: 2]
+    #[arg(long, value_name = "SECONDS")]
+    pub settle: Option<u64>,
+    /// What to do with damaged files.
+    #[command(flatten)]
+    pub add: AddOptions,
+    /// How to read the files.
+    #[command(flatten)]
+    pub input: InputOptions,
+}
+
+/// Follows a folder for a store. Call [`Watcher::poll`] again and again.
+#[derive(Debug)]
+pub struct Watcher {
+    store: PathBuf,
+    folder: PathBuf,
+    options: WatchOptions,
+    /// How each file was last seen and, unless it has been dealt with, since when.
+    seen: HashMap<PathBuf, (Stamp, Option<Instant>)>,
+    ready: Vec<Source>,
+}
+
+/// What became of one file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Watched {
+    /// The file, under the watched folder.
+    pub file: PathBuf,
+    /// The store at the commit that added it, or why it was not added. It is tried again when it changes.
+    pub outcome: Result<(Store, Update)>,
+}
+
+impl Watcher {
+    /// Files that the store holds already are not read again.
+    pub fn new(store: &Store, folder: impl AsRef<Path>, options: WatchOptions) -> Result<Watcher> {
+        let folder = folder.as_ref().to_owned();
+        if !folder.metadata().map_err(Error::io(&folder))?.is_dir() || super::is_store(&folder) {
+            refuse!("{} is not a folder of crawl files", folder.display());
+        }
+        let (seen, ready) = Default::default();
+        Ok(Watcher { store: store.folder.path.clone(), folder, options, seen, ready })
+    }
+
+    /// Adds one complete file, as a commit of its own. `None` if no file is ready, or another writer is at work.
+    ///
+    /// A file that grows after it was added takes the place of its earlier version.
+    pub fn poll(&mut self, resources: &Resources) -> Result<Option<Watched>> {
+        if self.ready.is_empty() {
+            self.scan()?;
+        }
+        let Some(source) = self.ready.pop() else { return Ok(None) };
+        let Origin::File(file) = source.origin.clone() else { return Ok(None) };
+        let Some((_, since)) =
+            self.seen.get_mut(&file).filter(|(stamp, _)| Stamp::of(&file).as_ref() == Some(stamp))
+        else {
+            return Ok(None);
+        };
+        let top =
+            file.strip_prefix(&self.folder).ok().and_then(|inside| inside.iter().next()).unwrap_or_default();
+        let crawl = self.options.crawl.clone().unwrap_or_else(|| top.display().to_string());
+        let addition = Addition {
+            crawl: &crawl,
+            input: &self.options.input,
+            options: &self.options.add,
+            replaces: true,
+        };
+        let (mut store, name) = (Store::open(&self.store)?, source.name.clone());
+        let outcome = match store
+            .change(resources, |store, workspace| store.add_sources(vec![source], &addition, workspace))
+        {
+            Ok(update) => Ok((store, update)),
+            Err(Error::Locked { .. }) => return Ok(None),
+            Err(error) if is_fault_of(&error, &name) => Err(error),
+            Err(error) => return Err(error),
+        };
+        *since = None;
+        Ok(Some(Watched { file, outcome }))
+    }
+
+    fn scan(&mut self) -> Result<()> {
+        self.folder.metadata().map_err(Error::io(&self.folder))?;
+        let mut found = Vec::new();
+        sources::walk(&self.folder, &mut found, true)?;
+        let settle = Duration::from_secs(self.options.settle.unwrap_or(2));
+        let mut earlier = std::mem::take(&mut self.seen);
+        for source in found.into_iter().rev() {
+            let Origin::File(path) = &source.origin else { continue };
+            let is_unfinished =
+                path.extension().is_some_and(|end| UNFINISHED.iter().any(|known| end == *known));
+            let Some(stamp) = Stamp::of(path).filter(|stamp| stamp.size > 0 && !is_unfinished) else {
+                continue;
+            };
+            let same = earlier.remove(path).filter(|(seen, _)| *seen == stamp);
+            let since = same.map_or(Some(Instant::now()), |(_, since)| since);
+            self.seen.insert(path.clone(), (stamp, since));
+            self.ready.extend(since.is_some_and(|since| since.elapsed() >= settle).then_some(source));
+        }
+        Ok(())
+    }
+}
+
+fn is_fault_of(error: &Error, input: &str) -> bool {
+    match error {
+        Error::Io { file, .. } | Error::Content { file, .. } | Error::Corrupt { file, .. } => file == input,
+        other => matches!(other, Error::DamagedInput { .. }),
+    }
+}

@@ -1,0 +1,117 @@
+//! A store under damage, with several processes at once, and while it watches a folder.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use linkfold::{Error, Resources, ShowOptions, Store};
+
+use crate::store::store;
+use crate::support::{Folder, table, wait_until};
+
+fn two_crawls() -> Folder {
+    let folder = store("--recrawl latest");
+    folder.run("add s FIXTURES/wetlands.warc --crawl spring").exits(0);
+    folder.run("add s FIXTURES/wetlands-autumn.warc --crawl autumn").exits(0);
+    folder
+}
+
+fn pairs(store: &Store) -> linkfold::Result<Vec<linkfold::Row>> {
+    store.show("pairs", &ShowOptions::default(), &Resources::default())?.tables[0].rows()?.collect()
+}
+
+#[test]
+fn a_flipped_byte_is_found_and_never_miscounts() {
+    let (folder, mut random) = (two_crawls(), fastrand::Rng::with_seed(1));
+    let expected = pairs(&Store::open(folder.path("s")).unwrap()).unwrap();
+    let files = folder.files("s");
+    assert!(["manifest", ".parquet", ".run"].iter().all(|end| files.keys().any(|name| name.ends_with(end))));
+    for (name, whole) in files.iter().filter(|(name, _)| !name.ends_with(".lock")) {
+        let last = whole.len() - 1;
+        for at in
+            [0, last, last - 5].into_iter().chain((0..25).map(|_| random.usize(..last))).collect::<Vec<_>>()
+        {
+            let mut bytes = whole.clone();
+            bytes[at] ^= 1 << random.u8(..8);
+            folder.write(&format!("s/{name}"), bytes);
+            let Ok(store) = Store::open(folder.path("s")) else { continue };
+            assert!(
+                matches!(store.verify(&Resources::default()), Err(Error::Corrupt { .. })),
+                "{name} at {at}"
+            );
+            assert!(pairs(&store).map_or(true, |rows| rows == expected), "{name} at {at}");
+        }
+        folder.write(&format!("s/{name}"), whole);
+    }
+}
+
+#[test]
+fn a_change_to_a_damaged_store_is_right_or_refused() {
+    let whole = two_crawls().files("s");
+    let expected = Folder::new().run("colinks FIXTURES/wetlands.warc --recrawl latest").rows();
+    let captures = whole.iter().filter(|(name, _)| name.ends_with(".parquet"));
+    let (spring, _) = captures.max_by_key(|(_, bytes)| bytes.len()).unwrap();
+    let mut repaired = 0;
+    for lost in whole.keys().filter(|name| name.contains('/')) {
+        let folder = Folder::new().with("p.toml", crate::store::PIPELINE);
+        whole
+            .iter()
+            .filter(|(name, _)| *name != lost)
+            .for_each(|(name, bytes)| folder.write(&format!("s/{name}"), bytes));
+        folder.run("verify s").exits(1).says("is missing");
+        let removal = folder.run("remove s --crawl autumn");
+        repaired += usize::from(removal.err.contains("recounted"));
+        if lost.ends_with(spring) {
+            folder.run("track s --pipeline p.toml").exits(1).says("is missing");
+        } else {
+            removal.exits(0);
+            folder.run("track s --pipeline p.toml").exits(0);
+            assert_eq!(folder.run("show s pairs").rows(), expected);
+        }
+    }
+    assert!(repaired > 2);
+}
+
+#[test]
+fn there_is_one_writer_and_readers_go_on() {
+    let folder = two_crawls();
+    let (reader, before) = (Store::open(folder.path("s")).unwrap(), folder.run("show s pairs").out);
+    let mut writer = folder.command("add s - --crawl slow").stdin(Stdio::piped()).spawn().unwrap();
+    let name = format!("process {} on", writer.id());
+    wait_until(|| folder.read("s/writer.lock").starts_with(&name));
+    folder.run("remove s --crawl spring").exits(1).says(&name);
+    assert_eq!(folder.run("show s pairs").exits(0).out, before);
+    writer.stdin.take().unwrap().write_all(table("a.org b.org c.org").as_bytes()).unwrap();
+    assert!(writer.wait().unwrap().success());
+
+    folder.run("remove s --crawl spring").exits(0);
+    folder.run("remove s --crawl autumn").exits(0);
+    assert_eq!(pairs(&reader).unwrap().len(), before.lines().count() - 1);
+    reader.verify(&Resources::default()).unwrap();
+    drop(reader);
+    folder.run("remove s --crawl slow").exits(0);
+    assert!(folder.files("s/captures").is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn watch_takes_complete_files_and_stops_on_a_signal() {
+    let folder =
+        store("").with("in/may/1.tsv", table("a.org b.org")).with("in/may/2.tsv.part", table("a.org c.org"));
+    folder.write("in/broken", "BZh");
+    let mut watcher = folder.command("watch s in --settle 1").spawn().unwrap();
+    let mut lines = BufReader::new(watcher.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let row = |commit, before, after| {
+        format!(
+            r#"{{"commit":{commit},"analysis":"links","source":"a.org","target":"b.org","before":{before},"after":{after}}}"#
+        )
+    };
+    assert_eq!(lines.next().unwrap(), row(2, 0, 1));
+    folder.write("in/may/1.tsv", table("a.org b.org b.org"));
+    assert_eq!(lines.next().unwrap(), row(3, 1, 2));
+    crate::support::signal(&watcher, "TERM");
+    crate::support::Ran::from(watcher.wait_with_output().unwrap())
+        .exits(0)
+        .says("left until it changes: in/broken");
+    assert_eq!(lines.next(), None);
+    assert!(folder.run("status s").out.contains("\nmay "));
+}
