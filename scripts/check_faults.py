@@ -101,12 +101,27 @@ class Trial:
         return "after" if state == self.after else "before"
 
 
+def check_full_temp(folder: Path) -> None:
+    """The disk fills at several points of a count that spills."""
+    (folder / "temp").mkdir()
+    (folder / "links").write_text("".join(f"a.example/{link}\tb.example/{link}\n" for link in range(600_000)))
+    job = [LINKFOLD, "links", "links", "--from", "page", "--to", "page", "--memory", "32M", "--temp", "temp"]
+    for at in [1, 10, 100]:
+        fault = {"LD_PRELOAD": str(build_faults(folder)), "FAULT_FOLDER": str(folder / "temp"), "FAULT": "full"}
+        settings = os.environ | fault | {"FAULT_AT": str(at)}
+        ran = subprocess.run([*job, "-o", "temp/out"], cwd=folder, env=settings, capture_output=True, text=True, check=False)
+        assert ran.returncode == 1 and "(--temp chooses the folder): No space left" in ran.stderr, ran.stderr
+        assert not any((folder / "temp").iterdir())
+    print("a full temporary disk is reported, and leaves no files")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--kills", type=int, default=240)
     kills, rng = parser.parse_args().kills, random.Random(1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
+        check_full_temp(folder)
         synth = [sys.executable, str(SCRIPTS / "synth_crawl.py"), str(folder / "dumps"), "--links", "3000", "--shards", "2"]
         subprocess.run([*synth, "--format", "wat"], check=True, capture_output=True)
         steps: list[list[object]] = [

@@ -73,6 +73,9 @@ pub enum Error {
         /// The most that are made without `--force`.
         budget: u64,
     },
+    /// Another process of the cluster is missing, differs from this one, or has failed.
+    #[error("{0}")]
+    Cluster(String),
     /// A count might not fit in 63 bits.
     #[error("counts would pass 2^63; drop duplicates with a coarser --count, or check the weights")]
     Overflow,

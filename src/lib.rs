@@ -20,6 +20,7 @@
 mod analysis;
 mod capture;
 mod capture_file;
+mod cluster;
 mod dataflow;
 mod engine;
 mod error;
@@ -29,9 +30,11 @@ mod option_files;
 mod output;
 mod pipeline;
 mod recrawl;
+mod remote;
 mod resources;
 mod runs;
 mod segment;
+mod shard;
 mod sources;
 mod store;
 mod summary;
@@ -45,6 +48,7 @@ pub use analysis::{
     Recrawl, RowOptions, Selection, Side, UrlsOptions,
 };
 pub use capture::LinkKind;
+pub use cluster::{Cluster, ClusterOptions};
 pub use engine::{Counted, count};
 pub use error::{Error, Result};
 pub use extract::{extract, extract_captures};
@@ -53,6 +57,7 @@ pub use output::{Format, Row, Table, write_segments};
 pub use pipeline::Pipeline;
 pub use resources::{Progress, Resources};
 pub use segment::{Level, Rejection, SUFFIX_LIST, SegmentOptions, Segmenter, Segments};
+pub use shard::Shard;
 pub use store::{
     AddOptions, CrawlStatus, ShowOptions, Status, Store, StoreOptions, Update, WatchOptions, Watched, Watcher,
 };

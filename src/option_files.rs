@@ -31,14 +31,15 @@ impl OptionFiles {
     }
 }
 
-/// The file's text, with every line ending in a line feed.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).map_err(Error::io(path))?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    decode_text(&std::fs::read(path).map_err(Error::io(path))?, &path.display().to_string())
+}
+
+/// A file's text, with every line ending in a line feed.
+pub(crate) fn decode_text(bytes: &[u8], file: &str) -> Result<String> {
+    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
     match text.lines().position(|line| line.contains(['\0', char::REPLACEMENT_CHARACTER])) {
-        Some(line) => {
-            Err(Error::content(path.display(), format!("line {}: save this file as UTF-8", line + 1)))
-        }
+        Some(line) => Err(Error::content(file, format!("line {}: save this file as UTF-8", line + 1))),
         None => Ok(text),
     }
 }

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 /// What a run may use.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -40,6 +40,8 @@ struct Shared {
     total: AtomicU64,
     counting: AtomicBool,
     stopped: AtomicBool,
+    /// What has gone wrong in another process of the cluster.
+    failure: OnceLock<String>,
 }
 
 impl Progress {
@@ -64,7 +66,16 @@ impl Progress {
     }
 
     pub(crate) fn check(&self) -> crate::Result<()> {
-        if self.0.stopped.load(Relaxed) { Err(crate::Error::Stopped) } else { Ok(()) }
+        match self.0.failure.get() {
+            _ if self.0.stopped.load(Relaxed) => Err(crate::Error::Stopped),
+            Some(failure) => Err(crate::Error::Cluster(failure.clone())),
+            None => Ok(()),
+        }
+    }
+
+    /// Only the first failure is kept, since the others follow from it.
+    pub(crate) fn fail(&self, failure: String) {
+        self.0.failure.get_or_init(|| failure);
     }
 
     pub(crate) fn expect(&self, bytes: u64) {

@@ -5,51 +5,103 @@ use std::path::Path;
 
 use crate::error::refuse;
 use crate::input::{Origin, Source};
+use crate::option_files::{decode_text, entries};
+use crate::remote::Servers;
 use crate::store::is_store;
-use crate::{Error, Input, Recrawl, Result, Store};
+use crate::{Analysis, Error, Input, Progress, Recrawl, Result, Shard, Store};
 
+#[derive(Default)]
 pub(crate) struct Sources {
     pub files: Vec<Source>,
-    /// The choice of the first store among the inputs.
-    pub recrawl: Recrawl,
+    /// If these are not all the files.
+    pub shard: Option<Shard>,
     /// While these are open, no writer deletes their files.
-    _stores: Vec<Store>,
+    stores: Vec<Store>,
+}
+
+impl From<Vec<Source>> for Sources {
+    fn from(files: Vec<Source>) -> Sources {
+        Sources { files, ..Sources::default() }
+    }
 }
 
 impl Sources {
-    pub fn find(input: &Input) -> Result<Sources> {
-        let is_stdin = |path: &Path| path == Path::new("-");
-        if input.paths.is_empty() {
+    pub fn find(input: &Input, progress: &Progress) -> Result<Sources> {
+        let given = || input.paths.iter().chain(&input.path_list);
+        if given().count() == 0 {
             refuse!("no input is given");
         }
-        if input.paths.iter().filter(|path| is_stdin(path)).count() > 1 {
+        if given().filter(|path| *path == Path::new("-")).count() > 1 {
             refuse!("standard input can be read only once");
         }
-        let (mut files, mut stores) = (Vec::new(), Vec::new());
-        for path in &input.paths {
-            if is_stdin(path) {
-                files.push(Source::new("standard input".to_owned(), 0, Origin::Stdin));
-            } else if path.to_string_lossy().contains("://") {
-                let problem =
-                    "addresses are not fetched: download the file, or pipe it in and name - as input";
-                return Err(Error::content(path.display(), problem));
-            } else if is_store(path) {
-                let store = Store::open(path)?;
-                files.extend(store.counted_sources());
-                stores.push(store);
-            } else {
-                let before = files.len();
-                walk(path, &mut files, false)?;
-                if files.len() == before {
-                    return Err(Error::content(path.display(), "this folder holds no files"));
-                }
+        let (mut sources, mut servers) = (Sources::default(), Servers::default());
+        input.paths.iter().try_for_each(|path| sources.push(path, &mut servers))?;
+        // A slip in an address shows at once. A list can have too many to ask about.
+        sources.files.iter_mut().try_for_each(|source| source.ask_size(progress))?;
+        if let Some(list) = &input.path_list {
+            sources.push_list(list, input.prefix.as_deref(), &mut servers, progress)?;
+        }
+        if let Some(shard) = input.shard {
+            sources.files = sources.files.into_iter().skip(shard.index).step_by(shard.count).collect();
+            sources.shard = Some(shard).filter(|shard| shard.count > 1);
+        }
+        Ok(sources)
+    }
+
+    /// The choice of the first store among the inputs.
+    pub fn recrawl(&self) -> Recrawl {
+        self.stores.first().map(Store::recrawl).unwrap_or_default()
+    }
+
+    /// The analyses, with that choice where they make none.
+    pub fn apply_to(&self, analyses: &[Analysis]) -> Vec<Analysis> {
+        let mut analyses = analyses.to_vec();
+        analyses.iter_mut().for_each(|analysis| analysis.rules.default_to(self.recrawl()));
+        analyses
+    }
+
+    fn push(&mut self, path: &Path, servers: &mut Servers) -> Result<()> {
+        let before = self.files.len();
+        if path == Path::new("-") {
+            self.files.push(Source::new("standard input".to_owned(), 0, Origin::Stdin));
+        } else if let Some(address) = path.to_str().filter(|text| text.contains("://")) {
+            self.files.extend(servers.find(address)?);
+        } else if is_store(path) {
+            self.files.extend(self.stores.push_mut(Store::open(path)?).counted_sources());
+        } else {
+            walk(path, &mut self.files, false)?;
+            if self.files.len() == before {
+                return Err(Error::content(path.display(), "this folder holds no files"));
             }
         }
-        Ok(Sources {
-            files,
-            recrawl: stores.first().map(Store::recrawl).unwrap_or_default(),
-            _stores: stores,
-        })
+        Ok(())
+    }
+
+    fn push_list(
+        &mut self,
+        list: &Path,
+        prefix: Option<&str>,
+        servers: &mut Servers,
+        progress: &Progress,
+    ) -> Result<()> {
+        let mut lists = Sources::default();
+        lists.push(list, servers)?;
+        for list in &lists.files {
+            let text = decode_text(&list.read_whole(progress)?, &list.name)?;
+            if entries(&text).next().is_none() || text.trim_start().starts_with('<') {
+                return Err(Error::content(&list.name, "this is no list of paths"));
+            }
+            for (_, line) in entries(&text) {
+                let path = match prefix.filter(|_| !line.contains("://")) {
+                    Some(prefix) => {
+                        format!("{}/{}", prefix.trim_end_matches('/'), line.trim_start_matches('/'))
+                    }
+                    None => line.to_owned(),
+                };
+                self.push(Path::new(&path), servers)?;
+            }
+        }
+        Ok(())
     }
 }
 

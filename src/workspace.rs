@@ -7,7 +7,7 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::error::refuse;
 use crate::runs::{Blocks, Run, RunWriter, Sorter, Spool};
-use crate::{Progress, Resources, Result, workers};
+use crate::{Progress, Resources, Result, Shard, workers};
 
 const MOST_WORKERS: usize = 1024;
 
@@ -22,6 +22,8 @@ pub(crate) struct Workspace {
     pub working: usize,
     pub temp: PathBuf,
     pub progress: Progress,
+    /// This process among those of a cluster.
+    pub share_of_work: Shard,
 }
 
 impl Workspace {
@@ -46,7 +48,14 @@ impl Workspace {
 
     pub fn sized(workers: usize, memory: usize, temp: PathBuf) -> Workspace {
         let spool = Spool::temporary(memory / 2, &temp);
-        Workspace { workers, spool, working: memory / 3, temp, progress: Progress::default() }
+        Workspace {
+            workers,
+            spool,
+            working: memory / 3,
+            temp,
+            progress: Progress::default(),
+            share_of_work: Shard::WHOLE,
+        }
     }
 
     pub fn working_for_each(&self) -> usize {

@@ -26,6 +26,8 @@ pub struct Analysis {
     pub(crate) rows: RowOptions,
     /// The options as given, for the summary.
     pub(crate) options: serde_json::Value,
+    /// A hash of the files that they name.
+    pub(crate) option_files: u64,
 }
 
 impl Analysis {
@@ -49,6 +51,7 @@ impl Analysis {
             rules,
             rows: RowOptions::default(),
             options,
+            option_files: xxhash_rust::xxh3::xxh3_64(format!("{:?}", files.texts).as_bytes()),
         })
     }
 

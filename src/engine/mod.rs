@@ -13,6 +13,7 @@ mod fold;
 mod intake;
 mod parts;
 mod ranking;
+mod sharing;
 mod show;
 mod state;
 #[cfg(test)]

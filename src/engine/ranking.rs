@@ -1,7 +1,7 @@
 //! Puts rows in their final order, and drops early those that `--top` or `--min-count` would.
 
 use crate::output::{Columns, rank_prefix};
-use crate::runs::Sorter;
+use crate::runs::{Run, Sorter};
 use crate::workspace::Workspace;
 use crate::{Result, RowOptions, Table};
 
@@ -69,14 +69,27 @@ impl<'a> Ranker<'a> {
         Ok(())
     }
 
-    pub fn table(rankers: Vec<Ranker<'_>>, columns: Columns, options: &RowOptions) -> Result<Table> {
+    pub fn finish(rankers: Vec<Ranker<'_>>) -> Result<Ranked> {
         let rows = rankers.iter().map(|ranker| ranker.rows).sum();
         let total = rankers.iter().map(|ranker| ranker.total).sum();
         let mut runs = Vec::new();
         for ranker in rankers {
             runs.extend(ranker.sorter.finish()?);
         }
-        Table::new(columns, runs, options, rows, total)
+        Ok(Ranked { runs, rows, total })
+    }
+}
+
+/// The rows of all workers.
+pub(super) struct Ranked {
+    pub runs: Vec<Run>,
+    pub rows: u64,
+    pub total: u128,
+}
+
+impl Ranked {
+    pub fn table(self, columns: Columns, options: &RowOptions) -> Result<Table> {
+        Table::new(columns, self.runs, options, self.rows, self.total)
     }
 }
 

@@ -18,7 +18,7 @@ pub(crate) fn show(analysis: &Analysis, state: &Relations, workspace: &Workspace
             range.for_each(|key, [_, count]| ranker.push_named(&key[1..], count))
         })?;
     }
-    Ranker::table(rankers, analysis.columns(), &analysis.rows)
+    Ranker::finish(rankers)?.table(analysis.columns(), &analysis.rows)
 }
 
 /// The keys, `before` and `after` of each row whose count `changes` changed, ranked by `after`.
@@ -49,9 +49,6 @@ pub(crate) fn show_changes(
         })
     })?;
     let Columns { names, keys } = analysis.columns();
-    Ranker::table(
-        rankers,
-        Columns { names: [&names[..keys], &["before", "after"]].concat(), keys },
-        &only_top,
-    )
+    Ranker::finish(rankers)?
+        .table(Columns { names: [&names[..keys], &["before", "after"]].concat(), keys }, &only_top)
 }

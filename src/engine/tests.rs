@@ -46,7 +46,7 @@ fn count(question: &Question, seed: u64) -> (Rows, Vec<[Segments; 2]>) {
         present.extend((sign > 0).then_some(link));
     }
     let mut dealt = Intake::finish(intakes, vec![Sums::empty(&analyses[0])], [&[], &[]], &workspace).unwrap();
-    let (table, _) = finish(&analyses[0], dealt.remove(0), &workspace).unwrap();
+    let (table, _) = finish(&analyses[0], dealt.remove(0), &workspace, &mut Default::default()).unwrap();
     let rows: Vec<_> = table.rows().unwrap().map(Result::unwrap).collect();
     assert!(rows.is_sorted_by_key(|row| (u64::MAX - row.count, row.cells.clone())));
     let split = |cells: &[String]| {

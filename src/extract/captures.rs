@@ -13,7 +13,7 @@ use crate::{Error, Input, Resources, Result, Summary};
 ///
 /// As an input, that file gives the same results as the dumps, and is read faster.
 pub fn extract_captures(input: &Input, resources: &Resources, out: impl Write + Send) -> Result<Summary> {
-    let (workspace, sources) = (Workspace::new(resources)?, Sources::find(input)?);
+    let (workspace, sources) = (Workspace::new(resources)?, Sources::find(input, &resources.progress)?);
     let file = CaptureWriter::new(out).map_err(Error::Output)?;
     let mut sinks = workspace.for_each_worker(|| Sink { file: &file, batch: Batch::default() });
     let files = input::read(&sources.files, &input.options, Kinds::ALL, &workspace, &mut sinks)?;

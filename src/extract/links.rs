@@ -30,8 +30,8 @@ pub fn extract(
     out: impl Write + Send,
 ) -> Result<Summary> {
     let mut rules = Rules::new(selection, Internal::Drop, &mut OptionFiles::default())?;
-    let (workspace, sources) = (Workspace::new(resources)?, Sources::find(input)?);
-    rules.default_to(sources.recrawl);
+    let (workspace, sources) = (Workspace::new(resources)?, Sources::find(input, &resources.progress)?);
+    rules.default_to(sources.recrawl());
     let kinds = LinkKind::ALL.into_iter().filter(|&kind| rules.needs(kind, true)).collect();
     let names = ["period", "source", "target"][usize::from(rules.period.is_none())..].to_vec();
     let columns = Columns { keys: names.len(), names };

@@ -2,20 +2,34 @@
 
 use std::path::PathBuf;
 
+use crate::Shard;
+
 /// What to read.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Input")]
 #[non_exhaustive]
 pub struct Input {
-    /// Files, folders, stores, or `-` for standard input.
+    /// Archives or lists, folders of them, https:// or s3:// addresses, a store, or - for standard input
+    #[arg(value_name = "INPUT", required_unless_present = "path_list", help_heading = None::<&str>)]
     pub paths: Vec<PathBuf>,
+    /// Read the inputs that this file or address lists, one a line, such as Common Crawl's wat.paths.gz
+    #[arg(long = "paths", value_name = "FILE")]
+    pub path_list: Option<PathBuf>,
+    /// Put this address or folder before each of those lines
+    #[arg(long, value_name = "URL", requires = "path_list")]
+    pub prefix: Option<String>,
+    /// Take only every Nth input file, starting at number I (from 0)
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
     /// How to read them.
+    #[command(flatten)]
     pub options: InputOptions,
 }
 
 impl Input {
     /// These paths, each taken for what its first bytes show.
     pub fn new(paths: impl IntoIterator<Item: Into<PathBuf>>) -> Input {
-        Input { paths: paths.into_iter().map(Into::into).collect(), options: InputOptions::default() }
+        Input { paths: paths.into_iter().map(Into::into).collect(), ..Input::default() }
     }
 }
 

@@ -26,6 +26,8 @@ pub(super) enum Sniffed {
     Empty,
     /// Nothing that holds URLs, such as a note or a list of checksums.
     Unrelated,
+    /// A web page or XML, such as the error page that a server sent in place of a file.
+    Markup,
     /// It may well hold links, so going on without it would be a miscount.
     Unreadable(String),
 }
@@ -50,6 +52,9 @@ pub(super) fn sniff(
             if let Some((_, name)) = OTHER_FORMATS.iter().find(|(magic, _)| sample.starts_with(magic)) {
                 return Ok(Sniffed::Unreadable(format!("this is {name}, which linkfold does not read")));
             }
+            if is_markup(sample) {
+                return Ok(Sniffed::Markup);
+            }
             warc::find_record(sample).is_some() || b"WARC/1.0".starts_with(sample)
         }
     };
@@ -62,4 +67,11 @@ pub(super) fn sniff(
         Ok(None) => Sniffed::Unrelated,
         Err(problem) => Sniffed::Unreadable(problem),
     })
+}
+
+fn is_markup(sample: &[u8]) -> bool {
+    let start = encoding_rs::UTF_8.decode(&sample[..sample.len().min(256)]).0.trim_start().to_lowercase();
+    ["<!", "<?xml", "<html", "<head", "<body", "<h1", "<title", "<error"]
+        .iter()
+        .any(|tag| start.starts_with(tag))
 }

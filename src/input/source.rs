@@ -6,12 +6,17 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use super::window::{Stop, Window};
+use crate::remote::{Download, Object};
 use crate::runs::{SharedFile, temporary_name};
 use crate::workers::lock;
 use crate::workspace::Workspace;
 use crate::{Error, Progress, Result};
 
 pub(super) type Stream = Box<dyn Read + Send>;
+
+/// A year of Common Crawl has a million paths, in about 130 MB.
+const LARGEST_WHOLE: usize = 1 << 30;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
@@ -27,6 +32,7 @@ pub(crate) struct Source {
 pub(crate) enum Origin {
     Stdin,
     File(PathBuf),
+    Remote(Arc<Object>),
     /// Captures in a store, and the checksum of their footer.
     Stored(PathBuf, u64),
     Skipped,
@@ -41,14 +47,36 @@ impl Source {
         Source::new(path.display().to_string(), size, Origin::File(path))
     }
 
-    pub(super) fn failure(&self, source: io::Error) -> Error {
-        Error::Io { file: self.name.clone(), source }
+    pub fn failure(&self, source: io::Error) -> Error {
+        source.downcast().unwrap_or_else(|source| Error::Io { file: self.name.clone(), source })
+    }
+
+    pub fn ask_size(&mut self, progress: &Progress) -> Result<()> {
+        if let (Origin::Remote(object), 0) = (&self.origin, self.size) {
+            self.size = object.version(progress).map_err(|error| self.failure(error))?.size.unwrap_or(0);
+        }
+        Ok(())
+    }
+
+    /// All its bytes, inflated.
+    pub fn read_whole(&self, progress: &Progress) -> Result<Vec<u8>> {
+        let stream = self.open(&Meter::new(false, progress.clone()));
+        let mut window = stream.and_then(Window::new).map_err(|error| self.failure(error))?;
+        window.ensure(LARGEST_WHOLE).map_err(|error| self.failure(error))?;
+        match window.stop {
+            Some(Stop::End) => Ok(window.bytes().to_vec()),
+            Some(Stop::Gap(offset, problem)) => {
+                Err(Error::content(&self.name, format!("offset {offset}: {problem}")))
+            }
+            None => Err(Error::content(&self.name, "this list is larger than 1 GiB")),
+        }
     }
 
     pub(super) fn open(&self, meter: &Arc<Meter>) -> io::Result<Stream> {
         let source: Stream = match &self.origin {
             Origin::Stdin => Box::new(io::stdin()),
             Origin::File(path) | Origin::Stored(path, _) => Box::new(File::open(path)?),
+            Origin::Remote(object) => Box::new(Download::new(object, &meter.progress)),
             Origin::Skipped => Box::new(io::empty()),
         };
         Ok(Box::new(Metered { source, meter: Arc::clone(meter) }))

@@ -154,7 +154,10 @@ impl<'a> Worker<'a> {
             Sniffed::Warc(framer) => return Ok(State::Warc(Box::new(framer))),
             Sniffed::Table(framer, layout) => return Ok(State::Table(Box::new(framer), Arc::new(layout))),
             Sniffed::Empty => return Ok(State::Finished),
-            Sniffed::Unrelated if source.in_folder => return Ok(skip(report)),
+            Sniffed::Unrelated | Sniffed::Markup if source.in_folder => return Ok(skip(report)),
+            Sniffed::Markup => {
+                "this is a web page or XML, perhaps a server's error page, and no archive or list".to_owned()
+            }
             Sniffed::Unrelated => {
                 "its start is no WARC or WAT record, and no list of URLs or links (--input-format overrides)"
                     .to_owned()

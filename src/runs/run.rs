@@ -36,6 +36,21 @@ impl Run {
         Run { blocks }
     }
 
+    /// Its blocks, each with what another process needs to make the run again.
+    pub fn labelled_blocks(&self) -> impl Iterator<Item = (Vec<u8>, &Blob)> {
+        self.blocks
+            .iter()
+            .map(|block| ([&block.entries.to_be_bytes()[..], &block.first_key].concat(), &block.bytes))
+    }
+
+    pub fn from_labelled_blocks(blocks: Vec<(Vec<u8>, Blob)>) -> Run {
+        let block = |(label, bytes): (Vec<u8>, Blob)| {
+            let (entries, first_key) = label.split_first_chunk()?;
+            Some(Block { first_key: first_key.into(), entries: u64::from_be_bytes(*entries), bytes })
+        };
+        Run { blocks: blocks.into_iter().filter_map(block).collect() }
+    }
+
     pub fn entries(&self) -> u64 {
         self.blocks.iter().map(|block| block.entries).sum()
     }

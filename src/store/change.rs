@@ -59,7 +59,7 @@ impl Store {
         resources: &Resources,
     ) -> Result<Update> {
         self.change(resources, |store, workspace| {
-            let sources = Sources::find(input)?;
+            let sources = Sources::find(input, &resources.progress)?;
             let addition = Addition { crawl, input: &input.options, options, replaces: false };
             store.add_sources(sources.files.clone(), &addition, workspace)
         })
@@ -131,9 +131,11 @@ impl Store {
         });
         let files = &mut next.crawls[index].files;
         let stamps: HashSet<&Stamp> = files.iter().filter_map(|file| file.stamp.as_ref()).collect();
-        let is_known = |source: &Source| stage::stamp(source).is_some_and(|stamp| stamps.contains(&stamp));
-        let (known, unknown): (Vec<Source>, Vec<Source>) = sources.into_iter().partition(is_known);
-        let mut already_stored: Vec<String> = known.into_iter().map(|source| source.name).collect();
+        let is_known =
+            |(stamp, _): &(Option<Stamp>, Source)| stamp.as_ref().is_some_and(|stamp| stamps.contains(stamp));
+        let stamped = stage::stamps(&sources, workspace)?.into_iter().zip(sources);
+        let (known, unknown): (Vec<_>, Vec<_>) = stamped.partition(is_known);
+        let mut already_stored: Vec<String> = known.into_iter().map(|(_, source)| source.name).collect();
         let staged = stage::stage(&self.folder, unknown, &options, workspace)?;
         let (reports, mut notes) = admit(files, staged, addition.replaces, &mut already_stored);
         let has_new = reports.iter().any(|report| report.kind != FileKind::Skipped);

@@ -49,8 +49,13 @@ impl Store {
             ),
         }
         if !self.manifest.counts.are_current() && !options.changes {
-            let mut counted =
-                engine::count_in(&[analysis], &self.counted_sources(), &InputOptions::default(), &workspace)?;
+            let mut counted = engine::count_in(
+                &[analysis],
+                &self.counted_sources().into(),
+                &InputOptions::default(),
+                &workspace,
+                &mut Default::default(),
+            )?;
             counted
                 .summary
                 .warn("this was recounted, as the store was counted by other rules; any change updates it");

@@ -17,14 +17,26 @@ use crate::workers::lock;
 use crate::workspace::Workspace;
 use crate::{Error, InputOptions, Result};
 
-pub(super) fn stamp(source: &Source) -> Option<Stamp> {
-    if let Origin::File(path) = &source.origin { Stamp::of(path) } else { None }
+/// What each source is known by without reading it, in their order.
+pub(super) fn stamps(sources: &[Source], workspace: &Workspace) -> Result<Vec<Option<Stamp>>> {
+    let stamp = |source: &Source| match &source.origin {
+        Origin::File(path) => Ok(Stamp::of(path)),
+        Origin::Remote(object) => {
+            let version = object.version(&workspace.progress).map_err(|error| source.failure(error))?;
+            let stamp = |(size, seconds)| Stamp { path: source.name.clone(), size, modified: (seconds, 0) };
+            Ok(version.size.zip(version.modified).map(stamp))
+        }
+        _ => Ok(None),
+    };
+    let mut stamps = workspace.map(sources.iter().enumerate(), |(at, source)| Ok((at, stamp(source)?)))?;
+    stamps.sort_by_key(|&(at, _)| at);
+    Ok(stamps.into_iter().map(|(_, stamp)| stamp).collect())
 }
 
 /// The captures of each source, in their order. Those that an earlier attempt finished are not read again.
 pub(super) fn stage(
     folder: &Folder,
-    sources: Vec<Source>,
+    sources: Vec<(Option<Stamp>, Source)>,
     options: &InputOptions,
     workspace: &Workspace,
 ) -> Result<Vec<StoredFile>> {
@@ -32,8 +44,7 @@ pub(super) fn stage(
     let mut receipts: HashMap<Stamp, StoredFile> =
         receipts.filter_map(|file| Some((file.stamp.clone()?, file))).collect();
     let (mut files, mut unread, mut slots) = (Vec::new(), Vec::new(), Vec::new());
-    for source in sources {
-        let stamp = stamp(&source);
+    for (stamp, source) in sources {
         let earlier = stamp.as_ref().and_then(|stamp| receipts.remove(stamp));
         files.push(earlier.filter(|file| check(folder, file).is_ok()));
         if files[files.len() - 1].is_none() {

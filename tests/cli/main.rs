@@ -1,13 +1,17 @@
 //! The command line, run as users run it. One binary, since each would take seconds to link.
 
 mod archives;
+mod cluster;
 mod colinks;
 mod links_on_pages;
 mod lists;
+mod memory;
 mod method;
 mod output;
 mod pipelines;
+mod remote;
 mod selection;
+mod server;
 mod store;
 mod store_faults;
 mod support;

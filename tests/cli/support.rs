@@ -52,7 +52,7 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_linkfold"));
         let arguments = arguments.split_whitespace().map(|argument| argument.replace("FIXTURES", FIXTURES));
-        command.args(arguments).current_dir(self.0.path());
+        command.args(arguments).current_dir(self.0.path()).env("NO_PROXY", "*");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -160,4 +160,12 @@ pub fn table(lines: &str) -> String {
         urls.map(|target| format!("{source}\t{target}\n")).collect::<String>()
     };
     lines.lines().map(rows).collect()
+}
+
+/// A seeded link table among 300 sites, with replicated links.
+pub fn random_links(seed: u64, links: usize) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut url =
+        || format!("https://s{}.example/{}", random.u32(..20) * random.u32(..16), random.u32(..400));
+    (0..links).map(|_| format!("{}\t{}\n", url(), url())).collect()
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser};
 use linkfold::{
-    ColinksOptions, Format, InputOptions, LinksOptions, Resources, RowOptions, SUFFIX_LIST, SegmentOptions,
-    Selection, UrlsOptions,
+    ClusterOptions, ColinksOptions, Format, Input, LinksOptions, Resources, RowOptions, SUFFIX_LIST,
+    SegmentOptions, Selection, UrlsOptions,
 };
 
 use crate::store_arguments as store;
@@ -72,9 +72,6 @@ pub fn parse() -> Command {
 
 #[derive(Args)]
 pub struct Count<Q: Args> {
-    /// WARC or WAT files, URL lists or link tables, gzip or not; folders of them; a store; or - for standard input
-    #[arg(required = true, value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub question: Q,
     #[command(flatten)]
@@ -85,27 +82,26 @@ pub struct Count<Q: Args> {
     pub selection: Selection,
     #[command(flatten)]
     pub reading: Reading,
+    #[command(flatten)]
+    pub cluster: ClusterOptions,
 }
 
 #[derive(Args)]
 pub struct Run {
     /// A TOML file of [analysis.NAME] tables, whose keys are the long flags
     pub pipeline: PathBuf,
-    /// Files, folders, or - for standard input
-    #[arg(required = true, value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
+
     /// Write NAME.tsv for each analysis, and summary.json, into this folder
     #[arg(short, long, value_name = "DIR")]
     pub output: PathBuf,
     #[command(flatten)]
     pub reading: Reading,
+    #[command(flatten)]
+    pub cluster: ClusterOptions,
 }
 
 #[derive(Args)]
 pub struct Extract {
-    /// Files, folders, or - for standard input
-    #[arg(required = true, value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
     /// Write every capture with all its links as Parquet, which all commands read in place of the dumps
     #[arg(long, conflicts_with = "format")]
     pub captures: bool,
@@ -142,7 +138,7 @@ pub struct Output {
 #[derive(Args)]
 pub struct Reading {
     #[command(flatten)]
-    pub options: InputOptions,
+    pub input: Input,
     #[command(flatten)]
     pub resources: Resources,
     #[command(flatten)]

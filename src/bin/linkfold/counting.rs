@@ -1,42 +1,42 @@
 //! The commands that read dumps or URLs and write a result.
 
-use std::path::PathBuf;
-
 use clap::Args;
-use linkfold::{
-    Analysis, Error, Format, Input, InputOptions, Pipeline, Question, Result, Segmenter, Selection,
-};
+use linkfold::{Analysis, Cluster, Counted, Error, Format, Pipeline, Question, Result, Segmenter, Selection};
 
 use crate::Status;
-use crate::arguments::{Count, Extract, Run, Segments};
+use crate::arguments::{Count, Extract, Reading, Run, Segments};
 use crate::destination::{Destination, file_error};
 use crate::terminal::{self, Report};
 
 pub fn count<Q: Args>(arguments: Count<Q>, question: fn(Q) -> Question) -> Result<Status> {
-    let Count { inputs, question: options, rows, output, selection, reading } = arguments;
-    let analysis = Analysis::new(&question(options), &selection)?.with_rows(rows);
-    let (destination, format) = output.open(&inputs)?;
-    let report = Report::open(&reading.reporting, &inputs)?;
-    let (input, resources) = (input(inputs, reading.options), &reading.resources);
-    let counted = report.while_running(resources, || linkfold::count(&[analysis], &input, resources))?;
+    let Count { question: options, rows, output, selection, reading, cluster } = arguments;
+    let analyses = [Analysis::new(&question(options), &selection)?.with_rows(rows)];
+    let cluster = Cluster::find(&cluster, &reading.input)?;
+    if let Some(helper) = cluster.as_ref().filter(|cluster| !cluster.is_first()) {
+        return helper.count(&analyses, &reading.input, &reading.resources).map(|_| Status::Done);
+    }
+    let (destination, format) = output.open(&reading.input.paths)?;
+    let (report, counted) = lead(cluster, &analyses, &reading)?;
     destination.write(|out| counted.tables[0].write(format, out))?;
     report.finish(&counted.summary)
 }
 
 pub fn run(arguments: Run) -> Result<Status> {
-    let Run { pipeline, inputs, output, reading } = arguments;
+    let Run { pipeline, output, mut reading, cluster } = arguments;
     let pipeline = Pipeline::load(pipeline)?;
+    reading.input.options = pipeline.input_options(reading.input.options);
+    reading.resources = pipeline.resources(reading.resources);
+    let cluster = Cluster::find(&cluster, &reading.input)?;
+    if let Some(helper) = cluster.as_ref().filter(|cluster| !cluster.is_first()) {
+        return helper.count(pipeline.analyses(), &reading.input, &reading.resources).map(|_| Status::Done);
+    }
     std::fs::create_dir_all(&output).map_err(|error| file_error(&output, error))?;
+    let file = |name: &str| Destination::file(&output.join(name), &reading.input.paths);
     let names = pipeline.analyses().iter().zip(pipeline.formats());
-    let paths =
-        names.map(|(analysis, format)| output.join(format!("{}.{}", analysis.name(), format.extension())));
-    let destinations = paths.map(|path| Destination::file(&path, &inputs)).collect::<Result<Vec<_>>>()?;
-    let summary = Destination::file(&output.join("summary.json"), &inputs)?;
-    let report = Report::open(&reading.reporting, &inputs)?;
-    let (input, resources) =
-        (input(inputs, pipeline.input_options(reading.options)), pipeline.resources(reading.resources));
-    let counted =
-        report.while_running(&resources, || linkfold::count(pipeline.analyses(), &input, &resources))?;
+    let destinations =
+        names.map(|(analysis, format)| file(&format!("{}.{}", analysis.name(), format.extension())));
+    let (destinations, summary) = (destinations.collect::<Result<Vec<_>>>()?, file("summary.json")?);
+    let (report, counted) = lead(cluster, pipeline.analyses(), &reading)?;
     for ((destination, table), &format) in
         destinations.into_iter().zip(&counted.tables).zip(pipeline.formats())
     {
@@ -46,8 +46,20 @@ pub fn run(arguments: Run) -> Result<Status> {
     report.finish(&counted.summary)
 }
 
+/// Counts alone, or as the process of a cluster that gets the result.
+fn lead(cluster: Option<Cluster>, analyses: &[Analysis], reading: &Reading) -> Result<(Report, Counted)> {
+    let Reading { input, resources, reporting } = reading;
+    let report = Report::open(reporting, &input.paths)?;
+    let counted = report.while_running(resources, || match cluster {
+        Some(cluster) => cluster.count(analyses, input, resources)?.ok_or(Error::Stopped),
+        None => linkfold::count(analyses, input, resources),
+    })?;
+    Ok((report, counted))
+}
+
 pub fn extract(arguments: Extract) -> Result<Status> {
-    let Extract { inputs, captures, mut output, selection, reading } = arguments;
+    let Extract { captures, mut output, selection, reading: Reading { input, resources, reporting } } =
+        arguments;
     if captures {
         if selection != Selection::default() {
             return Err(Error::Usage(
@@ -57,9 +69,8 @@ pub fn extract(arguments: Extract) -> Result<Status> {
         // Any extension will do, since no format is chosen by it.
         output.format = Some(Format::Tsv);
     }
-    let (destination, format) = output.open(&inputs)?;
-    let report = Report::open(&reading.reporting, &inputs)?;
-    let (input, resources) = (input(inputs, reading.options), &reading.resources);
+    let (destination, format) = output.open(&input.paths)?;
+    let (report, resources) = (Report::open(&reporting, &input.paths)?, &resources);
     let has_bar = !destination.is_terminal();
     if captures && !has_bar {
         return Err(Error::Usage("--captures writes Parquet: name a file with -o".to_owned()));
@@ -91,10 +102,4 @@ pub fn segments(arguments: Segments) -> Result<Status> {
     }
     destination.write(|out| linkfold::write_segments(&accepted, format, out))?;
     Ok(if accepted.len() < arguments.urls.len() { Status::Damaged } else { Status::Done })
-}
-
-pub fn input(paths: Vec<PathBuf>, options: InputOptions) -> Input {
-    let mut input = Input::new(paths);
-    input.options = options;
-    input
 }

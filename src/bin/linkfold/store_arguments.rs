@@ -25,9 +25,7 @@ pub struct Init {
 pub struct Add {
     /// The store's folder
     pub store: PathBuf,
-    /// Files, folders, or - for standard input
-    #[arg(required = true, value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
+
     /// The crawl that they belong to; it may be new
     #[arg(long, value_name = "NAME")]
     pub crawl: String,

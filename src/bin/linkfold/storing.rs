@@ -7,7 +7,7 @@ use linkfold::{Error, Format, Pipeline, Resources, Result, ShowOptions, Store, U
 
 use crate::Status;
 use crate::arguments::Running;
-use crate::counting::input;
+
 use crate::destination::Destination;
 use crate::signals;
 use crate::store_arguments::{Add, Init, Remove, Show, StatusOf, Track, Verify, Watch};
@@ -24,10 +24,9 @@ pub fn init(arguments: Init) -> Result<Status> {
 }
 
 pub fn add(arguments: Add) -> Result<Status> {
-    let Add { store, inputs, crawl, options, reading } = arguments;
-    let report = Report::open(&reading.reporting, &inputs)?;
-    let (mut store, input, resources) =
-        (Store::open(store)?, input(inputs, reading.options), &reading.resources);
+    let Add { store, crawl, options, reading } = arguments;
+    let (input, resources) = (reading.input, &reading.resources);
+    let (report, mut store) = (Report::open(&reading.reporting, &input.paths)?, Store::open(store)?);
     signals::wait_for(&resources.progress);
     let update = report.while_running(resources, || store.add(&crawl, &input, &options, resources))?;
     report.finish_update(&update)

@@ -5,15 +5,16 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::connectors::{self, AFTER, BEFORE, Connector};
 use super::nodes::Nodes;
 use super::split_last;
-use crate::Result;
 use crate::analysis::Colinks;
 use crate::dataflow::Id;
 use crate::runs::{Counts, Run};
 use crate::workspace::Workspace;
+use crate::{Result, Shard};
 
 /// The memory that an edge takes in a graph and in the join, besides its node's name.
 const EDGE_SIZE: usize = 160;
@@ -44,8 +45,11 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub fn can_lead(&self, node: Id) -> bool {
-        self.anchor.as_ref().is_none_or(|anchor| split_last(self.name(node)).1 == anchor.as_bytes())
+    /// For each node, whether this process makes pairs that start with it.
+    pub fn leaders(&self, share: Shard) -> Vec<bool> {
+        let is_anchor =
+            |name| self.anchor.as_ref().is_none_or(|anchor| split_last(name).1 == anchor.as_bytes());
+        self.names.iter().map(|name| is_anchor(name) && share.holds(xxh3_64(name) as u32 as usize)).collect()
     }
 
     pub fn name(&self, node: Id) -> &[u8] {

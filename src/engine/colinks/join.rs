@@ -36,8 +36,9 @@ pub(super) fn pairs<S: Send>(
     workspace: &Workspace,
     take: impl Fn(&mut S, &[Pair]) -> Result<()> + Sync,
 ) -> Result<()> {
+    let can_lead = graph.leaders(workspace.share_of_work);
     let mut leads: Vec<usize> =
-        (0..graph.edges.len()).filter(|&at| graph.can_lead(graph.edges[at].node)).collect();
+        (0..graph.edges.len()).filter(|&at| can_lead[graph.edges[at].node as usize]).collect();
     leads.sort_by_key(|&at| graph.edges[at].node);
     let part_size = PART_SIZE.min(workspace.working_for_each() / PAIR_SIZE);
     workspace.share(states, split(graph, &leads, part_size), |state, leads| {
