@@ -12,11 +12,13 @@ import re
 import subprocess
 import sys
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import ada_url
 
+from check_lists import check_lists
 from measure import LINKFOLD
 
 FIGURES = {
@@ -26,7 +28,9 @@ FIGURES = {
     "site_pairs": "links --count site-site",
     "page_pairs": "links --count page-page --internal keep",
 }
-DAMAGED = ["lf-line-ends.warc.gz", "cut-short.warc.gz", "wrong-length.warc"]
+DAMAGED = ["lf-line-ends.warc.gz", "cut-short.warc.gz", "wrong-length.warc", "malformed.arc.gz"]
+# No page of these is whole.
+EMPTY = ["lf-line-ends.warc.gz"]
 COMPARED_FILES = ["commoncrawl-2026.warc.wat.gz", "heritrix-2008.warc.gz"]
 COMPARED_JOBS = [
     "links --count page-page",
@@ -48,7 +52,7 @@ def linkfold(*arguments: str | Path, stdin: bytes = b"") -> subprocess.Completed
 
 def check_figures(corpus: Path) -> Iterator[str | None]:
     with open(corpus / "expected.tsv") as table:
-        rows = [row for row in csv.DictReader(table, delimiter="\t") if ".warc" in row["file"]]
+        rows = list(csv.DictReader(table, delimiter="\t"))
     for row in rows:
         for column, job in FIGURES.items():
             run = linkfold(*job.split(), "--total", corpus / row["file"])
@@ -60,6 +64,24 @@ def check_damage(corpus: Path) -> Iterator[str | None]:
     for name in DAMAGED:
         run = linkfold("links", corpus / "archives" / name)
         yield None if run.returncode == 3 and f"{name}: offset".encode() in run.stderr else f"{name} is not reported"
+
+
+def check_every_file(corpus: Path) -> Iterator[str | None]:
+    for file in [*corpus.glob("archives/*"), *corpus.glob("lists/*")]:
+        run = linkfold("urls", "--total", file)
+        is_right = run.returncode == (3 if file.name in DAMAGED else 0) and (int(run.stdout) > 0 or file.name in EMPTY)
+        yield None if is_right else f"{file.name} gives {run.stdout!r}: {run.stderr.decode()}"
+
+
+def check_twins(corpus: Path) -> Iterator[str | None]:
+    """An ARC file and the WARC of the same crawl; a WACZ and the WARC inside it."""
+    archives = corpus / "archives"
+    for job in COMPARED_JOBS:
+        one, other = (linkfold(*job.split(), archives / f"heritrix-2008.{kind}.gz").stdout for kind in ["arc", "warc"])
+        yield None if one == other and one.count(b"\n") > 1 else f"{job} differs between ARC and WARC"
+    inside = zipfile.ZipFile(archives / "webrecorder.wacz").read("archive/example-collection.warc")
+    one, other = linkfold("links", archives / "webrecorder.wacz").stdout, linkfold("links", "-", stdin=inside).stdout
+    yield None if one == other and one.count(b"\n") > 1 else "the WACZ differs from its WARC"
 
 
 def check_suffixes(corpus: Path) -> Iterator[str | None]:
@@ -136,7 +158,7 @@ def check_reference(corpus: Path) -> Iterator[str | None]:
 
 def main() -> None:
     corpus, failed = Path(sys.argv[1]) / "corpus", False
-    for check in [check_figures, check_damage, check_suffixes, check_urls, check_reference]:
+    for check in [check_figures, check_damage, check_every_file, check_twins, check_lists, check_suffixes, check_urls, check_reference]:
         outcomes = list(check(corpus))
         faults = [fault for fault in outcomes if fault]
         print(f"{check.__name__}: {len(outcomes) - len(faults)} of {len(outcomes)} hold", *faults, sep="\n  ", flush=True)

@@ -127,6 +127,11 @@ impl Capture {
         (self.role, self.is_host, self.time, self.status) = (role, false, None, None);
     }
 
+    /// Rows of every kind are kept, so that those which do not count can be tallied.
+    pub fn wants(&self, kinds: Kinds, kind: LinkKind) -> bool {
+        kinds.contains(kind) || self.role == Role::LinkRows
+    }
+
     pub fn push(&mut self, link: Link<'_>) {
         self.hrefs.push_str(link.href);
         let Link { kind, nofollow, weight, .. } = link;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use crate::error::refuse;
-use crate::input::{Origin, Source};
+use crate::input::{Origin, Source, Vertices};
 use crate::option_files::{decode_text, entries};
 use crate::remote::Servers;
 use crate::store::is_store;
@@ -41,6 +41,7 @@ impl Sources {
         if let Some(list) = &input.path_list {
             sources.push_list(list, input.prefix.as_deref(), &mut servers, progress)?;
         }
+        Vertices::offer(&mut sources.files);
         if let Some(shard) = input.shard {
             sources.files = sources.files.into_iter().skip(shard.index).step_by(shard.count).collect();
             sources.shard = Some(shard).filter(|shard| shard.count > 1);

@@ -28,6 +28,9 @@ counters! {
     Rows "rows" "",
     Links "links" "",
     Kept "kept" "",
+    Weighted "weighted" "",
+    FromPages "from_pages" "",
+    FromHosts "from_hosts" "",
     Damaged "damaged" "damaged records",
     StoredDamage "stored_damage" "damaged records, which --allow-damaged let pass",
     NotSuccess "not_2xx" "responses without a 2xx status",
@@ -36,11 +39,14 @@ counters! {
     Undecoded "unknown_coding" "unread pages, in a coding that is unknown or broken",
     Revisits "revisits" "revisit records, which add no links",
     Framesets "framesets" "frameset pages (--kinds anchor,frame counts their frames)",
-    Cut "cut" "pages cut at 64 MiB, whose later links are missing",
+    Cut "cut" "pages cut at 64 MiB or 2,000 times their coded size, whose later links are missing",
     Oversized "oversized" "WAT records or rows past the size limit",
     TitleLines "title_lines" "title and comment lines",
     EmptyCells "empty_cells" "rows with an empty URL cell",
     BadWeight "bad_weight" "rows whose weight is not a plain whole number (write 1200, not 1,200)",
+    BadFlag "bad_flag" "rows with a flag that is neither true nor false",
+    NoLink "no_link" "rows of no kind of link that is counted, such as canonical or hreflang",
+    OtherKind "other_kind" "rows of other kinds of link (--kinds chooses)",
     NotUtf8 "not_utf8" "rows whose URL is not UTF-8 (save the file as UTF-8)",
     Internal "internal" "links within one site (--internal keep counts them)",
     External "external" "links between sites (--internal only)",
@@ -56,7 +62,7 @@ counters! {
     TargetFilter "target_filter" "links left out by --target-in or --target-not-in",
     NoLinkPasses "no_link_passes" "pages with no link that passes the filters",
     OutsideDates "outside_dates" "outside --since and --until",
-    Undated "undated" "without a date that starts with its year",
+    Undated "undated" "without a date, or with one like 03/04/2024 (--date-order decides)",
     Superseded "superseded" "captures that a newer one replaces (--recrawl latest)",
     BigConnectors "max_degree" "connectors above --max-degree",
 }
@@ -64,8 +70,8 @@ counters! {
 impl Counter {
     /// Whether it counts input that could not be read, as opposed to what the method leaves out.
     pub fn is_loss(self) -> bool {
-        use Counter::{BadWeight, Cut, NotUtf8, Oversized, StoredDamage, Undecoded};
-        matches!(self, BadWeight | Cut | NotUtf8 | Oversized | StoredDamage | Undecoded)
+        use Counter::{BadFlag, BadWeight, Cut, NotUtf8, Oversized, StoredDamage, Undated, Undecoded};
+        matches!(self, BadFlag | BadWeight | Cut | NotUtf8 | Oversized | StoredDamage | Undated | Undecoded)
     }
 }
 

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::error::refuse;
-use crate::runs::{Blocks, Run, RunWriter, Sorter, Spool};
-use crate::{Progress, Resources, Result, Shard, workers};
+use crate::input::CHUNK_SIZE;
+use crate::runs::{Blocks, Run, RunWriter, Sorter, Spool, temporary_name};
+use crate::{Error, Progress, Resources, Result, Shard, workers};
 
 const MOST_WORKERS: usize = 1024;
 
@@ -24,6 +25,8 @@ pub(crate) struct Workspace {
     pub progress: Progress,
     /// This process among those of a cluster.
     pub share_of_work: Shard,
+    /// Input is read and parsed in pieces of about this size.
+    pub chunk_size: usize,
 }
 
 impl Workspace {
@@ -55,6 +58,7 @@ impl Workspace {
             temp,
             progress: Progress::default(),
             share_of_work: Shard::WHOLE,
+            chunk_size: CHUNK_SIZE,
         }
     }
 
@@ -85,6 +89,14 @@ impl Workspace {
         let mut results = self.for_each_worker(Vec::new);
         self.share(&mut results, jobs, |results, job| work(job).map(|result| results.push(result)))?;
         Ok(results.into_iter().flatten().collect())
+    }
+
+    pub fn temporary_file(&self) -> Result<std::fs::File> {
+        tempfile::tempfile_in(&self.temp).map_err(|error| self.temporary_failure(error))
+    }
+
+    pub fn temporary_failure(&self, source: std::io::Error) -> Error {
+        Error::Io { file: temporary_name(&self.temp), source }
     }
 
     pub fn sorter(&self) -> Sorter<'_> {

@@ -14,6 +14,10 @@ pub(crate) struct Method {
     /// X and Y. With neither, no duplicates are dropped.
     pub counted: Ends<Option<Level>>,
     pub shape: Shape,
+    /// Whether `counted` is a default, which gives way if every input is host-level.
+    pub is_default: bool,
+    /// Whether it has done so.
+    pub is_for_hosts: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +54,48 @@ impl Method {
             Question::Links(options) => links(options),
             Question::Colinks(options) => colinks(options, segmenter),
         }
+    }
+
+    fn with(
+        reported: Ends<Option<Level>>,
+        counted: Ends<Option<Level>>,
+        given: Option<Counting>,
+        shape: Shape,
+    ) -> Method {
+        Method { reported, counted, shape, is_default: given.is_none(), is_for_hosts: false }
+    }
+
+    /// Whether it needs pages, which a host-level list does not have.
+    pub fn needs_pages(&self) -> bool {
+        self.reported.iter().chain(&self.counted).any(|&level| level > Some(Level::Domain))
+    }
+
+    fn without_pages(&self) -> Method {
+        let counted = match self.counted {
+            [Some(Level::Page), Some(Level::Page)] => [None, None],
+            counted => counted.map(|level| level.min(Some(Level::Domain))),
+        };
+        Method { counted, is_for_hosts: true, ..self.clone() }
+    }
+
+    /// What a default that needs pages becomes if every input is host-level.
+    pub fn for_hosts(&self) -> Option<Method> {
+        Some(self.without_pages())
+            .filter(|method| self.is_default && self.needs_pages() && !method.needs_pages())
+    }
+
+    /// Why host-level input cannot be counted by this method.
+    pub fn refusal_of_hosts(&self) -> crate::Error {
+        let (other, counting) = (self.without_pages(), self.counting());
+        crate::Error::Usage(match other.needs_pages() {
+            true => {
+                "a host-level list has no pages or directories: report at level domain or coarser".to_owned()
+            }
+            false => format!(
+                "a host-level list has no pages, which {counting} counting needs; --count {} works (in a store, set it with `track`)",
+                other.counting()
+            ),
+        })
     }
 
     pub fn command(&self) -> &'static str {
@@ -120,7 +166,8 @@ impl Method {
                 format!("with at most one link from any {} to any {} ({counting} counting)", noun(x), noun(y))
             }
         };
-        let mut clauses = vec![format!("{what}, {how}")];
+        let why = if self.is_for_hosts { ", since the input has hosts and no pages" } else { "" };
+        let mut clauses = vec![format!("{what}, {how}{why}")];
         if let Shape::Colinks(Colinks { nodes, with, max_degree, .. }) = &self.shape {
             clauses.extend(
                 max_degree.map(|most| format!("connectors of more than {most} segments were left out")),
@@ -158,7 +205,7 @@ fn urls(options: &UrlsOptions) -> Result<Method> {
         }
     };
     let on_side = |level| if side == Side::Source { [level, None] } else { [None, level] };
-    Ok(Method { reported: on_side(Some(level)), counted: on_side(counted), shape: Shape::Urls(side) })
+    Ok(Method::with(on_side(Some(level)), on_side(counted), options.count, Shape::Urls(side)))
 }
 
 fn links(options: &LinksOptions) -> Result<Method> {
@@ -173,7 +220,12 @@ fn links(options: &LinksOptions) -> Result<Method> {
         _ if from.min(to) >= Some(Level::Page) => Counting::All,
         _ => Counting::Links(fine(from), fine(to)),
     };
-    Ok(Method { reported, counted: check(options.count.unwrap_or(default), reported)?, shape: Shape::Links })
+    Ok(Method::with(
+        reported,
+        check(options.count.unwrap_or(default), reported)?,
+        options.count,
+        Shape::Links,
+    ))
 }
 
 fn colinks(options: &ColinksOptions, segmenter: &Segmenter) -> Result<Method> {
@@ -188,7 +240,7 @@ fn colinks(options: &ColinksOptions, segmenter: &Segmenter) -> Result<Method> {
     let (force, measures) = (options.force, Vec::new());
     let mut colinks = Colinks { direction, level, connector, nodes, with, max_degree, force, measures };
     colinks.set_measures(&options.measure);
-    Ok(Method { reported, counted, shape: Shape::Colinks(colinks) })
+    Ok(Method::with(reported, counted, options.count, Shape::Colinks(colinks)))
 }
 
 fn check(counting: Counting, reported: Ends<Option<Level>>) -> Result<Ends<Option<Level>>> {

@@ -73,6 +73,14 @@ impl Analysis {
         format!("{}.", clauses.join("; "))
     }
 
+    /// Settles the default method: for host-level input, or for pages.
+    pub(crate) fn fix_method(&mut self, is_for_hosts: bool) {
+        if let Some(method) = self.method.for_hosts().filter(|_| is_for_hosts) {
+            self.method = method;
+        }
+        self.method.is_default = false;
+    }
+
     pub(crate) fn columns(&self) -> crate::output::Columns {
         let (mut keys, numbers) = self.method.columns();
         if self.rules.period.is_some() {

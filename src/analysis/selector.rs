@@ -1,6 +1,6 @@
 //! Applies the rules to captures: passes on the links that count, as segments, and tallies the rest.
 
-use super::{Internal, Nofollow, Rules};
+use super::{Internal, Method, Nofollow, Rules};
 use crate::capture::{Capture, Link, Role};
 use crate::segment::Base;
 use crate::tally::{Counter, Tally};
@@ -42,6 +42,14 @@ impl Selected {
         amounts.for_each(|(matched, &other)| *matched = matched.saturating_sub(other));
     }
 
+    /// Whether a default method has met only host-level input. Both kinds together fit no default.
+    pub fn is_from_hosts(&self, method: &Method) -> crate::Result<bool> {
+        match [Counter::FromHosts, Counter::FromPages].map(|counter| self.tally.get(counter) > 0) {
+            [true, true] => Err(method.refusal_of_hosts()),
+            [is_from_hosts, _] => Ok(is_from_hosts),
+        }
+    }
+
     pub fn unmatched<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a str> {
         let entries = rules.filters.iter().flat_map(|filter| &filter.entries);
         entries
@@ -75,6 +83,9 @@ impl<'a> Selector<'a> {
         let amount =
             if by_link { links().count() } else { matches!(capture.role, Role::Page | Role::Listed).into() }
                 as u64;
+        if capture.role == Role::LinkRows {
+            self.selected.tally.add(Counter::OtherKind, capture.links().len() as u64 - amount);
+        }
         if amount == 0 {
             return;
         }

@@ -223,7 +223,7 @@ impl Columns {
                 (href.next(), kind.next(), self.nofollow.next(), self.weight.next())
             {
                 let kind = LinkKind::ALL.into_iter().find(|known| known.name().as_bytes() == kind.data())?;
-                if kinds.contains(kind) {
+                if capture.wants(kinds, kind) {
                     capture.push(Link {
                         href: text(Some(href))?,
                         kind,

@@ -61,6 +61,9 @@ pub(crate) fn count_in(
     drop(history);
     let mut tables = Vec::new();
     for (analysis, dealt) in analyses.iter().zip(dealt) {
+        let (dealt, mut fixed) = (sharing::parts(dealt, peers, workspace)?, analysis.clone());
+        fixed.fix_method(dealt.sums.selected.is_from_hosts(&analysis.method)?);
+        let analysis = &fixed;
         let (table, sums) = finish(analysis, dealt, workspace, peers)?;
         summary.push(analysis, &table, sums.outcome(analysis));
         tables.push(table);
@@ -75,7 +78,7 @@ pub(super) fn finish(
     workspace: &Workspace,
     peers: &mut Peers,
 ) -> Result<(Table, Sums)> {
-    let Dealt { parts, mut sums } = sharing::parts(dealt, peers, workspace)?;
+    let Dealt { parts, mut sums } = dealt;
     let mut rankers = workspace.for_each_worker(|| Ranker::new(&analysis.rows, workspace));
     let folder = Folder { drop_duplicates: analysis.method.drops_duplicates(), old_items: None, workspace };
     if let Shape::Colinks(options) = &analysis.method.shape {

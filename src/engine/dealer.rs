@@ -5,10 +5,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 use super::parts::{PARTS, Part, Record, Waiting};
 use super::state::Sums;
 use crate::analysis::{LinkSink, Method, Selector, Shape};
-use crate::capture::Capture;
+use crate::capture::{Capture, Role};
 use crate::tally::Counter;
 use crate::workspace::Workspace;
-use crate::{Analysis, Direction, Error, Result, Segments};
+use crate::{Analysis, Direction, Error, Level, Result, Segments};
 
 /// Indexes of what is kept apart for additions and for removals.
 const ADDED: usize = 0;
@@ -22,13 +22,21 @@ fn way(copies: i64) -> usize {
 pub(super) struct Dealer<'a> {
     selectors: [Selector<'a>; 2],
     keys: Keys<'a>,
+    /// What is counted of a page, and of a host. Which of them holds for the result shows when all has been read.
+    counted: [Option<[Option<Level>; 2]>; 2],
 }
 
 impl<'a> Dealer<'a> {
     pub fn new(analysis: &'a Analysis, workspace: &Workspace, analyses: usize) -> Dealer<'a> {
         let method = &analysis.method;
+        let for_hosts = if method.needs_pages() {
+            method.for_hosts().map(|method| method.counted)
+        } else {
+            Some(method.counted)
+        };
         let keys = Keys {
             method,
+            counted: method.counted,
             direction: if let Shape::Colinks(colinks) = &method.shape {
                 Some(colinks.direction)
             } else {
@@ -41,12 +49,30 @@ impl<'a> Dealer<'a> {
             weights: [0; 2],
             waiting: Waiting::new(workspace.spool.clone(), workspace.working_for_each() / analyses),
         };
-        Dealer { selectors: [(); 2].map(|()| Selector::new(&analysis.rules, method.reads_links())), keys }
+        Dealer {
+            selectors: [(); 2].map(|()| Selector::new(&analysis.rules, method.reads_links())),
+            keys,
+            counted: [Some(method.counted), for_hosts],
+        }
     }
 
     /// Adds a capture's links this many times, or removes them if `copies` is negative.
     pub fn deal(&mut self, capture: &Capture, copies: i64) -> Result<()> {
         self.keys.sign = copies.signum();
+        let method = self.keys.method;
+        let has_links = || capture.links().len() > 0;
+        if method.needs_pages()
+            && copies != 0
+            && (has_links() || (!method.reads_links() && matches!(capture.role, Role::Page | Role::Listed)))
+        {
+            self.keys.counted =
+                self.counted[usize::from(capture.is_host)].ok_or_else(|| method.refusal_of_hosts())?;
+            if method.is_default {
+                let selected = &mut self.selectors[ADDED].selected;
+                selected.tally.add(if capture.is_host { Counter::FromHosts } else { Counter::FromPages }, 1);
+                selected.is_from_hosts(method)?;
+            }
+        }
         for _ in 0..copies.abs() {
             self.selectors[way(copies)].select(capture, &mut self.keys);
             if self.keys.weights[way(copies)] > i64::MAX.into() {
@@ -65,6 +91,7 @@ impl<'a> Dealer<'a> {
 /// Builds `[period] source target` (or `[period] connector segment`), then the counted segments, and hashes it.
 struct Keys<'a> {
     method: &'a Method,
+    counted: [Option<Level>; 2],
     direction: Option<Direction>,
     key: Vec<u8>,
     /// How much of `key` stays while the source does.
@@ -95,7 +122,7 @@ impl LinkSink for Keys<'_> {
             push_cell(if is_last { &mut self.after_target } else { &mut self.key }, source.get(level));
         }
         self.before_target = self.key.len();
-        let counted = self.method.counted[0].map_or(0, |level| xxh3_128(source.get(level).as_bytes()));
+        let counted = self.counted[0].map_or(0, |level| xxh3_128(source.get(level).as_bytes()));
         self.after_target.extend_from_slice(&counted.to_le_bytes());
     }
 
@@ -109,12 +136,12 @@ impl LinkSink for Keys<'_> {
             if self.direction == Some(Direction::In) { self.before_target } else { key.len() };
         key.extend_from_slice(&self.after_target);
         let name_end = key.len() - HASH_LENGTH - 1;
-        if let Some(level) = self.method.counted[1] {
+        if let Some(level) = self.counted[1] {
             key.extend_from_slice(target.get(level).as_bytes());
         }
         // With --sites the levels may not nest, so the item covers the row as well as the counted segments.
         let item = xxh3_128(key);
-        let weight = if self.method.drops_duplicates() { 1 } else { weight };
+        let weight = if self.counted == [None, None] { weight } else { 1 };
         self.weights[way(self.sign)] += i128::from(weight);
         let copies = self.sign.wrapping_mul(weight as i64);
         let record = Record { row: &key[..name_end], item: ((item >> 64) as u64, item as u64), copies };

@@ -65,7 +65,7 @@ pub fn extract(
         lock(&out).write(&extractor.lines.bytes)?;
         selected.absorb(&extractor.selector.selected);
     }
-    summary.push_extraction(selection, &rules, &selected);
+    summary.push_extraction(selection, &rules, &selected, true);
     Ok(summary)
 }
 

@@ -1,32 +1,36 @@
 //! From bytes to captures. Nothing here knows of levels or counts.
 //!
-//! One thread at a time inflates a file and cuts it into chunks of whole records (`gzip`, `window`,
-//! `warc`, `table::framer`); any thread parses a chunk (`record`, `wat`, `html`, `table::rows`).
+//! `open` and `sniff` find what a file holds. One thread at a time inflates it and cuts it into chunks of whole
+//! records (`compression`, `window`, and the two framers); any thread parses a chunk (`archive`, `html`, `table`).
 
-mod coding;
-mod gzip;
-mod headers;
-mod html;
+mod archive;
+mod compression;
+mod container;
+pub(crate) mod html;
+mod open;
 mod options;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod oracle;
 mod pool;
-mod record;
 mod report;
 mod sniff;
 mod source;
 mod table;
-mod warc;
-mod wat;
+#[cfg(test)]
+mod tests;
 mod window;
 mod worker;
 
-pub use options::{Input, InputFormat, InputOptions};
+pub use options::{DateOrder, Input, InputFormat, InputOptions};
 pub(crate) use pool::{CaptureSink, read};
 pub use report::Damage;
 pub(crate) use report::{FileKind, FileReport};
 pub(crate) use source::{Origin, Source};
+pub(crate) use table::Vertices;
 
 /// A record, or a decoded page, is cut here. Common Crawl cuts its own at 5 MiB.
 const LARGEST_RECORD: usize = 64 << 20;
-
+/// How many times their size compressed bytes may inflate to. Gzip cannot pass 1,032.
+const MOST_EXPANSION: usize = 2000;
 /// A chunk ends with the first record that reaches this size, so that it stays in a core's cache.
-const CHUNK_SIZE: usize = 256 << 10;
+pub(crate) const CHUNK_SIZE: usize = 256 << 10;

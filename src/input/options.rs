@@ -54,6 +54,26 @@ pub struct InputOptions {
     /// A link table's column of link counts, which matter with --count all
     #[arg(long, value_name = "COLUMN")]
     pub weight_column: Option<String>,
+    /// Read a URL list as links to this address, as for Search Console's linking pages
+    #[arg(long, value_name = "URL")]
+    pub target: Option<String>,
+    /// The sheet of a workbook, by name or number [default: the one that holds URLs]
+    #[arg(long)]
+    pub sheet: Option<String>,
+    /// How to read a date such as 03/04/2024 [default: as the file's other dates show]
+    #[arg(long, value_name = "ORDER", ignore_case = true)]
+    pub date_order: Option<DateOrder>,
+}
+
+/// The order of the fields in a date that ends with its year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum DateOrder {
+    /// Day, month, year
+    Dmy,
+    /// Month, day, year
+    Mdy,
 }
 
 /// A kind of input file.
@@ -70,4 +90,18 @@ pub enum InputFormat {
     Tsv,
     /// A table with commas or semicolons
     Csv,
+    /// ARC records
+    Arc,
+    /// One JSON object on each line
+    Jsonl,
+    /// A CDX index
+    Cdx,
+    /// A CDXJ index
+    Cdxj,
+    /// Heritrix's crawl.log
+    CrawlLog,
+    /// The UK Web Archive's year|source|target lines
+    UkHosts,
+    /// SocSciBot's link file
+    Socscibot,
 }

@@ -6,11 +6,13 @@ use crate::tally::{Counter, Tally};
 
 /// Every damaged record is tallied, and this many of each file are listed.
 const LISTED_DAMAGE: usize = 20;
+/// A ZIP file can hold any number of files, each with notes of its own.
+const LISTED_NOTES: usize = 40;
 
 /// Where something starts in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Position {
-    /// In a gzip file, the offset of the member.
+pub(crate) struct Position {
+    /// In a compressed file, the offset of the member.
     pub offset: u64,
     /// How far into that member's inflated bytes.
     pub inflated: u64,
@@ -23,9 +25,9 @@ pub(super) struct Position {
 pub struct Damage {
     /// The file, as it was named.
     pub file: String,
-    /// The offset in the file of the record, or of the gzip member in which it starts.
+    /// The offset in the file of the record, or of the gzip member or zstd frame in which it starts.
     pub offset: u64,
-    /// How far into that gzip member's inflated bytes the record starts.
+    /// How far into that member's inflated bytes the record starts.
     pub inflated_offset: u64,
     /// In a list, the line.
     pub line: Option<u64>,
@@ -55,19 +57,38 @@ pub(crate) enum FileKind {
     Empty,
     Skipped,
     UrlList,
+    /// The names of a graph's hosts.
+    Vertices,
+    /// Links between hosts, which has no pages.
+    HostTable,
     LinkTable,
     Wet,
     Wat,
+    Arc,
     Warc,
 }
 
 impl FileKind {
     pub fn holds_links(self) -> bool {
-        matches!(self, FileKind::LinkTable | FileKind::Wat | FileKind::Warc)
+        matches!(
+            self,
+            FileKind::HostTable | FileKind::LinkTable | FileKind::Wat | FileKind::Arc | FileKind::Warc
+        )
     }
 
     pub fn name(self) -> &'static str {
-        ["empty", "skipped", "URL list", "link table", "WET file", "WAT file", "WARC file"][self as usize]
+        [
+            "empty",
+            "skipped",
+            "URL list",
+            "list of vertices",
+            "host-level link table",
+            "link table",
+            "WET file",
+            "WAT file",
+            "ARC file",
+            "WARC file",
+        ][self as usize]
     }
 }
 
@@ -78,6 +99,11 @@ pub(crate) struct FileReport {
     pub bytes: u64,
     pub tally: Tally,
     pub damage: Vec<Damage>,
+    /// How it was read: its compression, its columns and the like.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reading: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 impl FileReport {
@@ -106,6 +132,13 @@ impl FileReport {
     pub(super) fn absorb(&mut self, chunk: FileReport) {
         self.kind = self.kind.max(chunk.kind);
         self.tally.absorb(&chunk.tally);
+        for (known, found) in [(&mut self.reading, chunk.reading), (&mut self.warnings, chunk.warnings)] {
+            for line in found {
+                if known.len() < LISTED_NOTES && !known.contains(&line) {
+                    known.push(line);
+                }
+            }
+        }
         for damage in chunk.damage {
             let file = if damage.file.is_empty() { self.name.clone() } else { damage.file };
             self.damage.push(Damage { file, ..damage });

@@ -1,33 +1,32 @@
-//! Tells a file's kind from its first bytes.
+//! Tells a stream's kind from its first bytes.
 
 use std::io;
 
+use super::archive::{self, Syntax};
 use super::report::FileReport;
+use super::table::{self, Layout};
 use super::window::{Stop, Window};
-use super::{InputFormat, InputOptions, table, warc};
+use super::{InputFormat, InputOptions};
 
 const SAMPLE_SIZE: usize = 64 << 10;
-
-const OTHER_FORMATS: &[(&[u8], &str)] = &[
-    (b"filedesc:", "an ARC file"),
-    (b"PK\x03\x04", "a ZIP file (WACZ, xlsx)"),
-    (b"PAR1", "a compressed Parquet file"),
-    (b"\x28\xb5\x2f\xfd", "zstd data"),
-    (b"\x5d\x2a\x4d\x18", "zstd data"),
+const PACKED_FORMATS: &[(&[u8], &str)] = &[
+    (b"PK\x03\x04", "a ZIP file inside another packing"),
+    (b"PAR1", "a Parquet file inside another packing"),
+    (b"\x1f\x8b", "compressed twice"),
+    (b"\x28\xb5\x2f\xfd", "compressed twice"),
     (b"BZh", "bzip2 data"),
     (b"\xfd7zXZ", "xz data"),
-    (b"\x1f\x8b", "gzip data inside gzip"),
-    (b" CDX ", "a CDX index"),
+    (b"7z\xbc\xaf", "a 7-Zip file"),
+    (b"Rar!\x1a", "a RAR file"),
 ];
+const TAR_MAGIC_OFFSET: usize = 257;
 
 pub(super) enum Sniffed {
-    Warc(warc::Framer),
-    Table(table::Framer, table::Layout),
+    Archive(archive::Framer),
+    Table(table::Framer, Layout),
     Empty,
-    /// Nothing that holds URLs, such as a note or a list of checksums.
-    Unrelated,
-    /// A web page or XML, such as the error page that a server sent in place of a file.
-    Markup,
+    /// Nothing that holds URLs, such as a note or a list of checksums, and what to say of it.
+    Unrelated(&'static str),
     /// It may well hold links, so going on without it would be a miscount.
     Unreadable(String),
 }
@@ -42,36 +41,55 @@ pub(super) fn sniff(
     while !window.ensure(SAMPLE_SIZE)? && window.stop != Some(Stop::End) && !window.bytes().contains(&b'\n') {
         lost = window.cross_gap(report);
     }
+    report
+        .reading
+        .extend(window.compression().map(|compression| format!("compression: {}", compression.name())));
     let sample = &window.bytes()[..window.bytes().len().min(SAMPLE_SIZE)];
-    if sample.trim_ascii().is_empty() && window.stop == Some(Stop::End) {
+    let is_whole = sample.len() < SAMPLE_SIZE && window.stop == Some(Stop::End);
+    if sample.trim_ascii().is_empty() && is_whole {
         return Ok(Sniffed::Empty);
     }
-    let is_warc = match options.input_format {
-        Some(format) => format == InputFormat::Warc,
-        None => {
-            if let Some((_, name)) = OTHER_FORMATS.iter().find(|(magic, _)| sample.starts_with(magic)) {
-                return Ok(Sniffed::Unreadable(format!("this is {name}, which linkfold does not read")));
-            }
-            if is_markup(sample) {
-                return Ok(Sniffed::Markup);
-            }
-            warc::find_record(sample).is_some() || b"WARC/1.0".starts_with(sample)
-        }
+    let syntax = match options.input_format {
+        Some(InputFormat::Warc) => Some(Syntax::Warc),
+        Some(InputFormat::Arc) => Some(Syntax::Arc),
+        Some(_) => None,
+        None => match foreign(sample) {
+            Some(foreign) => return Ok(foreign),
+            None => Syntax::of(sample),
+        },
     };
-    if is_warc {
-        return Ok(Sniffed::Warc(warc::Framer::new(window, lost)));
+    if let Some(syntax) = syntax {
+        return Ok(Sniffed::Archive(archive::Framer::new(syntax, window, lost)));
     }
-    let is_whole = sample.len() < SAMPLE_SIZE && window.stop == Some(Stop::End);
-    Ok(match table::Layout::detect(sample, is_whole, options) {
+    Ok(match Layout::detect(sample, is_whole, options) {
         Ok(Some(layout)) => Sniffed::Table(table::Framer::new(window, &layout, lost), layout),
-        Ok(None) => Sniffed::Unrelated,
+        Ok(None) => Sniffed::Unrelated(
+            "its start is no WARC, WAT or ARC record, and no list of URLs or links (--input-format overrides)",
+        ),
         Err(problem) => Sniffed::Unreadable(problem),
     })
 }
 
-fn is_markup(sample: &[u8]) -> bool {
+fn foreign(sample: &[u8]) -> Option<Sniffed> {
+    let is_tar =
+        sample.get(TAR_MAGIC_OFFSET..).is_some_and(|rest| rest.starts_with(b"ustar") && sample.contains(&0));
+    let packed = PACKED_FORMATS.iter().find(|(magic, _)| sample.starts_with(magic)).map(|&(_, name)| name);
+    if let Some(name) = packed.or(is_tar.then_some("a tar file")) {
+        return Some(Sniffed::Unreadable(format!(
+            "this is {name}, which linkfold does not read: unpack it first"
+        )));
+    }
     let start = encoding_rs::UTF_8.decode(&sample[..sample.len().min(256)]).0.trim_start().to_lowercase();
-    ["<!", "<?xml", "<html", "<head", "<body", "<h1", "<title", "<error"]
-        .iter()
-        .any(|tag| start.starts_with(tag))
+    let starts_with = |starts: &[&str]| starts.iter().any(|one| start.starts_with(one));
+    Some(Sniffed::Unrelated(
+        if starts_with(&["<!", "<?xml", "<html", "<head", "<body", "<h1", "<title", "<error"]) {
+            "this is a web page or XML, perhaps a server's error page, and no archive or list"
+        } else if starts_with(&["{\n", "{\r", "[\n", "[\r", "[{", "[[", "[\""]) {
+            "this is JSON, but not one object a line; `jq -c '.[]'` makes JSON Lines of an array"
+        } else if sample.starts_with(b"\xd0\xcf\x11\xe0") {
+            "this is an old or encrypted Office file: save it as xlsx or CSV"
+        } else {
+            return None;
+        },
+    ))
 }

@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::window::{Stop, Window};
+use super::{CHUNK_SIZE, Vertices};
 use crate::remote::{Download, Object};
-use crate::runs::{SharedFile, temporary_name};
+
 use crate::workers::lock;
 use crate::workspace::Workspace;
 use crate::{Error, Progress, Result};
@@ -26,6 +27,8 @@ pub(crate) struct Source {
     pub origin: Origin,
     /// A folder may hold notes and checksums beside its crawl files; these are reported and skipped.
     pub in_folder: bool,
+    /// Where to find names, should this be the edges of a graph.
+    pub vertices: Option<Arc<Vertices>>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,7 +43,7 @@ pub(crate) enum Origin {
 
 impl Source {
     pub fn new(name: String, size: u64, origin: Origin) -> Source {
-        Source { name, size, origin, in_folder: false }
+        Source { name, size, origin, in_folder: false, vertices: None }
     }
 
     pub fn file(path: PathBuf, size: u64) -> Source {
@@ -61,7 +64,8 @@ impl Source {
     /// All its bytes, inflated.
     pub fn read_whole(&self, progress: &Progress) -> Result<Vec<u8>> {
         let stream = self.open(&Meter::new(false, progress.clone()));
-        let mut window = stream.and_then(Window::new).map_err(|error| self.failure(error))?;
+        let mut window =
+            stream.and_then(|stream| Window::new(stream, CHUNK_SIZE)).map_err(|error| self.failure(error))?;
         window.ensure(LARGEST_WHOLE).map_err(|error| self.failure(error))?;
         match window.stop {
             Some(Stop::End) => Ok(window.bytes().to_vec()),
@@ -83,34 +87,34 @@ impl Source {
     }
 
     /// For formats that are read out of order: the file itself, or else a temporary copy of `stream`.
-    pub(super) fn seekable(
-        &self,
-        mut stream: Stream,
-        meter: &Meter,
-        workspace: &Workspace,
-    ) -> Result<Arc<SharedFile>> {
-        let file = match &self.origin {
+    pub(super) fn seekable(&self, mut stream: Stream, meter: &Meter, workspace: &Workspace) -> Result<File> {
+        match &self.origin {
             Origin::File(path) if path.is_file() => {
                 if meter.wants_content() {
                     io::copy(&mut stream, &mut io::sink()).map_err(|error| self.failure(error))?;
                 }
-                File::open(path)
+                File::open(path).map_err(|error| self.failure(error))
             }
-            _ => Ok(self.copy(stream, workspace)?),
-        };
-        SharedFile::new(file, self.name.clone())
+            _ => self.copy(stream, workspace),
+        }
     }
 
     fn copy(&self, mut stream: Stream, workspace: &Workspace) -> Result<File> {
-        let full = |source| Error::Io { file: temporary_name(&workspace.temp), source };
-        let (mut file, mut buffer) = (tempfile::tempfile_in(&workspace.temp).map_err(full)?, Vec::new());
+        let (mut file, mut buffer) = (workspace.temporary_file()?, Vec::new());
         while stream.by_ref().take(1 << 20).read_to_end(&mut buffer).map_err(|error| self.failure(error))? > 0
         {
-            io::Write::write_all(&mut file, &buffer).map_err(full)?;
+            io::Write::write_all(&mut file, &buffer).map_err(|error| workspace.temporary_failure(error))?;
             buffer.clear();
         }
         Ok(file)
     }
+}
+
+/// The first four bytes, and the whole stream.
+pub(super) fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
+    let mut start = Vec::new();
+    stream.by_ref().take(4).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(io::Cursor::new(start).chain(stream))))
 }
 
 /// What has been read of one source.

@@ -3,46 +3,47 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
-use super::gzip::{self, Members};
+use super::compression::{Compression, Members};
 use super::report::{FileReport, Position};
-
-/// Bytes arrive in pieces of this size however the source delivers them, so damage costs the same on every run.
-const PIECE_SIZE: usize = 256 << 10;
+use super::source::{Stream, peek};
 
 enum Bytes {
-    Plain(Box<dyn Read + Send>),
-    Gzip(Box<Members>),
+    Plain(Stream),
+    Compressed(Box<Members>),
 }
 
 /// Why no more bytes follow those in view.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stop {
     End,
-    /// Broken gzip data at this offset. More may follow it.
+    /// Broken compressed data at this offset. More may follow it.
     Gap(u64, &'static str),
 }
 
 pub(super) struct Window {
     source: Bytes,
+    /// Bytes arrive in pieces of this size however the source delivers them, so damage costs the same on every run.
+    pub piece_size: usize,
     buffer: Vec<u8>,
     start: usize,
     end: usize,
     /// How many plain bytes came before those in view.
     passed: u64,
-    /// For each gzip member in view, the plain bytes before it and its offset in the file.
+    /// For each member in view, the plain bytes before it and its offset in the file.
     members: VecDeque<(u64, u64)>,
     pub stop: Option<Stop>,
 }
 
 impl Window {
-    pub fn new(mut source: Box<dyn Read + Send>) -> io::Result<Window> {
-        let mut first = Vec::new();
-        source.by_ref().take(2).read_to_end(&mut first)?;
-        let is_gzip = !first.is_empty() && gzip::MAGIC.starts_with(&first);
-        let source = Box::new(io::Cursor::new(first).chain(source));
-        let source = if is_gzip { Bytes::Gzip(Box::new(Members::new(source))) } else { Bytes::Plain(source) };
+    pub fn new(source: Stream, piece_size: usize) -> io::Result<Window> {
+        let (start, source) = peek(source)?;
+        let source = match Compression::of(&start) {
+            Some(compression) => Bytes::Compressed(Box::new(Members::new(compression, source)?)),
+            None => Bytes::Plain(source),
+        };
         Ok(Window {
             source,
+            piece_size,
             buffer: Vec::new(),
             start: 0,
             end: 0,
@@ -50,6 +51,10 @@ impl Window {
             members: VecDeque::new(),
             stop: None,
         })
+    }
+
+    pub fn compression(&self) -> Option<Compression> {
+        if let Bytes::Compressed(members) = &self.source { Some(members.compression) } else { None }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -89,7 +94,7 @@ impl Window {
         }
     }
 
-    /// The indexes in view, after the first, at which gzip members start.
+    /// The indexes in view, after the first, at which members start.
     pub fn member_starts(&self) -> impl Iterator<Item = usize> {
         self.members.iter().skip(1).map(|&(before, _)| before.saturating_sub(self.passed) as usize)
     }
@@ -99,17 +104,17 @@ impl Window {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
         }
-        if self.buffer.len() < self.end + PIECE_SIZE {
-            self.buffer.resize(self.end + PIECE_SIZE, 0);
+        if self.buffer.len() < self.end + self.piece_size {
+            self.buffer.resize(self.end + self.piece_size, 0);
         }
-        let out = &mut self.buffer[self.end..self.end + PIECE_SIZE];
+        let out = &mut self.buffer[self.end..self.end + self.piece_size];
         match &mut self.source {
             Bytes::Plain(source) => {
                 let length = read_full(source, out)?;
                 self.end += length;
-                self.stop = (length < PIECE_SIZE).then_some(Stop::End);
+                self.stop = (length < self.piece_size).then_some(Stop::End);
             }
-            Bytes::Gzip(members) => {
+            Bytes::Compressed(members) => {
                 let Some(piece) = members.inflate(out)? else {
                     self.stop = Some(Stop::End);
                     return Ok(());

@@ -71,10 +71,10 @@ fn encode(capture: &Capture, kinds: Kinds, key: &mut Vec<u8>) {
         key.extend_from_slice(text.as_bytes());
     };
     varint::push_signed(key, capture.time.unwrap_or(UNDATED));
-    key.push(capture.role as u8);
+    key.push(capture.role as u8 | u8::from(capture.is_host) << 3);
     push_text(key, &capture.url);
     push_text(key, &capture.base);
-    for link in capture.links().filter(|link| kinds.contains(link.kind)) {
+    for link in capture.links().filter(|link| capture.wants(kinds, link.kind)) {
         key.push((link.kind as u8) << 1 | u8::from(link.nofollow));
         varint::push(key, link.weight);
         push_text(key, link.href);
@@ -88,6 +88,7 @@ pub(super) struct Entry<'a> {
     pub page: &'a [u8],
     pub time: Time,
     pub role: Role,
+    is_host: bool,
     rest: &'a [u8],
 }
 
@@ -95,7 +96,8 @@ impl<'a> Entry<'a> {
     pub fn new(key: &'a [u8]) -> Entry<'a> {
         let (page, mut rest) = key.split_at(memchr::memchr(0, &key[1..]).map_or(key.len(), |end| end + 2));
         let time = varint::take_signed(&mut rest);
-        Entry { page, time, role: Role::ALL[varint::take(&mut rest) as usize], rest }
+        let role = varint::take(&mut rest) as usize;
+        Entry { page, time, role: Role::ALL[role & 7], is_host: role > 7, rest }
     }
 
     pub fn has_valid_page(&self) -> bool {
@@ -108,6 +110,7 @@ impl<'a> Entry<'a> {
             str::from_utf8(varint::take_bytes(bytes, length)).unwrap_or_default()
         };
         capture.reset(take_text(&mut self.rest), self.role);
+        capture.is_host = self.is_host;
         capture.time = Some(self.time).filter(|&time| time != UNDATED);
         capture.base.push_str(take_text(&mut self.rest));
         while let Some(&flags) = self.rest.split_off_first() {

@@ -5,6 +5,8 @@
 
 mod canonical;
 mod level;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod oracle;
 mod prefix;
 mod segmenter;
 mod shortcut;

@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::canonical::{Base, Canonical, parse_absolute, trim};
+use super::oracle::{check_link, general};
 use super::*;
 
 const STARTS: &[&str] = &[
@@ -53,11 +54,6 @@ fn address(random: &mut fastrand::Rng) -> String {
     text
 }
 
-fn general(url: Option<Url>) -> Option<Canonical> {
-    let mut canonical = Canonical::default();
-    canonical.set_url(&url?).ok().map(|()| canonical)
-}
-
 fn random_page(random: &mut fastrand::Rng) -> (String, Url) {
     loop {
         let page = address(random);
@@ -87,14 +83,10 @@ fn absolute_shortcut_equals_the_url_crate() {
 #[test]
 fn relative_shortcut_equals_the_url_crate() {
     let mut random = fastrand::Rng::with_seed(2);
-    let mut ours = Canonical::default();
     for _ in 0..5_000 {
-        let (page, url) = random_page(&mut random);
-        let base = Base::new(&page, "");
+        let (page, _) = random_page(&mut random);
         for _ in 0..30 {
-            let href = address(&mut random);
-            let ours = ours.set_relative(&href, &base).ok().map(|()| &ours);
-            assert_eq!(ours, general(url.join(&href).ok()).as_ref(), "{href:?} on {page:?}");
+            check_link(&Segmenter::default(), &page, &address(&mut random));
         }
     }
 }

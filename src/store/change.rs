@@ -85,8 +85,13 @@ impl Store {
     /// Replaces the pipeline, and counts it from the stored captures. This also repairs damaged counts.
     pub fn track(&mut self, pipeline: &Pipeline, resources: &Resources) -> Result<Update> {
         self.change(&pipeline.resources(resources.clone()), |store, workspace| {
+            let kinds = || {
+                store.manifest.files().map(|file| file.report.kind).filter(|kind| *kind > FileKind::Skipped)
+            };
+            let for_hosts = kinds().count() > 0
+                && kinds().all(|kind| matches!(kind, FileKind::HostTable | FileKind::Vertices));
             store.commit(
-                Manifest { pipeline: pipeline.saved.clone(), ..store.next_manifest() },
+                Manifest { pipeline: pipeline.saved.clone(), for_hosts, ..store.next_manifest() },
                 true,
                 workspace,
             )

@@ -19,7 +19,10 @@ pub(super) struct State {
 impl Manifest {
     pub fn analyses(&self) -> Result<Vec<Analysis>> {
         let mut analyses = self.pipeline.parse()?.analyses().to_vec();
-        analyses.iter_mut().for_each(|analysis| analysis.rules.default_to(self.recrawl));
+        for analysis in &mut analyses {
+            analysis.rules.default_to(self.recrawl);
+            analysis.fix_method(self.for_hosts);
+        }
         Ok(analyses)
     }
 }

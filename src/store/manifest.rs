@@ -29,6 +29,9 @@ pub(super) struct Manifest {
     pub recrawl: Recrawl,
     pub window: Option<NonZeroUsize>,
     pub pipeline: SavedPipeline,
+    /// Whether the pipeline was set while every input was host-level, which changes its defaults.
+    #[serde(default)]
+    pub for_hosts: bool,
     /// In the order of adding.
     pub crawls: Vec<Crawl>,
     /// The crawl that this commit removed, so that the command can be repeated.

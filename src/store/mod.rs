@@ -87,6 +87,7 @@ impl Store {
             recrawl: options.recrawl.unwrap_or_default(),
             window: options.window,
             pipeline: pipeline.saved.clone(),
+            for_hosts: false,
             crawls: Vec::new(),
             removed: None,
             counts: Counts::default(),

@@ -54,9 +54,14 @@ impl Summary {
         match files.clone().next() {
             Some(first) if files.all(|file| !file.kind.holds_links()) => {
                 let kind = first.kind.name();
+                let hint = if first.kind == FileKind::UrlList {
+                    ", and --target URL makes them links to one address"
+                } else {
+                    ""
+                };
                 Err(Error::content(
                     &first.name,
-                    format!("this is a {kind}, which holds no links; `linkfold urls` counts its URLs"),
+                    format!("this is a {kind}, which holds no links; `linkfold urls` counts its URLs{hint}"),
                 ))
             }
             _ => Ok(()),
@@ -73,7 +78,14 @@ impl Summary {
     /// For a table that is not the whole result, and tells nothing about it.
     pub(crate) fn push_changes(&mut self, analysis: &Analysis, outcome: Outcome) -> &mut Section {
         let reads_links = analysis.method.reads_links();
-        let warnings = warnings::of_selection(&analysis.rules, &outcome.selected, &self.read, reads_links);
+        let mut warnings =
+            warnings::of_selection(&analysis.rules, &outcome.selected, &self.read, reads_links);
+        if self.read.get(Counter::Weighted) > 0
+            && analysis.method.drops_duplicates()
+            && analysis.method.command() == "links"
+        {
+            warnings.push("the input has weights, which matter only with --count all".to_owned());
+        }
         let mut options = analysis.options.clone();
         options["question"]["count"] = json!(analysis.method.counting());
         options["rows"] = json!(analysis.rows);
@@ -85,7 +97,13 @@ impl Summary {
         self.warnings.push(warning.to_owned());
     }
 
-    pub(crate) fn push_extraction(&mut self, selection: &Selection, rules: &Rules, selected: &Selected) {
+    pub(crate) fn push_extraction(
+        &mut self,
+        selection: &Selection,
+        rules: &Rules,
+        selected: &Selected,
+        reads_links: bool,
+    ) {
         self.sections.push(Section {
             name: "extract".to_owned(),
             method: format!(
@@ -93,10 +111,10 @@ impl Summary {
                 rules.clauses(true).join("; ")
             ),
             options: json!({ "selection": selection }),
-            reads_links: true,
+            reads_links,
             tally: selected.tally.clone(),
             rows: None,
-            warnings: warnings::of_selection(rules, selected, &self.read, true),
+            warnings: warnings::of_selection(rules, selected, &self.read, reads_links),
         });
     }
 

@@ -16,7 +16,7 @@ impl Summary {
     pub fn to_json(&self) -> String {
         let file = |file: &FileReport| {
             let (pages, rows) = (file.tally.get(Counter::Pages), file.tally.get(Counter::Rows));
-            json!({ "file": file.name, "kind": file.kind.name(), "bytes": file.bytes, "pages": pages, "rows": rows })
+            json!({ "file": file.name, "kind": file.kind.name(), "reading": file.reading, "bytes": file.bytes, "pages": pages, "rows": rows })
         };
         let section = |section: &Section| {
             json!({
@@ -46,7 +46,9 @@ impl Summary {
 
     /// Lines on the input that was damaged or could not be read, worth showing even when the rest is not.
     pub fn losses(&self) -> String {
-        let lost = self.read.left_out().filter(|(counter, _)| counter.is_loss());
+        let all =
+            self.read.left_out().chain(self.sections.iter().flat_map(|section| section.tally.left_out()));
+        let lost = all.filter(|(counter, _)| counter.is_loss());
         let lines =
             lost.map(|(counter, amount)| format!("left out: {} {}\n", grouped(amount), counter.words()));
         lines.chain([self.damage_report()]).collect()

@@ -30,7 +30,19 @@ pub(super) fn of_files(files: &[FileReport], wants_links: bool) -> Vec<String> {
         named(&[FileKind::UrlList, FileKind::Wet], "URL lists and WET files hold no links")
             .filter(|_| wants_links),
     ];
-    warnings.into_iter().flatten().collect()
+    let mut own: Vec<(&String, Vec<&str>)> = Vec::new();
+    for (file, warning) in
+        files.iter().flat_map(|file| file.warnings.iter().map(move |warning| (file, warning)))
+    {
+        match own.iter_mut().find(|(known, _)| *known == warning) {
+            Some((_, names)) => names.push(&file.name),
+            None => own.push((warning, vec![&file.name])),
+        }
+    }
+    let own = own
+        .into_iter()
+        .map(|(warning, names)| some_of(names.into_iter()).map(|names| format!("{names}: {warning}")));
+    warnings.into_iter().chain(own).flatten().collect()
 }
 
 pub(super) fn of_selection(

@@ -46,10 +46,7 @@ fn a_wrong_length_does_not_swallow_the_next_record() {
     let good = String::from_utf8(page(LINK)).unwrap();
     let length = HTML.len() + 5 + LINK.len();
     let long = good.replace(&format!("Length: {length}"), &format!("Length: {}", length + 9));
-    assert_eq!(
-        run(TOTAL, long + &good).exits(3).says("offset 0: the record's Content-Length is wrong").out,
-        "1\n"
-    );
+    assert_eq!(run(TOTAL, long + &good).exits(3).says("offset 0: the record's length is wrong").out, "1\n");
 }
 
 #[test]

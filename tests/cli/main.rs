@@ -3,6 +3,7 @@
 mod archives;
 mod cluster;
 mod colinks;
+mod formats;
 mod links_on_pages;
 mod lists;
 mod memory;

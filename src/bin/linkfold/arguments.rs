@@ -35,6 +35,9 @@ pub enum Command {
     /// List the links themselves
     #[command(after_help = "Example: linkfold extract crawl.warc.gz --target-in ac.uk -o links.tsv")]
     Extract(Extract),
+    /// Show what each file is taken to be, its first links, and what would be left out
+    #[command(after_help = "Example: linkfold inspect backlinks.xlsx")]
+    Inspect(Inspect),
     /// Show URLs at every level
     #[command(after_help = "Example: linkfold segments www.scit.wlv.ac.uk/courses/index.html")]
     Segments(Segments),
@@ -111,6 +114,16 @@ pub struct Extract {
     pub selection: Selection,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub selection: Selection,
+    #[command(flatten)]
+    pub running: Running,
 }
 
 #[derive(Args)]

@@ -4,7 +4,7 @@ use clap::Args;
 use linkfold::{Analysis, Cluster, Counted, Error, Format, Pipeline, Question, Result, Segmenter, Selection};
 
 use crate::Status;
-use crate::arguments::{Count, Extract, Reading, Run, Segments};
+use crate::arguments::{Count, Extract, Inspect, Reading, Run, Segments};
 use crate::destination::{Destination, file_error};
 use crate::terminal::{self, Report};
 
@@ -85,6 +85,20 @@ pub fn extract(arguments: Extract) -> Result<Status> {
         Ok(())
     })?;
     summary.map_or(Ok(Status::Done), |summary| report.finish(&summary))
+}
+
+pub fn inspect(arguments: Inspect) -> Result<Status> {
+    let Inspect { input, selection, running } = arguments;
+    let inspect = || linkfold::inspect(&selection, &input, &running.resources);
+    let files = Report::new(running.quiet).while_running(&running.resources, inspect)?;
+    Destination::Stdout.write_text(&terminal::harmless(
+        &files.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
+    ))?;
+    Ok(match files.iter().map(|file| file.summary.as_ref().map(|summary| summary.damaged_records())).sum() {
+        Err(_) => Status::Failed,
+        Ok(0u64) => Status::Done,
+        Ok(_) => Status::Damaged,
+    })
 }
 
 pub fn segments(arguments: Segments) -> Result<Status> {

@@ -33,6 +33,7 @@ fn main() -> ExitCode {
         Command::Colinks(arguments) => counting::count(arguments, Question::Colinks),
         Command::Run(arguments) => counting::run(arguments),
         Command::Extract(arguments) => counting::extract(arguments),
+        Command::Inspect(arguments) => counting::inspect(arguments),
         Command::Segments(arguments) => counting::segments(arguments),
         Command::Init(arguments) => storing::init(arguments),
         Command::Add(arguments) => storing::add(arguments),

@@ -1,5 +1,7 @@
 //! The links of an HTML page.
 
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod oracle;
 mod scanner;
 #[cfg(test)]
 mod tests;
@@ -108,7 +110,7 @@ fn charset_parameter(content_type: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label_no_replacement(label)
 }
 
-pub(super) fn has_token(list: &[u8], token: &str) -> bool {
+pub(crate) fn has_token(list: &[u8], token: &str) -> bool {
     let mut tokens = list.split(|byte| byte.is_ascii_whitespace() || *byte == b',');
     list.len() >= token.len() && tokens.any(|listed| listed.eq_ignore_ascii_case(token.as_bytes()))
 }

@@ -6,17 +6,26 @@ use encoding_rs::{Decoder, UTF_8};
 
 use super::Layout;
 use super::cells::Dialect;
-use crate::input::CHUNK_SIZE;
+use super::grammar::Grammar;
 use crate::input::report::{FileReport, Position};
 use crate::input::window::{Stop, Window};
 use crate::tally::Counter;
 
 const LONGEST_ROW: usize = 1 << 20;
 
+/// Whole rows, and where they start.
+#[derive(Default)]
+pub(crate) struct Lines {
+    pub(super) text: String,
+    pub(super) position: Position,
+    pub(super) first_line: u64,
+}
+
 pub(crate) struct Framer {
     window: Window,
     decoder: Decoder,
     dialect: Dialect,
+    grammar: Grammar,
     /// The unfinished row that the last chunk ended with.
     carried: String,
     /// The start of the current line is missing, so its rest is dropped.
@@ -31,22 +40,28 @@ impl Framer {
         Framer {
             window,
             decoder: UTF_8.new_decoder(),
-            dialect: layout.dialect,
+            dialect: if let Grammar::Cells(dialect) = layout.grammar {
+                dialect
+            } else {
+                Dialect { separator: b'\n', quoted: false }
+            },
+            grammar: layout.grammar.clone(),
             carried: String::new(),
             lost: lost && layout.lines_to_skip == 0,
             lines_to_skip: layout.lines_to_skip,
-            has_header: !layout.header.is_empty(),
+            has_header: !layout.header.is_empty() || matches!(layout.grammar, Grammar::Cdx(..)),
             lines_passed: 0,
         }
     }
 
-    /// Puts whole rows into the empty `chunk`. Returns false once the file has no more.
-    pub fn fill(&mut self, chunk: &mut String, report: &mut FileReport) -> io::Result<bool> {
-        chunk.push_str(&self.carried);
-        let has_more = self.window.ensure(CHUNK_SIZE)?;
+    /// Returns false once the file has no more.
+    pub fn fill(&mut self, lines: &mut Lines, report: &mut FileReport) -> io::Result<bool> {
+        let (chunk, size) = (&mut lines.text, self.window.piece_size);
+        chunk.clone_from(&self.carried);
+        let has_more = self.window.ensure(size)?;
         let is_last = !has_more && self.window.stop == Some(Stop::End);
         let position = self.window.position();
-        let bytes = &self.window.bytes()[..self.window.bytes().len().min(CHUNK_SIZE)];
+        let bytes = &self.window.bytes()[..self.window.bytes().len().min(size)];
         chunk.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
         let (_, length, _) = self.decoder.decode_to_string(bytes, chunk, is_last);
         self.window.consume(length);
@@ -55,7 +70,12 @@ impl Framer {
         }
         self.skip_lines(chunk, report);
 
+        (lines.position, lines.first_line) = (position, self.lines_passed + 1);
         let mut end = self.rows_end(chunk, position, !has_more, report);
+        if self.grammar == Grammar::SocSciBot && !is_last {
+            let links = chunk[..end].split_inclusive(['\n', '\r']).rev();
+            end -= links.take_while(|line| line.starts_with(['\t', '\n', '\r'])).map(str::len).sum::<usize>();
+        }
         if chunk.len() - end > LONGEST_ROW {
             report.tally.add(Counter::Oversized, 1);
             chunk.truncate(end);
@@ -73,9 +93,9 @@ impl Framer {
         Ok(!is_last)
     }
 
-    /// Only quotes give a fault that is told by its line.
+    /// Cells without quotes have no fault that is told by its line.
     fn pass(&mut self, text: &str) {
-        if self.dialect.quoted {
+        if self.dialect.quoted || !matches!(self.grammar, Grammar::Cells(_)) {
             self.lines_passed += count_lines(text);
         }
     }

@@ -1,89 +1,171 @@
 //! Turns the rows of a list into captures.
 
-use super::Layout;
-use super::layout::is_comment;
+use super::exports::Meaning;
+use super::grammar::{Found, Grammar};
+use super::values::{is_comment, parse_flag, parse_weight};
+use super::{Layout, Lines, dates};
 use crate::Result;
 use crate::capture::{Capture, Link, LinkKind, Role};
-use crate::input::report::{FileKind, FileReport};
+use crate::input::html::has_token;
+use crate::input::report::{FileKind, FileReport, Position};
 use crate::tally::Counter;
-use crate::time::{self, Time};
+use crate::time::Time;
 
-struct Row<'a> {
-    source: &'a str,
-    link: Option<Link<'a>>,
-    time: Option<Time>,
+type Tallied<T> = std::result::Result<T, Counter>;
+
+/// Gathers neighbouring rows with one source into a capture.
+struct Rows<'a, F> {
+    layout: &'a Layout,
+    role: Role,
+    is_host: bool,
+    /// Whether some bytes were not UTF-8.
+    is_lossy: bool,
+    last_date: (String, Option<Time>),
+    capture: &'a mut Capture,
+    is_pending: bool,
+    report: &'a mut FileReport,
+    accept: F,
 }
 
 pub(crate) fn read_rows(
-    text: &str,
+    lines: &Lines,
     layout: &Layout,
     capture: &mut Capture,
     report: &mut FileReport,
-    mut accept: impl FnMut(&Capture) -> Result<()>,
+    accept: impl FnMut(&Capture) -> Result<()>,
 ) -> Result<()> {
-    let is_links = layout.columns.target.is_some();
-    report.kind = if is_links { FileKind::LinkTable } else { FileKind::UrlList };
+    let (text, kind) = (&lines.text, layout.kind());
+    let role = match kind {
+        FileKind::UrlList | FileKind::Vertices => Role::Listed,
+        _ if layout.grammar == Grammar::SocSciBot => Role::Page,
+        _ => Role::LinkRows,
+    };
+    let is_host = matches!(kind, FileKind::HostTable | FileKind::Vertices);
     let is_lossy = !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER);
-    let mut is_pending = false;
-    layout.dialect.split(text, |cells| {
+    let mut rows = Rows {
+        layout,
+        role,
+        is_host,
+        is_lossy,
+        last_date: Default::default(),
+        capture,
+        is_pending: false,
+        report,
+        accept,
+    };
+    let (mut one, mut other) = (Vec::new(), Vec::new());
+    layout.grammar.split(text, |found| match (found, &layout.names) {
+        (Found::Row(&[from, to]), Some(names)) => {
+            match (names.get(from, &mut one)?, names.get(to, &mut other)?) {
+                (Some(source), Some(target)) => rows.push(&[source, target]),
+                _ => {
+                    rows.report.damaged(
+                        lines.position,
+                        format!("the vertices lack a name for the edge from {from} to {to}"),
+                    );
+                    Ok(())
+                }
+            }
+        }
+        (Found::Row(cells), _) => rows.push(cells),
+        (Found::Fault(before, problem), _) => {
+            rows.report
+                .damaged(Position { line: Some(lines.first_line + before), ..lines.position }, problem);
+            Ok(())
+        }
+    })?;
+    rows.flush()
+}
+
+impl<F: FnMut(&Capture) -> Result<()>> Rows<'_, F> {
+    fn flush(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.is_pending) { (self.accept)(self.capture) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn push(&mut self, cells: &[&str]) -> Result<()> {
+        let layout = self.layout;
         if is_comment(cells) || cells == layout.header {
-            report.tally.add(Counter::TitleLines, 1);
+            self.report.tally.add(Counter::TitleLines, 1);
             return Ok(());
         }
-        report.tally.add(Counter::Rows, 1);
-        let row = match read_row(cells, layout, is_lossy) {
-            Ok(row) => row,
+        // A page's own row has no target, and comes before its links.
+        let starts_page = self.role == Role::Page && cells[1].is_empty();
+        self.report.tally.add(if starts_page { Counter::Pages } else { Counter::Rows }, 1);
+        let row = Row { cells, layout, is_lossy: self.is_lossy };
+        let link = if self.role == Role::Listed || starts_page { Ok(None) } else { row.link().map(Some) };
+        let (source, link) = match link.and_then(|link| Ok((row.address(Meaning::Source)?, link))) {
+            Ok(read) => read,
             Err(counter) => {
-                report.tally.add(counter, 1);
+                self.report.tally.add(counter, 1);
                 return Ok(());
             }
         };
-        if !(is_pending && is_links && capture.url == row.source && capture.time == row.time) {
-            if std::mem::replace(&mut is_pending, true) {
-                accept(capture)?;
-            }
-            capture.reset(row.source, if is_links { Role::LinkRows } else { Role::Listed });
-            capture.time = row.time;
+        let date = row.cell(Meaning::Date).unwrap_or_default();
+        if date != self.last_date.0 {
+            self.last_date = (date.to_owned(), dates::parse(date, layout.date_order));
         }
-        if let Some(link) = row.link {
-            capture.push(link);
+        let time = self.last_date.1;
+        if !(self.is_pending && link.is_some() && self.capture.url == source && self.capture.time == time) {
+            self.flush()?;
+            self.capture.reset(source, self.role);
+            (self.capture.time, self.capture.is_host, self.is_pending) = (time, self.is_host, true);
+        }
+        if let Some(link) = link {
+            self.report.tally.add(Counter::Weighted, (link.weight != 1).into());
+            self.capture.push(link);
         }
         Ok(())
-    })?;
-    if is_pending { accept(capture) } else { Ok(()) }
+    }
 }
 
-fn read_row<'a>(cells: &[&'a str], layout: &Layout, is_lossy: bool) -> std::result::Result<Row<'a>, Counter> {
-    let cell = |column: Option<usize>| cells.get(column?).copied().filter(|cell| !cell.is_empty());
-    let address = |column: usize| match cell(Some(column)) {
-        None => Err(Counter::EmptyCells),
-        Some(cell) if is_lossy && cell.contains(char::REPLACEMENT_CHARACTER) => Err(Counter::NotUtf8),
-        Some(cell) => Ok(cell),
-    };
-    let columns = &layout.columns;
-    let weight = cell(columns.weight).map_or(Some(1), parse_weight).ok_or(Counter::BadWeight)?;
-    let link = columns
-        .target
-        .map(address)
-        .transpose()?
-        .map(|href| Link { weight, ..Link::new(href, LinkKind::Anchor) });
-    Ok(Row { source: address(columns.source)?, link, time: cell(columns.date).and_then(time::parse) })
+struct Row<'a> {
+    cells: &'a [&'a str],
+    layout: &'a Layout,
+    is_lossy: bool,
 }
 
-/// Takes `3.0`, `1 200`, `1,200,000` and `1.2E+03`, but not `1,200` or `3.000`, which differ by country.
-fn parse_weight(cell: &str) -> Option<u64> {
-    if let Ok(weight) = cell.parse() {
-        return Some(weight);
+impl<'a> Row<'a> {
+    #[inline]
+    fn cell(&self, meaning: Meaning) -> Option<&'a str> {
+        self.cells.get(self.layout.columns.get(meaning)?).copied().filter(|cell| !cell.is_empty())
     }
-    if let Some((whole, "0" | "00")) = cell.split_once(['.', ',']) {
-        return whole.parse().ok();
+
+    #[inline]
+    fn address(&self, meaning: Meaning) -> Tallied<&'a str> {
+        match self.cell(meaning) {
+            None => Err(Counter::EmptyCells),
+            Some(cell) if self.is_lossy && cell.contains(char::REPLACEMENT_CHARACTER) => {
+                Err(Counter::NotUtf8)
+            }
+            Some(cell) => Ok(cell),
+        }
     }
-    if cell.contains(['e', 'E']) {
-        let number: f64 = cell.replace(',', ".").parse().ok()?;
-        return (number.fract() == 0.0 && (0.0..1e15).contains(&number)).then_some(number as u64);
+
+    #[inline]
+    fn link(&self) -> Tallied<Link<'a>> {
+        let weight = self.cell(Meaning::Weight).map_or(Some(1), parse_weight).ok_or(Counter::BadWeight)?;
+        let href = self.layout.target.as_deref().map_or_else(|| self.address(Meaning::Target), Ok)?;
+        let link = Link { weight, ..Link::new(href, LinkKind::Anchor) };
+        if self.layout.columns.has_details { self.with_details(link) } else { Ok(link) }
     }
-    let mark = cell.chars().find(|&mark| mark.is_whitespace() || ".,'’".contains(mark))?;
-    let groups: Vec<&str> = cell.split(mark).collect();
-    let is_clear = groups.len() > 2 || !".,".contains(mark);
-    groups.concat().parse().ok().filter(|_| is_clear && groups[1..].iter().all(|group| group.len() == 3))
+
+    fn with_details(&self, link: Link<'a>) -> Tallied<Link<'a>> {
+        let is = |meaning, value| {
+            self.cell(meaning)
+                .map_or(Ok(false), |cell| Ok(parse_flag(cell).ok_or(Counter::BadFlag)? == value))
+        };
+        let kind = match self.layout.columns.export.zip(self.cell(Meaning::Kind)) {
+            _ if is(Meaning::NotLink, true)? => None,
+            _ if is(Meaning::Redirect, true)? => Some(LinkKind::Redirect),
+            _ if is(Meaning::Frame, true)? => Some(LinkKind::Frame),
+            Some((export, word)) => export.kind(word),
+            None => Some(LinkKind::Anchor),
+        };
+        let rel = self.cell(Meaning::Rel).unwrap_or_default();
+        let nofollow = is(Meaning::Nofollow, true)?
+            || is(Meaning::Follow, false)?
+            || has_token(rel.as_bytes(), "nofollow");
+        Ok(Link { kind: kind.ok_or(Counter::NoLink)?, nofollow, ..link })
+    }
 }

@@ -7,12 +7,18 @@ use std::io::Read;
 
 use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 
-use super::{LARGEST_RECORD, headers};
+use super::headers;
+use crate::input::{LARGEST_RECORD, MOST_EXPANSION};
 
 /// Each layer costs a pass over the body, and real responses have at most three.
 const MOST_CODINGS: usize = 8;
 
-/// The plain body, at most one byte past [`LARGEST_RECORD`]; `None` if a coding is unknown or broken.
+/// The size at which a body is cut when it is decoded.
+pub(super) fn limit(coded: &[u8]) -> usize {
+    coded.len().saturating_mul(MOST_EXPANSION).clamp(1 << 20, LARGEST_RECORD)
+}
+
+/// The plain body, at most one byte past its [`limit`]; `None` if a coding is unknown or broken.
 pub(super) fn decode<'a>(head: &[u8], body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
     let declared = |wanted: &'static [u8]| {
         let values = headers::fields(head).filter(move |(name, _)| name.eq_ignore_ascii_case(wanted));
@@ -22,21 +28,20 @@ pub(super) fn decode<'a>(head: &[u8], body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
     if codings.len() > MOST_CODINGS {
         return None;
     }
-    let mut body = Cow::Borrowed(body);
+    let (limit, mut body) = (limit(body), Cow::Borrowed(body));
     for coding in codings.into_iter().rev() {
         let bytes = &*body;
         let decoded = match coding.to_ascii_lowercase().as_slice() {
             b"" | b"identity" | b"none" => None,
             b"chunked" => dechunk(bytes),
             b"gzip" | b"x-gzip" | b"deflate" if bytes.starts_with(b"\x1f\x8b") => {
-                Some(read(MultiGzDecoder::new(bytes), bytes)?)
+                Some(read(MultiGzDecoder::new(bytes), bytes, limit)?)
             }
             b"gzip" | b"x-gzip" => None,
-            b"deflate" => {
-                read(ZlibDecoder::new(bytes), bytes).or_else(|| read(DeflateDecoder::new(bytes), bytes))
-            }
-            b"br" => read(brotli_decompressor::Decompressor::new(bytes, 4096), bytes),
-            b"zstd" => read(zstd::Decoder::with_buffer(bytes).ok()?, bytes),
+            b"deflate" => read(ZlibDecoder::new(bytes), bytes, limit)
+                .or_else(|| read(DeflateDecoder::new(bytes), bytes, limit)),
+            b"br" => read(brotli_decompressor::Decompressor::new(bytes, 4096), bytes, limit),
+            b"zstd" => read(zstd::Decoder::with_buffer(bytes).ok()?, bytes, limit),
             // Quirk of misconfigured servers: the charset is sent as a coding.
             other if other == b"utf8" || encoding_rs::Encoding::for_label(other).is_some() => None,
             _ => return None,
@@ -51,15 +56,15 @@ pub(super) fn decode<'a>(head: &[u8], body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
 }
 
 /// Crawlers cut long bodies, so a stream that breaks off still gives what it held until then.
-fn read(decoder: impl Read, coded: &[u8]) -> Option<Vec<u8>> {
+fn read(decoder: impl Read, coded: &[u8], limit: usize) -> Option<Vec<u8>> {
     let mut plain = Vec::new();
-    let is_whole = decoder.take(LARGEST_RECORD as u64 + 1).read_to_end(&mut plain).is_ok();
+    let is_whole = decoder.take(limit as u64 + 1).read_to_end(&mut plain).is_ok();
     (if is_whole { !plain.is_empty() || is_binary(coded) } else { !plain.is_empty() && is_binary(coded) })
         .then_some(plain)
 }
 
 /// Whether the start holds control bytes that text does not, as the MIME sniffing standard tells binary data.
-pub(super) fn is_binary(bytes: &[u8]) -> bool {
+pub(crate) fn is_binary(bytes: &[u8]) -> bool {
     let is_control = |byte: &u8| matches!(byte, 0..=8 | 0x0b | 0x0e..=0x1a | 0x1c..=0x1f);
     encoding_rs::Encoding::for_bom(bytes).is_none() && bytes.iter().take(512).any(is_control)
 }

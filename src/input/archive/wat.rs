@@ -6,10 +6,11 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::report::{FileKind, FileReport};
-use super::warc::Frame;
-use super::{html, record};
+use super::Frame;
+use super::record;
 use crate::capture::{Capture, Kinds, Link, LinkKind, Role};
+use crate::input::html;
+use crate::input::report::{FileKind, FileReport};
 use crate::tally::Counter;
 
 #[derive(Deserialize)]

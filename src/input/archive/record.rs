@@ -1,20 +1,24 @@
-//! Turns a WARC record into a capture.
+//! Turns a WARC or ARC record into a capture.
 
-use super::report::{FileKind, FileReport};
-use super::warc::Frame;
-use super::{LARGEST_RECORD, coding, headers, html, wat};
+use super::Frame;
+use super::{Syntax, arc, coding, headers, wat};
 use crate::capture::{Capture, Kinds, Link, LinkKind, Role};
+use crate::input::html;
+use crate::input::report::{FileKind, FileReport};
 use crate::tally::Counter;
 use crate::time;
 
 /// Fills `capture` and returns true, or returns false for a record that captures nothing.
-pub(super) fn parse(
+pub(crate) fn parse(
     chunk: &[u8],
     frame: &Frame,
     kinds: Kinds,
     capture: &mut Capture,
     report: &mut FileReport,
 ) -> bool {
+    if frame.syntax == Syntax::Arc {
+        return parse_arc(chunk, frame, kinds, capture, report);
+    }
     let names = [
         "WARC-Type",
         "WARC-Target-URI",
@@ -53,7 +57,29 @@ pub(super) fn parse(
     true
 }
 
-/// Returns false for the `dns:` and `whois:` responses that crawlers mix in.
+fn parse_arc(
+    chunk: &[u8],
+    frame: &Frame,
+    kinds: Kinds,
+    capture: &mut Capture,
+    report: &mut FileReport,
+) -> bool {
+    report.kind = report.kind.max(FileKind::Arc);
+    let block = &chunk[frame.block.clone()];
+    let Some(header) = arc::Header::parse(&chunk[frame.header.clone()]) else { return false };
+    if !start_capture(capture, Role::Response, [header.url, header.whole_date_fields(), header.ip, b""]) {
+        return false;
+    }
+    // HTTP 0.9 and FTP have no head.
+    match (status(block), headers::is_html(header.content_type)) {
+        (Some(_), _) => read_response(block, frame, kinds, capture, report),
+        (None, true) => read_page(block, header.content_type, frame.is_cut, kinds, capture, report),
+        (None, false) => report.tally.add(Counter::NotHtml, 1),
+    }
+    true
+}
+
+/// Returns false for the `dns:` and `whois:` responses that crawlers mix in, and for an ARC file's description.
 pub(super) fn start_capture(capture: &mut Capture, role: Role, fields: [&[u8]; 4]) -> bool {
     let [url, date, ip, digest] = fields.map(String::from_utf8_lossy);
     // Quirk of wget 1.19, which followed a slip in the WARC 1.0 grammar.
@@ -62,7 +88,7 @@ pub(super) fn start_capture(capture: &mut Capture, role: Role, fields: [&[u8]; 4
     capture.time = time::parse(&date);
     capture.ip.push_str(&ip);
     capture.digest.push_str(&digest);
-    !url.starts_with("dns:") && !url.starts_with("whois:")
+    !["dns:", "whois:", "filedesc:"].iter().any(|scheme| url.starts_with(scheme))
 }
 
 /// Tallies a response that is no page, and keeps where it redirects to.
@@ -96,7 +122,10 @@ fn read_response(block: &[u8], frame: &Frame, kinds: Kinds, capture: &mut Captur
         return finish_response(capture, [content_type, location], kinds, report);
     }
     match coding::decode(head, body) {
-        Some(body) => read_page(&body, content_type, frame.is_cut, kinds, capture, report),
+        Some(plain) => {
+            let is_cut = frame.is_cut || plain.len() > coding::limit(body);
+            read_page(&plain, content_type, is_cut, kinds, capture, report)
+        }
         None => {
             capture.role = Role::Unread;
             report.tally.add(Counter::Undecoded, 1);
@@ -122,5 +151,5 @@ fn read_page(
     let is_frameset = html::read_links(body, content_type, kinds, capture);
     report.tally.add(Counter::Pages, 1);
     report.tally.add(Counter::Framesets, is_frameset.into());
-    report.tally.add(Counter::Cut, (is_cut || body.len() > LARGEST_RECORD).into());
+    report.tally.add(Counter::Cut, is_cut.into());
 }

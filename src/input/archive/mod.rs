@@ -1,0 +1,15 @@
+//! WARC, WAT and ARC. `framer` cuts a file into records, by the `syntax` of their headers; `record` and `wat` make
+//! captures of them.
+
+mod arc;
+mod coding;
+mod framer;
+mod headers;
+mod record;
+mod syntax;
+mod wat;
+
+pub(super) use coding::is_binary;
+pub(super) use framer::{Frame, Framer};
+pub(super) use record::parse;
+pub(super) use syntax::Syntax;

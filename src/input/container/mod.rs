@@ -1,0 +1,15 @@
+//! Files that are read out of order, and give their contents as streams.
+
+mod parquet;
+mod workbook;
+mod zip;
+
+pub(super) use parquet::parquet_as_text;
+pub(super) use workbook::sheet_as_text;
+pub(super) use zip::{Entries, Zip};
+
+/// Appends a cell to a line of tab-separated text.
+fn push_cell(line: &mut Vec<u8>, cell: &str) {
+    // A browser passes over these in an address too.
+    line.extend(cell.bytes().filter(|byte| !b"\t\r\n".contains(byte)));
+}

@@ -1,0 +1,145 @@
+//! Opens a file as what its first bytes show.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::container::{Entries, Zip, parquet_as_text, sheet_as_text};
+use super::report::{FileKind, FileReport};
+use super::sniff::{Sniffed, sniff};
+use super::source::{Meter, Stream, peek};
+use super::window::Window;
+use super::{InputOptions, Origin, Source, archive, table};
+use crate::capture_file::{self, CaptureReader};
+use crate::runs::SharedFile;
+use crate::workspace::Workspace;
+use crate::{Error, Result};
+
+const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+
+/// A file, at the place where its next chunk starts.
+#[derive(Default)]
+pub(super) enum Content {
+    Archive(Box<archive::Framer>),
+    Table(Box<table::Framer>, Arc<table::Layout>),
+    /// With the row groups that are left.
+    Captures(Arc<CaptureReader>, Range<usize>),
+    /// With the entry that is being read.
+    Zip(Box<(Entries, Content)>),
+    #[default]
+    Finished,
+}
+
+pub(super) struct Opener<'a> {
+    pub source: &'a Source,
+    pub options: &'a InputOptions,
+    pub workspace: &'a Workspace,
+}
+
+impl Opener<'_> {
+    pub fn open(&self, meter: &Arc<Meter>, report: &mut FileReport) -> Result<Content> {
+        let (source, failure) = (self.source, |error| self.source.failure(error));
+        match &source.origin {
+            Origin::Stored(path, checksum) => {
+                let reader = CaptureReader::open(SharedFile::stored(path)?, Some(*checksum))?;
+                let content = captures(
+                    reader.ok_or_else(|| Error::corrupt(path.display(), "it holds no captures"))?,
+                    report,
+                );
+                report.let_damage_pass();
+                if meter.wants_content() {
+                    source
+                        .open(meter)
+                        .and_then(|mut all| io::copy(&mut all, &mut io::sink()))
+                        .map_err(failure)?;
+                }
+                return Ok(content);
+            }
+            Origin::Skipped => return Ok(skip(report)),
+            _ => {}
+        }
+        let (start, stream) = source.open(meter).and_then(peek).map_err(failure)?;
+        match &start[..] {
+            ZIP_MAGIC => self.zip(source.seekable(stream, meter, self.workspace)?, report),
+            start if start == capture_file::MAGIC => {
+                self.parquet(source.seekable(stream, meter, self.workspace)?, report)
+            }
+            _ => self.stream(stream, &source.name, source.in_folder, report),
+        }
+    }
+
+    /// One that `is_optional` is skipped if it has nothing to do with links.
+    pub fn stream(
+        &self,
+        stream: Stream,
+        name: &str,
+        is_optional: bool,
+        report: &mut FileReport,
+    ) -> Result<Content> {
+        let sniffed = Window::new(stream, self.workspace.chunk_size)
+            .and_then(|window| sniff(window, self.options, report));
+        match sniffed.map_err(|error| self.source.failure(error))? {
+            Sniffed::Archive(framer) => Ok(Content::Archive(Box::new(framer))),
+            Sniffed::Table(framer, mut layout) => {
+                layout.find_vertices(self.source, self.workspace)?;
+                layout.describe(report);
+                Ok(Content::Table(Box::new(framer), Arc::new(layout)))
+            }
+            Sniffed::Empty => Ok(Content::Finished),
+            Sniffed::Unrelated(_) if is_optional => Ok(skip(report)),
+            Sniffed::Unrelated(problem) => Err(Error::content(name, problem)),
+            Sniffed::Unreadable(problem) => Err(Error::content(name, problem)),
+        }
+    }
+
+    fn zip(&self, file: File, report: &mut FileReport) -> Result<Content> {
+        let Source { name, in_folder, .. } = self.source;
+        let problem = match Zip::open(&file).map_err(|problem| Error::content(name, problem))? {
+            Zip::Files(entries) => {
+                report.reading.push(format!("container: {}", if entries.is_wacz { "WACZ" } else { "ZIP" }));
+                return Ok(Content::Zip(Box::new((entries, Content::Finished))));
+            }
+            Zip::Workbook => match sheet_as_text(file, name, self.options, self.workspace)? {
+                Some((sheet, text)) => {
+                    report.reading.push(format!("container: xlsx, sheet {sheet:?}"));
+                    return self.stream(Box::new(text), name, *in_folder, report);
+                }
+                None => "no sheet of this workbook holds a list of URLs or links",
+            },
+            Zip::Document => {
+                "this is an office document, but no xlsx workbook: save its table as xlsx or CSV"
+            }
+        };
+        if *in_folder { Ok(skip(report)) } else { Err(Error::content(name, problem)) }
+    }
+
+    fn parquet(&self, file: File, report: &mut FileReport) -> Result<Content> {
+        let Source { name, in_folder, .. } = self.source;
+        report.reading.push("container: Parquet".to_owned());
+        match CaptureReader::open(SharedFile::new(file.try_clone(), name.clone())?, None)? {
+            Some(reader) => Ok(captures(reader, report)),
+            None => self.stream(
+                parquet_as_text(file).map_err(|error| self.source.failure(error))?,
+                name,
+                *in_folder,
+                report,
+            ),
+        }
+    }
+}
+
+fn skip(report: &mut FileReport) -> Content {
+    report.kind = FileKind::Skipped;
+    Content::Finished
+}
+
+fn captures(reader: CaptureReader, report: &mut FileReport) -> Content {
+    reader
+        .inputs()
+        .iter()
+        .filter(|input| input.kind != FileKind::Skipped)
+        .for_each(|input| report.absorb(input.clone()));
+    let groups = 0..reader.groups();
+    Content::Captures(Arc::new(reader), groups)
+}

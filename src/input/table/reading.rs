@@ -1,0 +1,114 @@
+//! Finds the separator of a table, its header, and where its rows start.
+
+use super::cells::Dialect;
+use super::columns::{self, Column};
+use super::values::{is_address, is_comment, is_reject};
+use crate::input::{InputFormat, InputOptions};
+
+/// The sample, split with one separator.
+pub(super) struct Reading {
+    pub dialect: Dialect,
+    pub header: Option<Vec<String>>,
+    pub lines_to_skip: usize,
+    pub rows: Vec<Vec<String>>,
+    /// The evidence for this separator: column names, then columns of addresses.
+    score: (usize, usize),
+}
+
+impl Reading {
+    /// `None` if the lines are no list at all, unless the user `is_sure`.
+    pub fn best(lines: &[&str], is_sure: bool, options: &InputOptions) -> Result<Option<Reading>, String> {
+        let separators: &[u8] = match options.input_format {
+            Some(InputFormat::Urls) => b"\n",
+            Some(InputFormat::Tsv) => b"\t",
+            Some(_) => b",;",
+            None => b"\t,;| ",
+        };
+        // Of equals `max_by_key` takes the last, and the first should win.
+        let readings = separators.iter().rev().map(|&separator| Reading::new(lines, separator, options));
+        let reading = match readings.max_by_key(|reading| (reading.is_table(), reading.score)) {
+            Some(best) if best.is_table() || is_sure => best,
+            _ => {
+                refuse_hidden_columns(lines, options)?;
+                Reading::new(lines, b'\n', options)
+            }
+        };
+        let is_list = reading.score > (0, 0) || is_sure || reading.rows.iter().any(|row| is_address(&row[0]));
+        Ok(is_list.then_some(reading))
+    }
+
+    fn new(lines: &[&str], separator: u8, options: &InputOptions) -> Reading {
+        let all_quoted = lines.first().is_some_and(|line| line.starts_with('"') && line.contains("\"\t\""));
+        let dialect = Dialect {
+            separator,
+            quoted: matches!(separator, b',' | b';' | b'|') || (separator == b'\t' && all_quoted),
+        };
+        let split = |text: &str| {
+            let mut rows: Vec<Vec<String>> = Vec::new();
+            let _ = dialect.split(text, |cells| {
+                rows.push(cells.iter().map(|&cell| cell.to_owned()).collect());
+                Ok::<(), ()>(())
+            });
+            rows
+        };
+        let cells_by_line: Vec<Vec<String>> =
+            lines.iter().map(|line| split(line).pop().unwrap_or_default()).collect();
+        let names =
+            |cells: &[String]| cells.iter().filter(|cell| columns::names_addresses(cell, options)).count();
+        let is_data = |cells: &Vec<String>| {
+            !is_comment(cells) && cells.iter().any(|cell| is_address(cell) || is_reject(cell))
+        };
+        let first_data = cells_by_line.iter().position(is_data).unwrap_or(lines.len());
+        // The line that names most columns is the header, even if a title above it holds a URL.
+        let named = (0..lines.len().min(20)).filter(|&at| !is_data(&cells_by_line[at]));
+        let named = named.filter(|&at| names(&cells_by_line[at]) > usize::from(at > first_data));
+        let width = |at: usize| {
+            cells_by_line.get(at).map_or(0, |cells| cells.iter().filter(|cell| !cell.is_empty()).count())
+        };
+        let unnamed = (0..first_data)
+            .rfind(|&at| width(at) > 0)
+            .filter(|&at| width(at) > 1 && !is_comment(&cells_by_line[at]));
+        let header = named.rev().max_by_key(|&at| (names(&cells_by_line[at]), width(at))).or(unnamed);
+        let lines_to_skip = header.map_or(if first_data < lines.len() { first_data } else { 0 }, |at| at + 1);
+        let mut rows = split(&lines[lines_to_skip..].join("\n"));
+        rows.retain(|cells| !is_comment(cells));
+        let header = header.map(|at| cells_by_line[at].clone());
+        let mut reading = Reading { dialect, header, lines_to_skip, rows, score: (0, 0) };
+        let addresses = reading.columns().iter().filter(|column| column.holds_addresses).count();
+        let named = reading.header.as_ref().filter(|_| separator != b' ' || addresses > 1);
+        reading.score = (named.map_or(0, |cells| names(cells)), addresses);
+        reading
+    }
+
+    fn columns(&self) -> Vec<Column<'_>> {
+        Column::all(self.header.as_deref().unwrap_or_default(), &self.rows)
+    }
+
+    /// A URL can hold any separator but a tab, so the others need a header or a second column of addresses.
+    fn is_table(&self) -> bool {
+        let split_rows = self.rows.iter().filter(|row| row.len() > 1).count();
+        let has_columns =
+            2 * split_rows >= self.rows.len() && self.header.as_ref().is_none_or(|cells| cells.len() > 1);
+        match self.dialect.separator {
+            b'\t' => has_columns && self.score > (0, 0) && (split_rows > 0 || self.header.is_some()),
+            b' ' => self.score.1 > 1,
+            _ => has_columns && (self.score.1 > 1 || (self.header.is_some() && self.score > (0, 0))),
+        }
+    }
+}
+
+/// If every line has the same number of commas, they may be a table's or the URLs' own.
+fn refuse_hidden_columns(lines: &[&str], options: &InputOptions) -> Result<(), String> {
+    for separator in [b',', b';'] {
+        let Reading { rows, score, .. } = Reading::new(lines, separator, options);
+        if score.1 > 0 && rows.len() > 1 && rows.iter().all(|row| row.len() == rows[0].len() && row.len() > 1)
+        {
+            return Err(format!(
+                "every line has a {:?}, and there is no header. If it separates columns, choose one with \
+                 --url-column N; if it is part of the URLs, give --input-format urls",
+                char::from(separator)
+            ));
+        }
+    }
+    Ok(())
+}
