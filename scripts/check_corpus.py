@@ -30,7 +30,7 @@ FIGURES = {
 }
 DAMAGED = ["lf-line-ends.warc.gz", "cut-short.warc.gz", "wrong-length.warc", "malformed.arc.gz"]
 # No page of these is whole.
-EMPTY = ["lf-line-ends.warc.gz"]
+EMPTY = ["lf-line-ends.warc.gz", "cut-short.warc.gz", "wrong-length.warc"]
 COMPARED_FILES = ["commoncrawl-2026.warc.wat.gz", "heritrix-2008.warc.gz"]
 COMPARED_JOBS = [
     "links --count page-page",
@@ -78,7 +78,9 @@ def check_twins(corpus: Path) -> Iterator[str | None]:
     archives = corpus / "archives"
     for job in COMPARED_JOBS:
         one, other = (linkfold(*job.split(), archives / f"heritrix-2008.{kind}.gz").stdout for kind in ["arc", "warc"])
-        yield None if one == other and one.count(b"\n") > 1 else f"{job} differs between ARC and WARC"
+        # One site has no co-outlinks.
+        has_rows = one.count(b"\n") > 1 or "--direction out" in job
+        yield None if one == other and has_rows else f"{job} differs between ARC and WARC"
     inside = zipfile.ZipFile(archives / "webrecorder.wacz").read("archive/example-collection.warc")
     one, other = linkfold("links", archives / "webrecorder.wacz").stdout, linkfold("links", "-", stdin=inside).stdout
     yield None if one == other and one.count(b"\n") > 1 else "the WACZ differs from its WARC"

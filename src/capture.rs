@@ -31,17 +31,30 @@ impl LinkKind {
         LinkKind::Redirect,
     ];
 
+    /// Those that lead a crawler to pages.
+    pub(crate) const CRAWLED: [LinkKind; 3] = [LinkKind::Anchor, LinkKind::Frame, LinkKind::Redirect];
+
     pub(crate) fn name(self) -> &'static str {
         ["anchor", "frame", "image", "script", "style", "redirect"][self as usize]
     }
 }
 
-/// A set of [`LinkKind`]s.
+/// What readers must find: a set of [`LinkKind`]s, and perhaps the text of pages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Kinds(u8);
 
 impl Kinds {
-    pub const ALL: Kinds = Kinds(u8::MAX);
+    /// Every kind of link, and no text.
+    pub const ALL: Kinds = Kinds(0x3f);
+    const TEXT: u8 = 0x80;
+
+    pub fn with_text(self, is_wanted: bool) -> Kinds {
+        Kinds(if is_wanted { self.0 | Kinds::TEXT } else { self.0 })
+    }
+
+    pub fn has_text(self) -> bool {
+        self.0 & Kinds::TEXT != 0
+    }
 
     pub fn contains(self, kind: LinkKind) -> bool {
         self.0 & (1 << kind as u8) != 0
@@ -97,6 +110,18 @@ impl<'a> Link<'a> {
     }
 }
 
+/// What a capture's `text` is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Form {
+    #[default]
+    Absent,
+    Html,
+    /// Of a WET record, with one block on each line.
+    Plain,
+    /// The JSON that a file of captures keeps in place of the text.
+    Scores,
+}
+
 /// Readers refill one of these, so that reading does not allocate.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Capture {
@@ -112,6 +137,11 @@ pub(crate) struct Capture {
     pub ip: String,
     /// The first `<base href>`, as written. Empty if there is none.
     pub base: String,
+    /// Only if it was asked for.
+    pub text: String,
+    pub form: Form,
+    /// The bytes of its record's block, which come with the text.
+    pub size: u64,
     hrefs: String,
     /// Each link without its text, and where that ends in `hrefs`.
     links: Vec<(usize, Link<'static>)>,
@@ -119,12 +149,15 @@ pub(crate) struct Capture {
 
 impl Capture {
     pub fn reset(&mut self, url: &str, role: Role) {
-        for text in [&mut self.url, &mut self.digest, &mut self.ip, &mut self.base, &mut self.hrefs] {
+        for text in
+            [&mut self.url, &mut self.digest, &mut self.ip, &mut self.base, &mut self.text, &mut self.hrefs]
+        {
             text.clear();
         }
         self.links.clear();
         self.url.push_str(url);
         (self.role, self.is_host, self.time, self.status) = (role, false, None, None);
+        (self.form, self.size) = (Form::Absent, 0);
     }
 
     /// Rows of every kind are kept, so that those which do not count can be tallied.

@@ -76,6 +76,9 @@ pub enum Error {
     /// Another process of the cluster is missing, differs from this one, or has failed.
     #[error("{0}")]
     Cluster(String),
+    /// A result does not fit its format, or would take too long to make. The message names a way to shrink it.
+    #[error("{0}")]
+    TooLarge(String),
     /// A count might not fit in 63 bits.
     #[error("counts would pass 2^63; drop duplicates with a coarser --count, or check the weights")]
     Overflow,

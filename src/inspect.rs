@@ -54,12 +54,8 @@ pub fn inspect(selection: &Selection, input: &Input, resources: &Resources) -> R
                     (inspection.kind, inspection.reading) = (files[0].kind.name(), files[0].reading.clone());
                     inspection.examples = std::mem::take(&mut examples.found);
                     let mut summary = Summary::new(files, &input.options, false);
-                    summary.push_extraction(
-                        selection,
-                        if has_links { &for_links } else { &for_urls },
-                        &selector.selected,
-                        has_links,
-                    );
+                    let rules = if has_links { &for_links } else { &for_urls };
+                    summary.push_listing(["inspect", ""], rules, &selector.selected, has_links);
                     summary
                 },
             );

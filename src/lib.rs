@@ -21,6 +21,8 @@ mod analysis;
 mod capture;
 mod capture_file;
 mod cluster;
+mod countries;
+mod crawl;
 mod dataflow;
 mod engine;
 mod error;
@@ -29,20 +31,26 @@ mod extract;
 pub mod fuzzing;
 mod input;
 mod inspect;
+mod job;
 mod option_files;
 mod output;
 mod pipeline;
+mod quality;
 mod recrawl;
 mod remote;
+mod report;
 mod resources;
 mod runs;
 mod segment;
 mod shard;
 mod sources;
+mod statistics;
 mod store;
 mod summary;
 mod tally;
 mod time;
+mod validity;
+mod walk;
 mod workers;
 mod workspace;
 
@@ -52,6 +60,7 @@ pub use analysis::{
 };
 pub use capture::LinkKind;
 pub use cluster::{Cluster, ClusterOptions};
+pub use crawl::{CrawlOptions, Crawled, Scope, crawl};
 pub use engine::{Counted, count};
 pub use error::{Error, Result};
 pub use extract::{extract, extract_captures};
@@ -59,6 +68,10 @@ pub use input::{Damage, DateOrder, Input, InputFormat, InputOptions};
 pub use inspect::{Inspection, inspect};
 pub use output::{Format, Row, Table, write_segments};
 pub use pipeline::Pipeline;
+pub use quality::{
+    HomogeneityOptions, Metric, PagesOptions, PruneOptions, TextOptions, TextPart, Threshold, pages, prune,
+};
+pub use report::{Report, report};
 pub use resources::{Progress, Resources};
 pub use segment::{Level, Rejection, SUFFIX_LIST, SegmentOptions, Segmenter, Segments};
 pub use shard::Shard;
@@ -67,3 +80,6 @@ pub use store::{
 };
 pub use summary::Summary;
 pub use time::Period;
+pub use validity::{
+    Audit, EstimateOptions, OutliersOptions, SampleOptions, audit, estimate, explain, outliers, sample,
+};

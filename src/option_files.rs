@@ -1,4 +1,4 @@
-//! The small text files that options name: `--sites`, `--suffix-list` and `@FILE`.
+//! The small files that options name, such as `--sites` and `@FILE`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -22,17 +22,29 @@ impl OptionFiles {
         OptionFiles { folder: PathBuf::new(), texts }
     }
 
+    pub fn path(&self, name: &Path) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Tells one set of files from another.
+    pub fn hash(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(format!("{:?}", self.texts).as_bytes())
+    }
+
     pub fn read(&mut self, name: &Path) -> Result<String> {
         let key = name.display().to_string();
         if !self.texts.contains_key(&key) {
-            self.texts.insert(key.clone(), read_text(&self.folder.join(name))?);
+            self.texts.insert(key.clone(), read_text(&self.path(name))?);
         }
         Ok(self.texts[&key].clone())
     }
 }
 
+/// Of a workbook, the sheet that holds URLs.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    decode_text(&std::fs::read(path).map_err(Error::io(path))?, &path.display().to_string())
+    let bytes = std::fs::read(path).map_err(Error::io(path))?;
+    let sheet = if bytes.starts_with(b"PK\x03\x04") { crate::input::read_sheet(path)? } else { None };
+    decode_text(&sheet.unwrap_or(bytes), &path.display().to_string())
 }
 
 /// A file's text, with every line ending in a line feed.
@@ -52,4 +64,54 @@ pub(crate) fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 pub(crate) fn is_separator(character: char) -> bool {
     character.is_whitespace() || matches!(character, ',' | ';' | '"' | '|')
+}
+
+/// The numbered rows of a small table, without comments and empty rows. Of tabs, semicolons, commas and bars, the
+/// one that most lines hold separates the cells, and failing those, spaces do.
+pub(crate) fn rows(text: &str) -> Vec<(u64, Vec<String>)> {
+    let lines_with = |mark: u8| text.lines().filter(|line| line.as_bytes().contains(&mark)).count();
+    let most = b"|,;\t".iter().copied().max_by_key(|&mark| lines_with(mark));
+    let separator = most.filter(|&mark| 2 * lines_with(mark) >= entries(text).count()).unwrap_or(b' ');
+    let text = if separator == b' ' { &text.replace('\t', " ") } else { text };
+    let mut reader = csv::ReaderBuilder::new();
+    let reader = reader.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    // Spreadsheets, and linkfold's own CSV, put an apostrophe before what is to stay text.
+    let clean = |cell: &str| cell.trim().trim_matches('"').trim_start_matches('\'').to_owned();
+    let row = |record: csv::StringRecord| {
+        let cells: Vec<String> =
+            record.iter().map(clean).filter(|cell| separator != b' ' || !cell.is_empty()).collect();
+        let first = cells.iter().find(|cell| !cell.is_empty())?;
+        (!first.starts_with('#') && first != "sep=")
+            .then(|| (record.position().map_or(0, csv::Position::line), cells))
+    };
+    reader.into_records().flatten().filter_map(row).collect()
+}
+
+/// Whether a cell is a URL or a segment, and not a word of a title or a header.
+pub(crate) fn is_prefix(text: &str) -> bool {
+    text.trim_end_matches([':', '.']).contains(['.', ':', '/'])
+}
+
+/// The address on each line of a list that has one, so that titles and a header are passed over.
+pub(crate) fn read_addresses(path: &Path) -> Result<Vec<String>> {
+    let (text, mut addresses) = (read_text(path)?, Vec::new());
+    for (number, line) in entries(&text) {
+        // An address can hold a comma, but not in its host.
+        let ends_cell = |(at, mark): &(usize, char)| {
+            mark.is_whitespace()
+                || *mark == '"'
+                || (is_separator(*mark) && !line[..*at].replace("//", "").contains('/'))
+        };
+        let cell = &line[..line.char_indices().find(ends_cell).map_or(line.len(), |(at, _)| at)];
+        if is_prefix(cell) {
+            addresses.push(cell.to_owned());
+        } else if !addresses.is_empty() {
+            return Err(Error::content(path.display(), format!("line {number}: {cell:?} is no address")));
+        }
+    }
+    if addresses.is_empty() {
+        Err(Error::content(path.display(), "no line starts with an address"))
+    } else {
+        Ok(addresses)
+    }
 }

@@ -11,8 +11,8 @@ use toml::{Table, Value};
 
 use crate::option_files::{OptionFiles, read_text};
 use crate::{
-    Analysis, ColinksOptions, Error, Format, InputOptions, LinksOptions, Question, Resources, Result,
-    RowOptions, Selection, UrlsOptions,
+    Analysis, ColinksOptions, Error, Format, HomogeneityOptions, InputOptions, LinksOptions, Question,
+    Resources, Result, RowOptions, Selection, UrlsOptions,
 };
 
 /// Named analyses, from a TOML file whose keys are the long flags.
@@ -22,6 +22,8 @@ pub struct Pipeline {
     formats: Vec<Format>,
     shared: Shared,
     pub(crate) saved: SavedPipeline,
+    /// The links that the keys at the top select, counted by target site.
+    pub(crate) inlinks: Option<Analysis>,
 }
 
 /// All that is needed to make a pipeline again.
@@ -88,6 +90,7 @@ impl Pipeline {
             command::<Keys<UrlsOptions>>(),
             command::<Keys<LinksOptions>>(),
             command::<Keys<ColinksOptions>>(),
+            command::<Keys<HomogeneityOptions>>(),
         ];
         let known = kinds.iter().flat_map(keys).chain(["kind", "analysis"]);
         check_keys(&top, known.chain(keys(&command::<Shared>()))).map_err(Error::Usage)?;
@@ -96,14 +99,22 @@ impl Pipeline {
             _ => return Err(Error::Usage("there is no table such as [analysis.NAME]".to_owned())),
         };
         let shared = parse_flags(&top).map_err(Error::Usage)?;
-        let mut pipeline =
-            Pipeline { analyses: Vec::new(), formats: Vec::new(), shared, saved: SavedPipeline::default() };
+        let mut pipeline = Pipeline {
+            analyses: Vec::new(),
+            formats: Vec::new(),
+            shared,
+            saved: SavedPipeline::default(),
+            inlinks: None,
+        };
         for (name, own) in tables {
             pipeline.add(&name, own, &top, files).map_err(|error| match error {
                 Error::Usage(problem) => Error::Usage(format!("[analysis.{name}]: {problem}")),
                 other => other,
             })?;
         }
+        // Analyses may override a key that is invalid as it stands.
+        pipeline.inlinks =
+            parse_flags(&top).ok().and_then(|selection| Analysis::inlinks(&selection, files).ok());
         Ok(Pipeline {
             saved: SavedPipeline { text: text.to_owned(), files: files.texts.clone() },
             ..pipeline
@@ -118,12 +129,19 @@ impl Pipeline {
             Some("urls") => parse_analysis(own, top, Question::Urls),
             Some("links") => parse_analysis(own, top, Question::Links),
             Some("colinks") => parse_analysis(own, top, Question::Colinks),
-            _ => Err("kind must be \"urls\", \"links\" or \"colinks\"".to_owned()),
+            Some("homogeneity") => parse_analysis(own, top, Question::Homogeneity),
+            _ => Err("kind must be \"urls\", \"links\", \"colinks\" or \"homogeneity\"".to_owned()),
         };
         let (question, selection, rows, format) = keys.map_err(Error::Usage)?;
         let analysis = Analysis::with_files(&question, &selection, files)?;
-        self.analyses.push(Analysis { name: name.to_owned(), rows, ..analysis });
-        self.formats.push(format.unwrap_or(Format::Tsv));
+        let (analysis, format) =
+            (Analysis { name: name.to_owned(), rows, ..analysis }, format.unwrap_or(Format::Tsv));
+        analysis.check_format(format)?;
+        if format == Format::Vosviewer && name.eq_ignore_ascii_case("summary") {
+            return Err(Error::Usage("summary.json is the run's own; choose another name".to_owned()));
+        }
+        self.analyses.push(analysis);
+        self.formats.push(format);
         Ok(())
     }
 
@@ -162,6 +180,7 @@ impl Pipeline {
             target: given.target.or(own.target),
             sheet: given.sheet.or(own.sheet),
             date_order: given.date_order.or(own.date_order),
+            scores: given.scores || self.analyses.iter().any(|analysis| analysis.comparison.is_some()),
         }
     }
 

@@ -25,7 +25,7 @@ pub struct Resources {
     pub progress: Progress,
 }
 
-fn parse_size(text: &str) -> Result<u64, &'static str> {
+pub(crate) fn parse_size(text: &str) -> Result<u64, &'static str> {
     let size = parse_size::Config::new().with_binary().parse_size(text.trim());
     size.map_err(|_| "expected a size such as 500M or 1.5G")
 }

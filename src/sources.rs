@@ -8,7 +8,7 @@ use crate::input::{Origin, Source, Vertices};
 use crate::option_files::{decode_text, entries};
 use crate::remote::Servers;
 use crate::store::is_store;
-use crate::{Analysis, Error, Input, Progress, Recrawl, Result, Shard, Store};
+use crate::{Error, Input, Progress, Recrawl, Result, Shard, Store};
 
 #[derive(Default)]
 pub(crate) struct Sources {
@@ -54,11 +54,12 @@ impl Sources {
         self.stores.first().map(Store::recrawl).unwrap_or_default()
     }
 
-    /// The analyses, with that choice where they make none.
-    pub fn apply_to(&self, analyses: &[Analysis]) -> Vec<Analysis> {
-        let mut analyses = analyses.to_vec();
-        analyses.iter_mut().for_each(|analysis| analysis.rules.default_to(self.recrawl()));
-        analyses
+    /// If the input is one store, the name and the files of each crawl that it counts.
+    pub fn crawls(&self) -> Vec<(String, Vec<Source>)> {
+        match &self.stores[..] {
+            [store] if store.counted_sources().len() == self.files.len() => store.counted_crawls(),
+            _ => Vec::new(),
+        }
     }
 
     fn push(&mut self, path: &Path, servers: &mut Servers) -> Result<()> {

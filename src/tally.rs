@@ -60,11 +60,22 @@ counters! {
     Nofollow "nofollow" "links left out by --nofollow",
     SourceFilter "source_filter" "left out by --source-in or --source-not-in",
     TargetFilter "target_filter" "links left out by --target-in or --target-not-in",
+    Excluded "excluded_pairs" "links left out by --exclude-pairs",
     NoLinkPasses "no_link_passes" "pages with no link that passes the filters",
     OutsideDates "outside_dates" "outside --since and --until",
     Undated "undated" "without a date, or with one like 03/04/2024 (--date-order decides)",
     Superseded "superseded" "captures that a newer one replaces (--recrawl latest)",
     BigConnectors "max_degree" "connectors above --max-degree",
+    Scored "scored" "",
+    NoText "no_text" "pages without their text (WAT has none; a store needs add --scores, and cannot answer --query)",
+    NoWords "no_words" "pages without words, which have no scores",
+    FewWords "few_words" "pages below --min-words, which have no scores",
+    NotEnglish "not_english" "pages in another language than English, which have entropy alone",
+    OlderCapture "older_capture" "captures of a page that has a later one",
+    Childless "childless" "scored pages with no scored child",
+    Undefined "undefined_ratio" "ratios that are undefined, since a score or a mean is not positive",
+    Uncaptured "uncaptured_children" "links of scored pages to children that were never captured",
+    Unscored "unscored_children" "links of scored pages to children without this score",
 }
 
 impl Counter {

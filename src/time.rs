@@ -37,6 +37,11 @@ impl Period {
     }
 }
 
+/// A number that rises with time. No date is 1, which leaves 0 for what is older still.
+pub(crate) fn sortable(time: Option<Time>) -> u64 {
+    time.map_or(1, |time| time.abs_diff(Time::MIN))
+}
+
 /// The first instant of a date.
 pub(crate) fn parse(text: &str) -> Option<Time> {
     parse_span(text).map(|(first, _)| first)

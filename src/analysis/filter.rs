@@ -9,13 +9,35 @@ use crate::option_files::{OptionFiles, entries, is_separator};
 use crate::segment::PrefixMap;
 use crate::{Level, Result, Segmenter, Segments};
 
-/// The entries of one flag.
+/// Segments of any level, each with a number.
 #[derive(Clone, Debug, Default)]
-struct List {
+pub(super) struct List {
     is_given: bool,
-    /// The values are indexes of [`Filter::entries`].
     prefixes: PrefixMap<Vec<usize>>,
     site_names: HashMap<String, Vec<usize>>,
+}
+
+impl List {
+    /// Returns whether the entry can match anything.
+    pub fn add(&mut self, entry: &str, number: usize, segmenter: &Segmenter) -> bool {
+        let (name, prefix) = (segmenter.site_name(entry), segmenter.prefix(entry).ok());
+        let is_usable = name.is_some() || prefix.is_some() || entry == "(ip)";
+        if let Some(name) = name.or((entry == "(ip)").then_some(entry)) {
+            self.site_names.entry(name.to_owned()).or_default().push(number);
+        }
+        if let Some(prefix) = prefix {
+            self.prefixes.entry(prefix).push(number);
+        }
+        is_usable
+    }
+
+    /// The numbers of the entries that cover a URL.
+    pub fn matches<'a>(&'a self, url: &'a Segments) -> impl Iterator<Item = usize> {
+        let is_ip = url.get(Level::Tld) == "(ip)";
+        let named =
+            [url.get(Level::Site), if is_ip { "(ip)" } else { "" }].map(|name| self.site_names.get(name));
+        self.prefixes.matches(url).chain(named.into_iter().flatten()).flatten().copied()
+    }
 }
 
 /// What one end of a link must lie in, and must not.
@@ -70,15 +92,7 @@ impl Filter {
                  give --private-suffixes or --sites"
             ));
         }
-        let (name, prefix) = (segmenter.site_name(entry), segmenter.prefix(entry).ok());
-        let is_usable = name.is_some() || prefix.is_some() || entry == "(ip)";
-        if let Some(name) = name.or((entry == "(ip)").then_some(entry)) {
-            list.site_names.entry(name.to_owned()).or_default().push(index);
-        }
-        if let Some(prefix) = prefix {
-            list.prefixes.entry(prefix).push(index);
-        }
-        is_usable
+        list.add(entry, index, segmenter)
     }
 
     pub fn is_given(&self) -> bool {
@@ -91,15 +105,8 @@ impl Filter {
         if !self.is_given() {
             return true;
         }
-        let [is_in, is_out] = [0, 1].map(|list| {
-            let List { prefixes, site_names, .. } = &self.lists[list];
-            let is_ip = url.get(Level::Tld) == "(ip)";
-            let named = site_names
-                .get(url.get(Level::Site))
-                .into_iter()
-                .chain(site_names.get("(ip)").filter(|_| is_ip));
-            prefixes.matches(url).chain(named).flatten().map(|&index| matched[index] += 1).count() > 0
-        });
+        let [is_in, is_out] =
+            self.lists.each_ref().map(|list| list.matches(url).map(|index| matched[index] += 1).count() > 0);
         (is_in || !self.lists[0].is_given) && !is_out
     }
 }

@@ -2,10 +2,11 @@
 
 use super::{ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side, UrlsOptions};
 use crate::error::refuse;
+use crate::output::{Columns, Edges, Kind};
 use crate::{Level, Result, Segmenter};
 
 /// Something for a link's source and for its target.
-type Ends<T> = [T; 2];
+pub(crate) type Ends<T> = [T; 2];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Method {
@@ -18,6 +19,10 @@ pub(crate) struct Method {
     pub is_default: bool,
     /// Whether it has done so.
     pub is_for_hosts: bool,
+    /// Splits each row further. The target's cell and then the source's follow the row's own.
+    pub detail: Ends<Option<Level>>,
+    /// Whether host-level input that it cannot count is passed over, and not refused.
+    pub skips_hosts: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +30,8 @@ pub(crate) enum Shape {
     Urls(Side),
     Links,
     Colinks(Colinks),
+    /// The rows are the links between pages, which are then joined with scores.
+    Homogeneity,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +60,15 @@ impl Method {
             Question::Urls(options) => urls(options),
             Question::Links(options) => links(options),
             Question::Colinks(options) => colinks(options, segmenter),
+            Question::Homogeneity(_) => Ok(Method {
+                shape: Shape::Homogeneity,
+                ..Method::links([Some(Level::Page); 2], [Some(Level::Page); 2])
+            }),
         }
+    }
+
+    pub fn links(reported: Ends<Option<Level>>, counted: Ends<Option<Level>>) -> Method {
+        Method::with(reported, counted, Some(Counting::All), Shape::Links)
     }
 
     fn with(
@@ -62,12 +77,17 @@ impl Method {
         given: Option<Counting>,
         shape: Shape,
     ) -> Method {
-        Method { reported, counted, shape, is_default: given.is_none(), is_for_hosts: false }
+        let (is_default, detail) = (given.is_none(), [None; 2]);
+        Method { reported, counted, shape, is_default, is_for_hosts: false, detail, skips_hosts: false }
+    }
+
+    pub fn levels(&self) -> impl Iterator<Item = Level> {
+        [self.reported, self.counted, self.detail].into_iter().flatten().flatten()
     }
 
     /// Whether it needs pages, which a host-level list does not have.
     pub fn needs_pages(&self) -> bool {
-        self.reported.iter().chain(&self.counted).any(|&level| level > Some(Level::Domain))
+        self.levels().any(|level| level > Level::Domain)
     }
 
     fn without_pages(&self) -> Method {
@@ -103,6 +123,7 @@ impl Method {
             Shape::Urls(_) => "urls",
             Shape::Links => "links",
             Shape::Colinks(_) => "colinks",
+            Shape::Homogeneity => "homogeneity",
         }
     }
 
@@ -122,19 +143,44 @@ impl Method {
         }
     }
 
-    /// The names of the key columns, and of the numbers.
-    pub fn columns(&self) -> (Vec<&'static str>, Vec<&'static str>) {
+    /// The names of the sides that are reported.
+    pub fn sides(&self) -> Vec<&'static str> {
+        self.reported
+            .iter()
+            .zip(["source", "target"])
+            .filter_map(|(level, name)| level.and(Some(name)))
+            .collect()
+    }
+
+    /// Which way the links between a connector and its segments run, if rows are grouped by connector.
+    pub fn direction(&self) -> Option<Direction> {
         match &self.shape {
-            Shape::Urls(_) => (vec!["segment"], vec!["count"]),
-            Shape::Links => {
-                let sides = self.reported.iter().zip(["source", "target"]);
-                (sides.filter_map(|(level, name)| level.and(Some(name))).collect(), vec!["count"])
+            Shape::Colinks(colinks) => Some(colinks.direction),
+            Shape::Homogeneity => Some(Direction::Out),
+            Shape::Urls(_) | Shape::Links => None,
+        }
+    }
+
+    pub fn columns(&self, has_period: bool) -> Columns {
+        let counts = |keys: &[&'static str], edges| {
+            Columns { edges, ..Columns::new(has_period, keys) }.with(Kind::Whole, &["count"])
+        };
+        match &self.shape {
+            Shape::Urls(_) => counts(&["segment"], None),
+            Shape::Links | Shape::Homogeneity => {
+                let details = vec!["detail"; self.detail.iter().flatten().count()];
+                counts(
+                    &[self.sides(), details].concat(),
+                    (self.sides().len() == 2).then_some(Edges::Directed),
+                )
             }
             Shape::Colinks(colinks) => {
                 let name =
                     |measure: &Measure| ["cosine", "jaccard", "association", "fractional"][*measure as usize];
-                let measures = colinks.measures.iter().map(name);
-                (vec!["a", "b"], ["count", "connectors"].into_iter().chain(measures).collect())
+                let measures = Vec::from_iter(colinks.measures.iter().map(name));
+                counts(&["a", "b"], Some(Edges::Undirected))
+                    .with(Kind::Whole, &["connectors"])
+                    .with(Kind::Decimal, &measures)
             }
         }
     }
@@ -145,7 +191,7 @@ impl Method {
                 let urls = if *side == Side::Source { "URLs" } else { "Link targets" };
                 format!("{urls} were counted by {}", noun(source.or(target).unwrap_or(Level::Site)))
             }
-            (Shape::Links, [source, target]) => {
+            (Shape::Links | Shape::Homogeneity, [source, target]) => {
                 let end =
                     |word, level: Option<Level>| level.map(|level| format!(" {word} each {}", noun(level)));
                 let ends: String = end("from", source).into_iter().chain(end("to", target)).collect();
@@ -180,7 +226,7 @@ impl Method {
 }
 
 fn noun(level: Level) -> &'static str {
-    ["TLD", "public suffix", "site", "host", "directory", "page", "URL"][level as usize]
+    ["country", "TLD", "public suffix", "site", "host", "directory", "page", "URL"][level as usize]
 }
 
 /// `page`, or `url` where that is reported.
@@ -261,18 +307,19 @@ fn check(counting: Counting, reported: Ends<Option<Level>>) -> Result<Ends<Optio
 }
 
 /// The segment that the user means by what they typed.
-fn segment_at(level: Level, written: &str, segmenter: &Segmenter) -> Result<String> {
+pub(crate) fn segment_at(level: Level, written: &str, segmenter: &Segmenter) -> Result<String> {
     let known = match level {
         Level::Tld | Level::Stld => Some("(ip)").filter(|ip| *ip == written),
         Level::Site => segmenter.site_name(written),
         _ => None,
     };
     let cut = || match level {
+        Level::Country => Ok(written.trim().to_lowercase()),
         Level::Directory => segmenter.prefix(written).map(|prefix| prefix.host + &prefix.rest),
         _ => segmenter.cut(written.trim_start_matches('.')).map(|segments| segments.get(level).to_owned()),
     };
     match known.map_or_else(cut, |name| Ok(name.to_owned())) {
         Ok(segment) => Ok(segment),
-        Err(why) => refuse!("--with {written:?} is rejected: {why}"),
+        Err(why) => refuse!("the segment {written:?} is rejected: {why}"),
     }
 }

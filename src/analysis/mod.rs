@@ -1,12 +1,17 @@
 //! From options to a validated analysis: which links count, and by what method.
 
+mod exclusions;
 mod filter;
+mod granularity;
 mod method;
 mod question;
 mod selection;
 mod selector;
 
-pub(crate) use method::{Colinks, Method, Shape};
+use std::sync::Arc;
+
+pub(crate) use granularity::Granularity;
+pub(crate) use method::{Colinks, Ends, Method, Shape, segment_at};
 pub use question::{
     ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, RowOptions, Side, UrlsOptions,
 };
@@ -14,8 +19,12 @@ pub(crate) use selection::Rules;
 pub use selection::{Internal, Nofollow, Recrawl, Selection};
 pub(crate) use selector::{LinkSink, Selected, Selector};
 
-use crate::Result;
+use crate::error::refuse;
 use crate::option_files::OptionFiles;
+use crate::output::{Columns, Kind};
+use crate::quality::Comparison;
+use crate::validity::Reassignment;
+use crate::{Format, Level, Result};
 
 /// A count that is ready to run: its options are checked, and the files that they name are read.
 #[derive(Clone, Debug)]
@@ -26,8 +35,9 @@ pub struct Analysis {
     pub(crate) rows: RowOptions,
     /// The options as given, for the summary.
     pub(crate) options: serde_json::Value,
-    /// A hash of the files that they name.
-    pub(crate) option_files: u64,
+    pub(crate) reassignment: Option<Arc<Reassignment>>,
+    /// For homogeneity.
+    pub(crate) comparison: Option<Arc<Comparison>>,
 }
 
 impl Analysis {
@@ -41,18 +51,35 @@ impl Analysis {
         selection: &Selection,
         files: &mut OptionFiles,
     ) -> Result<Analysis> {
-        let internal = if let Question::Urls(_) = question { Internal::Keep } else { Internal::Drop };
-        let rules = Rules::new(selection, internal, files)?;
+        let keeps_internal = matches!(question, Question::Urls(_) | Question::Homogeneity(_));
+        let rules =
+            Rules::new(selection, if keeps_internal { Internal::Keep } else { Internal::Drop }, files)?;
         let method = Method::new(question, &rules.segmenter)?;
+        let (mut reassignment, mut comparison) = (None, None);
+        match question {
+            Question::Links(LinksOptions { reassign: Some(path), .. }) => {
+                reassignment = Some(Arc::new(Reassignment::read(path, &method, &rules, files)?));
+            }
+            Question::Homogeneity(options) => {
+                comparison = Some(Arc::new(Comparison::new(options, selection, files)?))
+            }
+            _ => {}
+        }
+        let grouped = comparison.as_ref().and_then(|comparison| comparison.level);
+        if method.levels().chain(grouped).any(|level| level == Level::Country) && rules.geoip.is_none() {
+            refuse!("the level country needs --geoip FILE.mmdb");
+        }
         let options = serde_json::json!({ "question": question, "selection": selection });
-        Ok(Analysis {
-            name: method.command().to_owned(),
-            method,
-            rules,
-            rows: RowOptions::default(),
-            options,
-            option_files: xxhash_rust::xxh3::xxh3_64(format!("{:?}", files.texts).as_bytes()),
-        })
+        let (name, rows) = (method.command().to_owned(), RowOptions::default());
+        Ok(Analysis { name, method, rules, rows, options, reassignment, comparison })
+    }
+
+    pub(crate) fn inlinks(selection: &Selection, files: &mut OptionFiles) -> Result<Analysis> {
+        Analysis::with_files(
+            &Question::Links(LinksOptions { to: Some(Level::Site), ..LinksOptions::default() }),
+            selection,
+            files,
+        )
     }
 
     /// Limits the rows of the result.
@@ -68,9 +95,20 @@ impl Analysis {
 
     /// The method, in one sentence fit for a paper.
     pub fn describe(&self) -> String {
-        let mut clauses = self.method.clauses();
+        let mut clauses = self.comparison.as_ref().map_or_else(|| self.method.clauses(), |one| one.clauses());
         clauses.extend(self.rules.clauses(self.method.reads_links()));
+        clauses.extend(self.reassignment.as_ref().map(|reassignment| reassignment.clause()));
         format!("{}.", clauses.join("; "))
+    }
+
+    /// Fails if no result of this analysis can be written in `format`, so that this is known before counting.
+    pub fn check_format(&self, format: Format) -> Result<()> {
+        format.check(&self.columns(), self.rows.total)
+    }
+
+    /// Another count of the same links, with all its rows.
+    pub(crate) fn with_method(&self, method: Method) -> Analysis {
+        Analysis { method, rows: RowOptions::default(), reassignment: None, comparison: None, ..self.clone() }
     }
 
     /// Settles the default method: for host-level input, or for pages.
@@ -81,11 +119,14 @@ impl Analysis {
         self.method.is_default = false;
     }
 
-    pub(crate) fn columns(&self) -> crate::output::Columns {
-        let (mut keys, numbers) = self.method.columns();
-        if self.rules.period.is_some() {
-            keys.insert(0, "period");
+    pub(crate) fn columns(&self) -> Columns {
+        let has_period = self.rules.period.is_some();
+        match &self.comparison {
+            Some(comparison) => comparison.columns(has_period),
+            None if self.reassignment.is_some() => {
+                self.method.columns(has_period).with(Kind::Whole, &["low", "high"])
+            }
+            None => self.method.columns(has_period),
         }
-        crate::output::Columns { keys: keys.len(), names: [keys, numbers].concat() }
     }
 }

@@ -1,12 +1,13 @@
-//! The three kinds of count, and their options.
+//! The kinds of count, and their options.
 
 use std::fmt;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::ValueEnum;
 
-use crate::Level;
+use crate::{HomogeneityOptions, Level};
 
 /// What to count.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -19,6 +20,8 @@ pub enum Question {
     Links(LinksOptions),
     /// Pairs of segments that share a connector.
     Colinks(ColinksOptions),
+    /// Each page's score against those of the pages that it links to.
+    Homogeneity(HomogeneityOptions),
 }
 
 /// Options of [`Question::Urls`].
@@ -55,6 +58,9 @@ pub struct LinksOptions {
     /// reported; the summary says]
     #[arg(long, value_name = "X-Y|all")]
     pub count: Option<Counting>,
+    /// Share each sampled row's count out among the labels in this filled-in `sample`, with 95% intervals
+    #[arg(long, value_name = "FILE")]
+    pub reassign: Option<PathBuf>,
 }
 
 /// Options of [`Question::Colinks`].

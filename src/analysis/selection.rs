@@ -1,14 +1,16 @@
 //! The options that decide which captures and links count.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
+use super::exclusions::Exclusions;
 use super::filter::Filter;
 use crate::capture::Kinds;
 use crate::error::refuse;
 use crate::option_files::OptionFiles;
 use crate::tally::Counter;
 use crate::time::{self, Time};
-use crate::{LinkKind, Period, Result, SegmentOptions, Segmenter};
+use crate::{Error, LinkKind, Period, Result, SegmentOptions, Segmenter};
 
 /// Which links count, and how their URLs are cut.
 #[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args, serde::Serialize)]
@@ -22,7 +24,7 @@ pub struct Selection {
     /// Links with rel=nofollow [default: keep]
     #[arg(long, ignore_case = true)]
     pub nofollow: Option<Nofollow>,
-    /// Links within one site [default: drop; keep for urls]
+    /// Links within one site [default: drop; keep for urls and page quality]
     #[arg(long, ignore_case = true)]
     pub internal: Option<Internal>,
     /// Only sources in these segments of any level, comma-separated or as @FILE
@@ -37,6 +39,9 @@ pub struct Selection {
     /// No targets in these segments
     #[arg(long, value_name = "SEGMENTS", value_delimiter = ',')]
     pub target_not_in: Vec<String>,
+    /// No links between the pairs in this file, a source and a target on each line, as `audit --pairs` writes them
+    #[arg(long, value_name = "FILE")]
+    pub exclude_pairs: Option<PathBuf>,
     /// Only captures from the start of this year, month, day or time (UTC), such as 2024-03
     #[arg(long, value_name = "DATE")]
     pub since: Option<String>,
@@ -49,6 +54,9 @@ pub struct Selection {
     /// Which captures of a page count [default: union, or the store's own choice]
     #[arg(long, ignore_case = true)]
     pub recrawl: Option<Recrawl>,
+    /// Add the level "country", from this database in MaxMind's format and the address in each capture
+    #[arg(long, value_name = "FILE.mmdb", help_heading = "Segments")]
+    pub geoip: Option<PathBuf>,
     /// How URLs are cut into segments.
     #[command(flatten)]
     #[serde(flatten)]
@@ -100,7 +108,11 @@ pub(crate) struct Rules {
     pub(super) internal: Internal,
     /// For sources and for targets.
     pub(super) filters: [Filter; 2],
-    given: Selection,
+    pub(super) exclusions: Exclusions,
+    pub geoip: Option<PathBuf>,
+    /// A hash of the files that the options name.
+    pub option_files: u64,
+    pub given: Selection,
 }
 
 impl Rules {
@@ -109,6 +121,11 @@ impl Rules {
         let mut given = selection.clone();
         if given.kinds.is_empty() {
             given.kinds.push(LinkKind::Anchor);
+        }
+        let mut exclusions = Exclusions::default();
+        if let Some(path) = &given.exclude_pairs {
+            let parsed = Exclusions::parse(&files.read(path)?, &segmenter);
+            exclusions = parsed.map_err(|problem| Error::content(path.display(), problem))?;
         }
         Ok(Rules {
             kinds: given.kinds.iter().copied().collect(),
@@ -120,9 +137,45 @@ impl Rules {
                 Filter::new("source", [&given.source_in, &given.source_not_in], &segmenter, files)?,
                 Filter::new("target", [&given.target_in, &given.target_not_in], &segmenter, files)?,
             ],
+            exclusions,
+            geoip: given.geoip.as_deref().map(|path| files.path(path)),
+            option_files: files.hash(),
             segmenter,
             given,
         })
+    }
+
+    /// Whether they keep the same links and cut them alike, once the input has settled what is open.
+    pub fn is_same(&self, other: &Rules) -> bool {
+        let given = Selection { recrawl: other.given.recrawl.or(self.given.recrawl), ..other.given.clone() };
+        (&self.given, self.internal, self.option_files) == (&given, other.internal, other.option_files)
+    }
+
+    /// The same dates and segments, with every source and every link.
+    pub fn without_filters(&self) -> Rules {
+        let Selection { since, until, per, recrawl, geoip, segments, .. } = self.given.clone();
+        let (kinds, (filters, exclusions)) = (LinkKind::ALL.to_vec(), Default::default());
+        let given = Selection { kinds, since, until, per, recrawl, geoip, segments, ..Selection::default() };
+        let (kinds, nofollow, internal) = (Kinds::ALL, Nofollow::Keep, Internal::Keep);
+        Rules { kinds, nofollow, internal, filters, exclusions, given, ..self.clone() }
+    }
+
+    pub fn with_period(&self, period: Option<Period>) -> Rules {
+        Rules { period, given: Selection { per: period, ..self.given.clone() }, ..self.clone() }
+    }
+
+    pub fn with_internal(&self, default: Internal) -> Rules {
+        Rules { internal: self.given.internal.unwrap_or(default), ..self.clone() }
+    }
+
+    /// Whether the source filters keep a page, which is given by its segment.
+    pub fn keeps_source(&self, page: &str) -> bool {
+        let filter = &self.filters[0];
+        !filter.is_given()
+            || self
+                .segmenter
+                .cut(page)
+                .is_ok_and(|page| filter.admits(&page, &mut vec![0; filter.entries.len()]))
     }
 
     /// Sets `--recrawl`, unless it was given.
@@ -155,7 +208,10 @@ impl Rules {
 
     /// Whether any rule looks at a link, and not only at its source.
     pub fn narrows_links(&self) -> bool {
-        self.nofollow != Nofollow::Keep || self.internal != Internal::Keep || self.filters[1].is_given()
+        self.nofollow != Nofollow::Keep
+            || self.internal != Internal::Keep
+            || self.filters[1].is_given()
+            || !self.exclusions.entries.is_empty()
     }
 
     /// What is known to be amiss before anything is read.
@@ -182,6 +238,7 @@ impl Rules {
             listed("sources were outside", &given.source_not_in),
             listed("targets were in", &given.target_in),
             listed("targets were outside", &given.target_not_in),
+            given.exclude_pairs.as_ref().map(|file| format!("the pairs in {} were left out", file.display())),
             given.since.as_ref().map(|since| format!("captures before {since} were left out")),
             given.until.as_ref().map(|until| format!("captures after {until} were left out")),
             when(self.keeps_only_latest(), "only the newest capture of each page counted"),
@@ -193,6 +250,10 @@ impl Rules {
             when(switches.private_suffixes, "each tenant of shared hosting was a site"),
             when(switches.known_tlds, "made-up TLDs were rejected"),
             switches.directory_depth.map(|depth| format!("directories were cut at depth {depth}")),
+            given
+                .geoip
+                .as_ref()
+                .map(|file| format!("countries came from {}, or else from TLDs", file.display())),
             switches.suffix_list.as_ref().map(|file| format!("suffixes came from {}", file.display())),
             switches.sites.as_ref().map(|file| format!("sites were overridden by {}", file.display())),
         ];

@@ -1,6 +1,6 @@
 //! Applies the rules to captures: passes on the links that count, as segments, and tallies the rest.
 
-use super::{Internal, Method, Nofollow, Rules};
+use super::{Internal, Nofollow, Rules};
 use crate::capture::{Capture, Link, Role};
 use crate::segment::Base;
 use crate::tally::{Counter, Tally};
@@ -20,6 +20,9 @@ pub(crate) struct Selected {
     pub tally: Tally,
     /// For each entry of the source and target filters, how often it matched.
     matched: [Vec<u64>; 2],
+    /// The same for each excluded pair.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    excluded: Vec<u64>,
 }
 
 impl Selected {
@@ -27,35 +30,30 @@ impl Selected {
         Selected {
             tally: Tally::default(),
             matched: [0, 1].map(|end| vec![0; rules.filters[end].entries.len()]),
+            excluded: vec![0; rules.exclusions.entries.len()],
         }
+    }
+
+    fn matches(&self) -> impl Iterator<Item = &u64> {
+        self.matched.iter().flatten().chain(&self.excluded)
     }
 
     pub fn absorb(&mut self, other: &Selected) {
         self.tally.absorb(&other.tally);
-        let amounts = self.matched.iter_mut().flatten().zip(other.matched.iter().flatten());
+        let amounts = self.matched.iter_mut().flatten().chain(&mut self.excluded).zip(other.matches());
         amounts.for_each(|(matched, other)| *matched += other);
     }
 
     pub fn retract(&mut self, other: &Selected) {
         self.tally.retract(&other.tally);
-        let amounts = self.matched.iter_mut().flatten().zip(other.matched.iter().flatten());
+        let amounts = self.matched.iter_mut().flatten().chain(&mut self.excluded).zip(other.matches());
         amounts.for_each(|(matched, &other)| *matched = matched.saturating_sub(other));
     }
 
-    /// Whether a default method has met only host-level input. Both kinds together fit no default.
-    pub fn is_from_hosts(&self, method: &Method) -> crate::Result<bool> {
-        match [Counter::FromHosts, Counter::FromPages].map(|counter| self.tally.get(counter) > 0) {
-            [true, true] => Err(method.refusal_of_hosts()),
-            [is_from_hosts, _] => Ok(is_from_hosts),
-        }
-    }
-
     pub fn unmatched<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a str> {
-        let entries = rules.filters.iter().flat_map(|filter| &filter.entries);
-        entries
-            .zip(self.matched.iter().flatten())
-            .filter(|(_, matched)| **matched == 0)
-            .map(|(entry, _)| entry.as_str())
+        let entries =
+            rules.filters.iter().flat_map(|filter| &filter.entries).chain(&rules.exclusions.entries);
+        entries.zip(self.matches()).filter(|(_, matched)| **matched == 0).map(|(entry, _)| entry.as_str())
     }
 }
 
@@ -66,13 +64,15 @@ pub(crate) struct Selector<'a> {
     source: Segments,
     target: Segments,
     period: String,
+    /// The sources of excluded pairs that cover `source`.
+    excluded: Vec<usize>,
     pub selected: Selected,
 }
 
 impl<'a> Selector<'a> {
     pub fn new(rules: &'a Rules, reads_links: bool) -> Selector<'a> {
-        let (source, target) = Default::default();
-        Selector { rules, reads_links, source, target, period: String::new(), selected: Selected::new(rules) }
+        let (source, target, period, excluded) = Default::default();
+        Selector { rules, reads_links, source, target, period, excluded, selected: Selected::new(rules) }
     }
 
     pub fn select(&mut self, capture: &Capture, sink: &mut impl LinkSink) {
@@ -120,6 +120,7 @@ impl<'a> Selector<'a> {
         self.rules.check_date(capture.time, &mut self.period)?;
         let cut = segmenter.cut_into(&capture.url, None, &mut self.source);
         cut.map_err(|why| if self.reads_links { Counter::BadSource } else { why.counter() })?;
+        self.rules.exclusions.find_source(&self.source, &mut self.excluded);
         if filters[0].admits(&self.source, &mut self.selected.matched[0]) {
             Ok(())
         } else {
@@ -129,7 +130,7 @@ impl<'a> Selector<'a> {
 
     #[inline]
     fn check_link(&mut self, link: &Link<'_>, base: Option<&Base<'_>>) -> Result<(), Counter> {
-        let Rules { nofollow, internal, segmenter, filters, .. } = self.rules;
+        let Rules { nofollow, internal, segmenter, filters, exclusions, .. } = self.rules;
         if *nofollow == if link.nofollow { Nofollow::Drop } else { Nofollow::Only } {
             return Err(Counter::Nofollow);
         }
@@ -141,8 +142,14 @@ impl<'a> Selector<'a> {
         match internal {
             Internal::Drop if is_internal() => Err(Counter::Internal),
             Internal::Only if !is_internal() => Err(Counter::External),
-            _ if filters[1].admits(&self.target, &mut self.selected.matched[1]) => Ok(()),
-            _ => Err(Counter::TargetFilter),
+            _ if !filters[1].admits(&self.target, &mut self.selected.matched[1]) => {
+                Err(Counter::TargetFilter)
+            }
+            _ if self.excluded.is_empty() => Ok(()),
+            _ if exclusions.covers(&self.excluded, &self.target, &mut self.selected.excluded) => {
+                Err(Counter::Excluded)
+            }
+            _ => Ok(()),
         }
     }
 }

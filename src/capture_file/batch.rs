@@ -14,6 +14,7 @@ use parquet::schema::types::{ColumnPath, SchemaDescriptor};
 
 use super::{MAKER, SCHEMA};
 use crate::capture::Capture;
+use crate::quality::Scorer;
 
 /// Larger row groups compress no better, and each worker holds one.
 const GROUP_SIZE: usize = 2 << 20;
@@ -29,7 +30,7 @@ pub(super) static PROPERTIES: LazyLock<Arc<WriterProperties>> = LazyLock::new(||
         // With no indexes, every byte of a file is in a row group or in the footer, which have checksums.
         .set_statistics_enabled(EnabledStatistics::None)
         .set_offset_index_disabled(true);
-    for column in ["url", "digest", "links.list.element.href"] {
+    for column in ["url", "digest", "links.list.element.href", "scores"] {
         let path = ColumnPath::new(column.split('.').map(str::to_owned).collect());
         properties = properties.set_column_dictionary_enabled(path, false);
     }
@@ -52,6 +53,7 @@ pub(crate) struct Batch {
     kind: Vec<ByteArray>,
     nofollow: Vec<bool>,
     weight: Vec<i64>,
+    scores: Optional<Text>,
 }
 
 #[derive(Default)]
@@ -101,6 +103,7 @@ pub(super) struct Group {
 
 impl Batch {
     pub fn push(&mut self, capture: &Capture) {
+        self.scores.push(Scorer::for_keeping(capture).as_deref(), Text::push);
         self.url.push(&capture.url);
         self.role.push(word(capture.role.name()));
         self.granularity.push(word(if capture.is_host { "host" } else { "page" }));
@@ -122,7 +125,9 @@ impl Batch {
     }
 
     pub fn is_full(&self) -> bool {
-        let texts = [&self.url, &self.href].into_iter().chain(self.texts.iter().map(|text| &text.values));
+        let texts = [&self.url, &self.href, &self.scores.values]
+            .into_iter()
+            .chain(self.texts.iter().map(|text| &text.values));
         texts.map(|text| text.bytes.len() + text.ends.len() * size_of::<usize>()).sum::<usize>() >= GROUP_SIZE
     }
 
@@ -141,6 +146,11 @@ impl Batch {
         group.push::<ByteArrayType>(&self.kind, is_link, is_repeat)?;
         group.push::<BoolType>(&self.nofollow, is_link, is_repeat)?;
         group.push::<Int64Type>(&self.weight, is_link, is_repeat)?;
+        group.push::<ByteArrayType>(
+            &self.scores.values.into_values(),
+            Some(&self.scores.is_present),
+            None,
+        )?;
         Ok(group)
     }
 }

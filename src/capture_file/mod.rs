@@ -34,6 +34,7 @@ message capture {
             }
         }
     }
+    optional binary scores (JSON);
 }";
 
 /// The key of [`Notes`] in the file's metadata, and the start of its `created_by`.

@@ -13,7 +13,7 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{MAGIC, MAKER, Notes};
-use crate::capture::{Capture, Kinds, Link, LinkKind, Role};
+use crate::capture::{Capture, Form, Kinds, Link, LinkKind, Role};
 use crate::input::FileReport;
 use crate::runs::{Extent, SharedFile};
 use crate::{Error, Result};
@@ -101,7 +101,7 @@ impl CaptureReader {
         mut accept: impl FnMut(&Capture) -> Result<()>,
     ) -> Result<u64> {
         let group = self.load(index)?;
-        let mut columns = Columns::new(&group).map_err(|error| self.file.damage(error))?;
+        let mut columns = Columns::new(&group, kinds).map_err(|error| self.file.damage(error))?;
         for _ in 0..group.captures {
             columns.next(kinds, capture).ok_or_else(|| self.unknown_value())?;
             accept(capture)?;
@@ -188,10 +188,13 @@ struct Columns {
     status: Column<Int32Type>,
     nofollow: Column<BoolType>,
     weight: Column<Int64Type>,
+    scores: Option<Column<ByteArrayType>>,
 }
 
 impl Columns {
-    fn new(group: &Group<'_>) -> parquet::errors::Result<Columns> {
+    fn new(group: &Group<'_>, kinds: Kinds) -> parquet::errors::Result<Columns> {
+        let has_scores =
+            group.metadata.columns().iter().any(|column| column.column_path().string() == "scores");
         let (href, kind) = ("links.list.element.href", "links.list.element.kind");
         let [a, b, c, d, e, f, g, h] =
             ["url", "role", "granularity", "digest", "ip", "base", href, kind].map(|path| group.column(path));
@@ -201,6 +204,7 @@ impl Columns {
             status: group.column("status")?,
             nofollow: group.column("links.list.element.nofollow")?,
             weight: group.column("links.list.element.weight")?,
+            scores: (has_scores && kinds.has_text()).then(|| group.column("scores")).transpose()?,
         })
     }
 
@@ -218,6 +222,10 @@ impl Columns {
         capture.digest.push_str(text(digest.next())?);
         capture.ip.push_str(text(ip.next())?);
         capture.base.push_str(text(base.next())?);
+        if let Some(scores) = self.scores.as_mut().and_then(Column::next) {
+            capture.text.push_str(text(Some(scores))?);
+            capture.form = Form::Scores;
+        }
         loop {
             if let (Some(href), Some(kind), Some(&nofollow), Some(&weight)) =
                 (href.next(), kind.next(), self.nofollow.next(), self.weight.next())

@@ -15,9 +15,9 @@ pub(crate) use peers::{Parcel, Peers};
 
 use crate::error::refuse;
 use crate::input::Origin;
-use crate::sources::Sources;
+use crate::job::Job;
 use crate::workspace::Workspace;
-use crate::{Analysis, Counted, Error, Input, Resources, Result, SUFFIX_LIST, Shard, engine};
+use crate::{Analysis, Counted, Error, Input, Resources, Result, SUFFIX_LIST, Shard};
 
 const SECRET: &str = "LINKFOLD_SECRET";
 
@@ -83,7 +83,8 @@ impl Cluster {
     ) -> Result<Option<Counted>> {
         let mut workspace = Workspace::new(resources)?;
         workspace.share_of_work = Shard { index: self.hosts.own, count: self.hosts.names.len() };
-        let options = analyses.iter().map(|one| (&one.name, &one.options, &one.rows, &one.option_files));
+        let options =
+            analyses.iter().map(|one| (&one.name, &one.options, &one.rows, &one.rules.option_files));
         let job = handshake::Job {
             version: format!("{} ({SUFFIX_LIST})", env!("CARGO_PKG_VERSION")),
             workers: workspace.workers,
@@ -93,19 +94,14 @@ impl Cluster {
         let sockets = handshake::connect(&self.hosts, &job, &self.secret, self.timeout, &workspace.progress)?;
         let mut peers =
             Peers::new(sockets, self.hosts.own, |process| self.hosts.describe(process), &workspace)?;
-        let counted = self.count_with(analyses, input, &workspace, &mut peers);
+        let counted =
+            Job::within(input, workspace).and_then(|job| self.count_with(analyses, job, &mut peers));
         peers.leave(counted.as_ref().err());
         counted.map(|counted| self.is_first().then_some(counted))
     }
 
-    fn count_with(
-        &self,
-        analyses: &[Analysis],
-        input: &Input,
-        workspace: &Workspace,
-        peers: &mut Peers,
-    ) -> Result<Counted> {
-        let sources = Sources::find(input, &workspace.progress)?;
+    fn count_with(&self, analyses: &[Analysis], mut job: Job, peers: &mut Peers) -> Result<Counted> {
+        let sources = &job.sources;
         if sources.files.iter().any(|source| matches!(source.origin, Origin::Stdin)) {
             refuse!("a cluster cannot share out standard input");
         }
@@ -114,7 +110,7 @@ impl Cluster {
             let other = self.hosts.describe(other);
             return Err(Error::Cluster(format!("{other} finds other input files, or other sizes")));
         }
-        engine::count_in(&sources.apply_to(analyses), &sources, &input.options, workspace, peers)
+        job.count(analyses, peers)
     }
 }
 

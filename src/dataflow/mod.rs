@@ -74,3 +74,15 @@ where
     // Count.
     join(a.change, b.whole).concat(join(a.whole, b.change)).consolidate()
 }
+
+/// One step of a search from many roots: each `(page, root)` that a link leads to from the frontier, unless it was seen.
+pub(crate) fn descend<'scope>(
+    frontier: Collection<'scope, (Id, Id)>,
+    links: Collection<'scope, (Id, Id)>,
+    seen: Collection<'scope, (Id, Id)>,
+) -> Collection<'scope, (Id, Id)> {
+    let reached =
+        frontier.arrange_by_key().join_core(links.arrange_by_key(), |_, &root, &child| Some((child, root)));
+    let present = |_: &(Id, Id), &paths: &i64| i64::from(paths > 0);
+    reached.threshold_total(present).concat(seen.negate()).threshold_total(present)
+}

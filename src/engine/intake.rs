@@ -1,6 +1,7 @@
 //! Takes captures that arrive or leave, and deals their links for each analysis.
 
 use super::dealer::{Dealer, Dealt};
+use super::homogeneity::ScoreSheet;
 use super::state::Sums;
 use crate::capture::{Capture, Kinds};
 use crate::input::CaptureSink;
@@ -12,8 +13,8 @@ use crate::{Analysis, LinkKind, Result};
 
 /// One worker's share.
 pub(crate) struct Intake<'a> {
-    analyses: &'a [Analysis],
     dealers: Vec<Dealer<'a>>,
+    sheets: Vec<ScoreSheet<'a>>,
     /// Under `--recrawl latest`, captures wait here until those of each page can be compared.
     history: Option<History<'a>>,
     /// 1 while captures arrive, and -1 while they leave.
@@ -24,11 +25,8 @@ impl<'a> Intake<'a> {
     pub fn for_each_worker(analyses: &'a [Analysis], workspace: &'a Workspace) -> Vec<Intake<'a>> {
         let has_history = analyses.iter().any(|analysis| analysis.rules.keeps_only_latest());
         workspace.for_each_worker(|| Intake {
-            analyses,
-            dealers: analyses
-                .iter()
-                .map(|analysis| Dealer::new(analysis, workspace, analyses.len()))
-                .collect(),
+            dealers: Dealer::all(analyses, workspace),
+            sheets: ScoreSheet::all(analyses, workspace),
             history: has_history.then(|| History::new(kinds_needed(analyses), workspace)),
             sign: 1,
         })
@@ -46,12 +44,9 @@ impl<'a> Intake<'a> {
         [old_history, history]: [&[Run]; 2],
         workspace: &Workspace,
     ) -> Result<Vec<Dealt>> {
-        let judged: Vec<(usize, &Analysis)> = intakes[0]
-            .analyses
-            .iter()
-            .enumerate()
-            .filter(|(_, analysis)| analysis.rules.keeps_only_latest())
-            .collect();
+        let judged = intakes[0].dealers.iter().map(|dealer| dealer.first).enumerate();
+        let judged: Vec<(usize, &Analysis)> =
+            judged.filter(|(_, first)| first.rules.keeps_only_latest()).collect();
         let judges: Vec<Judge<'_>> = judged
             .iter()
             .map(|(_, analysis)| Judge { rules: &analysis.rules, reads_links: analysis.method.reads_links() })
@@ -61,9 +56,10 @@ impl<'a> Intake<'a> {
             dealer.tally(Counter::Superseded, verdict.superseded);
             dealer.deal(verdict.capture, verdict.counted)
         })?;
-        let mut by_worker: Vec<_> = intakes.into_iter().map(|intake| intake.dealers.into_iter()).collect();
-        let dealt = |sums| Dealt::new(by_worker.iter_mut().filter_map(Iterator::next).collect(), sums);
-        sums.into_iter().map(dealt).collect()
+        let (dealers, sheets): (Vec<_>, Vec<_>) =
+            intakes.into_iter().map(|intake| (intake.dealers, intake.sheets)).unzip();
+        let mut dealt = Dealt::all(dealers.into_iter().flatten().collect(), sums)?;
+        ScoreSheet::hand_in(sheets.into_iter().flatten().collect(), &mut dealt).map(|()| dealt)
     }
 }
 
@@ -72,14 +68,16 @@ impl CaptureSink for Intake<'_> {
         if let Some(history) = &mut self.history {
             history.push(capture, self.sign)?;
         }
-        let direct = self.dealers.iter_mut().zip(self.analyses);
-        let mut direct = direct.filter(|(_, analysis)| !analysis.rules.keeps_only_latest());
-        direct.try_for_each(|(dealer, _)| dealer.deal(capture, self.sign))
+        self.sheets.iter_mut().try_for_each(|sheet| sheet.push(capture, self.sign))?;
+        let mut direct = self.dealers.iter_mut().filter(|dealer| !dealer.first.rules.keeps_only_latest());
+        direct.try_for_each(|dealer| dealer.deal(capture, self.sign))
     }
 }
 
-/// The kinds of link that readers must find.
+/// What readers must find.
 pub(crate) fn kinds_needed(analyses: &[Analysis]) -> Kinds {
     let needs = |analysis: &Analysis, kind| analysis.rules.needs(kind, analysis.method.reads_links());
-    LinkKind::ALL.into_iter().filter(|&kind| analyses.iter().any(|analysis| needs(analysis, kind))).collect()
+    let kinds =
+        LinkKind::ALL.into_iter().filter(|&kind| analyses.iter().any(|analysis| needs(analysis, kind)));
+    Kinds::from_iter(kinds).with_text(analyses.iter().any(|analysis| analysis.comparison.is_some()))
 }

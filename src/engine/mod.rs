@@ -10,6 +10,7 @@ mod batch;
 mod colinks;
 mod dealer;
 mod fold;
+mod homogeneity;
 mod intake;
 mod parts;
 mod ranking;
@@ -19,8 +20,9 @@ mod state;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use batch::count_in;
 pub use batch::{Counted, count};
+pub(crate) use batch::{count_in, relations};
+pub(crate) use homogeneity::{Family, PageGraph, Value};
 pub(crate) use intake::{Intake, kinds_needed};
 pub(crate) use show::{show, show_changes};
 pub(crate) use state::{Relation, Relations, Sums, update};

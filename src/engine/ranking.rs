@@ -2,8 +2,9 @@
 
 use crate::output::{Columns, rank_prefix};
 use crate::runs::{Run, Sorter};
+use crate::summary::Outcome;
 use crate::workspace::Workspace;
-use crate::{Result, RowOptions, Table};
+use crate::{Analysis, Result, RowOptions, Table};
 
 /// One worker's rows.
 pub(super) struct Ranker<'a> {
@@ -88,8 +89,25 @@ pub(super) struct Ranked {
 }
 
 impl Ranked {
+    /// The table of an analysis whose rows were ranked by [`Analysis::ranking`].
+    pub fn result(self, analysis: &Analysis, outcome: &mut Outcome, workspace: &Workspace) -> Result<Table> {
+        let table =
+            self.table(analysis.method.columns(analysis.rules.period.is_some()), &analysis.ranking())?;
+        match &analysis.reassignment {
+            Some(reassignment) => reassignment.apply(&table, analysis, &mut outcome.warnings, workspace),
+            None => Ok(table),
+        }
+    }
+
     pub fn table(self, columns: Columns, options: &RowOptions) -> Result<Table> {
         Table::new(columns, self.runs, options, self.rows, self.total)
+    }
+}
+
+impl Analysis {
+    /// Rows that are still to be shared out must all be kept.
+    pub(super) fn ranking(&self) -> RowOptions {
+        if self.reassignment.is_some() { RowOptions::default() } else { self.rows.clone() }
     }
 }
 

@@ -34,11 +34,12 @@ pub(super) fn parts(mut dealt: Dealt, peers: &mut Peers, workspace: &Workspace) 
     for (label, bytes) in received.into_iter().flatten() {
         dealt.parts[usize::from(label[0])].chunks.push((bytes, varint::take(&mut &label[1..]) as usize));
     }
+    dealt.scores = by_part(dealt.scores, peers, workspace)?;
     Ok(dealt)
 }
 
-/// Leaves this process with the whole history of its own pages. Keys start with their part.
-pub(super) fn history(runs: Vec<Run>, peers: &mut Peers, workspace: &Workspace) -> Result<Vec<Run>> {
+/// Leaves this process with all the entries of its own parts. Keys start with their part.
+pub(super) fn by_part(runs: Vec<Run>, peers: &mut Peers, workspace: &Workspace) -> Result<Vec<Run>> {
     let processes = workspace.share_of_work.count;
     if processes == 1 {
         return Ok(runs);
@@ -59,8 +60,8 @@ pub(super) fn history(runs: Vec<Run>, peers: &mut Peers, workspace: &Workspace) 
     Ok(with_own(shares.swap_remove(workspace.share_of_work.index), received))
 }
 
-/// The edges of all processes.
-pub(super) fn edges(own: Run, peers: &mut Peers) -> Result<Vec<Run>> {
+/// The runs of all processes.
+pub(super) fn everything(own: Run, peers: &mut Peers) -> Result<Vec<Run>> {
     let received = peers.exchange(|_| own.labelled_blocks())?;
     Ok(with_own(own, received))
 }

@@ -1,15 +1,32 @@
 //! Ranks the rows of a stored result, or of the last change to it.
 
 use super::ranking::{Ranker, push_number};
-use super::{Relation, Relations, colinks};
+use super::{Relation, Relations, colinks, homogeneity};
 use crate::analysis::Shape;
-use crate::output::Columns;
+use crate::output::Kind;
 use crate::runs::{Counts, Merge, Run, ranges};
+use crate::summary::Outcome;
 use crate::workspace::Workspace;
 use crate::{Analysis, Result, RowOptions, Table};
 
-pub(crate) fn show(analysis: &Analysis, state: &Relations, workspace: &Workspace) -> Result<Table> {
-    let mut rankers = workspace.for_each_worker(|| Ranker::new(&analysis.rows, workspace));
+pub(crate) fn show(
+    analysis: &Analysis,
+    state: &Relations,
+    outcome: &mut Outcome,
+    workspace: &Workspace,
+) -> Result<Table> {
+    if let Some(comparison) = &analysis.comparison {
+        let later = homogeneity::later_generations(comparison, state, workspace)?;
+        let generations = [&state[Relation::Families]].into_iter().chain(&later).map(Vec::as_slice);
+        return comparison.table(
+            analysis,
+            &Vec::from_iter(generations),
+            &mut outcome.selected.tally,
+            workspace,
+        );
+    }
+    let options = analysis.ranking();
+    let mut rankers = workspace.for_each_worker(|| Ranker::new(&options, workspace));
     let rows: Vec<&Run> = state[Relation::Rows].iter().collect();
     if let Shape::Colinks(options) = &analysis.method.shape {
         colinks::show(options, &rows, &state[Relation::Pairs], &mut rankers, workspace)?;
@@ -18,7 +35,7 @@ pub(crate) fn show(analysis: &Analysis, state: &Relations, workspace: &Workspace
             range.for_each(|key, [_, count]| ranker.push_named(&key[1..], count))
         })?;
     }
-    Ranker::finish(rankers)?.table(analysis.columns(), &analysis.rows)
+    Ranker::finish(rankers)?.result(analysis, outcome, workspace)
 }
 
 /// The keys, `before` and `after` of each row whose count `changes` changed, ranked by `after`.
@@ -28,6 +45,9 @@ pub(crate) fn show_changes(
     [result, changes]: [&[Run]; 2],
     workspace: &Workspace,
 ) -> Result<Table> {
+    if let Some(comparison) = &analysis.comparison {
+        return comparison.changes(analysis.rules.period.is_some(), options, [result, changes], workspace);
+    }
     let is_pairs = Relation::of_result(analysis) == Relation::Pairs;
     let count = |counts: Counts| counts[usize::from(!is_pairs)];
     let only_top = RowOptions { top: options.top, ..RowOptions::default() };
@@ -48,7 +68,6 @@ pub(crate) fn show_changes(
             ranker.push(after, start, |_| {})
         })
     })?;
-    let Columns { names, keys } = analysis.columns();
     Ranker::finish(rankers)?
-        .table(Columns { names: [&names[..keys], &["before", "after"]].concat(), keys }, &only_top)
+        .table(analysis.columns().only_keys().with(Kind::Whole, &["before", "after"]), &only_top)
 }

@@ -3,6 +3,7 @@
 use super::colinks::{self, Totals};
 use super::dealer::Dealt;
 use super::fold::Folder;
+use super::homogeneity;
 use crate::analysis::{Selected, Shape};
 use crate::runs::{Blocks, Run};
 use crate::summary::Outcome;
@@ -26,20 +27,30 @@ pub(crate) enum Relation {
     Ranks,
     /// With `--nodes`, each node's connectors.
     Backlinks,
+    /// For `homogeneity`, the scores of each capture.
+    Scores,
+    /// Its result: each page's own scores, and the sums of its children's.
+    Families,
 }
 
 impl Relation {
-    pub const ALL: [Relation; 6] = [
+    pub const ALL: [Relation; 8] = [
         Relation::Items,
         Relation::Rows,
         Relation::Pairs,
         Relation::Degrees,
         Relation::Ranks,
         Relation::Backlinks,
+        Relation::Scores,
+        Relation::Families,
     ];
 
     pub fn of_result(analysis: &Analysis) -> Relation {
-        if let Shape::Colinks(_) = analysis.method.shape { Relation::Pairs } else { Relation::Rows }
+        match analysis.method.shape {
+            Shape::Colinks(_) => Relation::Pairs,
+            Shape::Homogeneity => Relation::Families,
+            Shape::Urls(_) | Shape::Links => Relation::Rows,
+        }
     }
 
     /// An update looks keys up in every relation but the result, which it only appends to.
@@ -84,7 +95,11 @@ impl Sums {
         let Sums { mut selected, colinks, .. } = self;
         selected.tally.add(Counter::BigConnectors, colinks.too_big as u64);
         let is_colinks = Relation::of_result(analysis) == Relation::Pairs;
-        Outcome { selected, connectors: is_colinks.then_some(colinks.connectors as u64) }
+        Outcome {
+            selected,
+            connectors: is_colinks.then_some(colinks.connectors as u64),
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -95,13 +110,16 @@ pub(crate) fn update(
     old: &Relations,
     workspace: &Workspace,
 ) -> Result<(Relations, Sums)> {
-    let Dealt { parts, mut sums } = dealt;
+    let Dealt { parts, scores, mut sums } = dealt;
     let drop_duplicates = analysis.method.drops_duplicates();
     let (rows, items) =
         Folder { drop_duplicates, old_items: Some(&old[Relation::Items]), workspace }.runs(parts)?;
     let mut changes = Relations::default();
     if let Shape::Colinks(options) = &analysis.method.shape {
         changes = colinks::update(options, &rows, old, &mut sums.colinks, workspace)?;
+    } else if analysis.method.shape == Shape::Homogeneity {
+        changes[Relation::Families] = homogeneity::update(&rows, &scores, old, workspace)?;
+        changes[Relation::Scores] = scores;
     }
     changes[Relation::Items].push(items);
     changes[Relation::Rows].push(rows);

@@ -105,7 +105,7 @@ fn links_equal_a_recount() {
     for reported @ [from, to] in sides.clone().flat_map(|from| sides.clone().map(move |to| [from, to])) {
         for (counting, counted) in countings(reported).filter(|_| reported != [None, None]) {
             seed += 1;
-            let question = Question::Links(LinksOptions { from, to, count: Some(counting) });
+            let question = Question::Links(LinksOptions { from, to, count: Some(counting), reassign: None });
             let (rows, links) = count(&question, seed);
             assert_eq!(rows, recount(&links, reported, counted), "{question:?}");
         }

@@ -16,7 +16,13 @@ pub fn extract_captures(input: &Input, resources: &Resources, out: impl Write + 
     let (workspace, sources) = (Workspace::new(resources)?, Sources::find(input, &resources.progress)?);
     let file = CaptureWriter::new(out).map_err(Error::Output)?;
     let mut sinks = workspace.for_each_worker(|| Sink { file: &file, batch: Batch::default() });
-    let files = input::read(&sources.files, &input.options, Kinds::ALL, &workspace, &mut sinks)?;
+    let files = input::read(
+        &sources.files,
+        &input.options,
+        Kinds::ALL.with_text(input.options.scores),
+        &workspace,
+        &mut sinks,
+    )?;
     sinks.iter_mut().try_for_each(|sink| file.append(&mut sink.batch)).map_err(Error::Output)?;
     file.finish(files.clone()).map_err(Error::Output)?;
     Ok(Summary::new(files, &input.options, false))

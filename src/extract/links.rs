@@ -3,18 +3,15 @@
 use std::io::Write;
 use std::sync::Mutex;
 
-use crate::analysis::{LinkSink, Rules, Selected, Selector};
+use crate::analysis::{LinkSink, Rules};
 use crate::capture::Capture;
-use crate::input::{self, CaptureSink};
+use crate::job::Job;
 use crate::option_files::OptionFiles;
-use crate::output::{Columns, Encoder};
-use crate::recrawl::{self, History, Judge};
-use crate::sources::Sources;
-use crate::tally::Counter;
+use crate::output::{Columns, Encoder, Listing};
+use crate::walk::{Visitor, Walked, walk};
 use crate::workers::lock;
-use crate::workspace::Workspace;
 use crate::{
-    Error, Format, Input, Internal, Level, LinkKind, Resources, Result, Segments, Selection, Summary,
+    Error, Format, Input, Internal, Level, Resources, Result, RowOptions, Segments, Selection, Summary,
 };
 
 const WRITE_SIZE: usize = 64 << 10;
@@ -30,86 +27,78 @@ pub fn extract(
     out: impl Write + Send,
 ) -> Result<Summary> {
     let mut rules = Rules::new(selection, Internal::Drop, &mut OptionFiles::default())?;
-    let (workspace, sources) = (Workspace::new(resources)?, Sources::find(input, &resources.progress)?);
-    rules.default_to(sources.recrawl());
-    let kinds = LinkKind::ALL.into_iter().filter(|&kind| rules.needs(kind, true)).collect();
-    let names = ["period", "source", "target"][usize::from(rules.period.is_none())..].to_vec();
-    let columns = Columns { keys: names.len(), names };
-    let encoder = Encoder::new(if format == Format::Table { Format::Tsv } else { format }, &columns);
+    let columns = Columns::new(rules.period.is_some(), &["source", "target"]);
+    format.check(&columns, false)?;
+    let (mut job, every_row) = (Job::new(input, resources)?, RowOptions::default());
+    job.settle(&mut rules, &mut Default::default())?;
+    let encoder = Encoder::new(
+        if matches!(format, Format::Csv | Format::Jsonl) { format } else { Format::Tsv },
+        &columns,
+    );
     let mut header = Vec::new();
     encoder.header(&mut header);
-    let out = Mutex::new(Output { header, out });
-    let mut extractors = workspace.for_each_worker(|| {
-        let lines = Lines {
-            encoder: &encoder,
-            out: &out,
-            line: Vec::new(),
-            source_end: 0,
-            bytes: Vec::new(),
-            outcome: Ok(()),
-        };
-        let history = rules.keeps_only_latest().then(|| History::new(kinds, &workspace));
-        Extractor { selector: Selector::new(&rules, true), lines, history }
-    });
-    let files = input::read(&sources.files, &input.options, kinds, &workspace, &mut extractors)?;
-    let mut summary = Summary::new(files, &input.options, true);
-    summary.require_links()?;
-    let history = History::gather(extractors.iter_mut().filter_map(|extractor| extractor.history.take()))?;
-    let judges = [Judge { rules: &rules, reads_links: true }];
-    recrawl::settle(&[], &history, &judges, &mut extractors, &workspace, |extractor, _, verdict| {
-        extractor.selector.selected.tally.add(Counter::Superseded, verdict.superseded.unsigned_abs());
-        (0..verdict.counted).try_for_each(|_| extractor.accept(0, verdict.capture))
-    })?;
-    let mut selected = Selected::new(&rules);
-    for extractor in &extractors {
-        lock(&out).write(&extractor.lines.bytes)?;
-        selected.absorb(&extractor.selector.selected);
+    let listing = format.is_binary().then(|| Listing::new(&every_row, &job.workspace));
+    let output = Mutex::new(Output { header, out, listing });
+    let lines = || Lines {
+        encoder: &encoder,
+        out: &output,
+        line: Vec::new(),
+        source_end: 0,
+        bytes: Vec::new(),
+        outcome: Ok(()),
+    };
+    let Walked { visitors, selected, mut summary } = walk(&job, &rules, true, lines)?;
+    visitors.iter().try_for_each(|lines| lock(&output).write(&lines.bytes))?;
+    let mut output = lock(&output);
+    if let Some(listing) = output.listing.take() {
+        listing.finish(columns.clone())?.write(format, &mut output.out)?;
     }
-    summary.push_extraction(selection, &rules, &selected, true);
+    summary.push_listing(
+        ["extract", "Links were listed, with no duplicates dropped"],
+        &rules,
+        &selected,
+        true,
+    );
     Ok(summary)
 }
 
-struct Output<W> {
+struct Output<'a, W> {
     /// Held back until the first write, so that input which is refused leaves no output.
     header: Vec<u8>,
     out: W,
+    /// The rows, for a format that cannot be streamed.
+    listing: Option<Listing<'a>>,
 }
 
-impl<W: Write> Output<W> {
+impl<W: Write> Output<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        if let Some(listing) = &mut self.listing {
+            let text = String::from_utf8_lossy(bytes);
+            return text.lines().try_for_each(|line| listing.append(0, &Vec::from_iter(line.split('\t'))));
+        }
         let written =
             [&std::mem::take(&mut self.header), bytes].iter().try_for_each(|bytes| self.out.write_all(bytes));
         written.and_then(|()| self.out.flush()).map_err(Error::Output)
     }
 }
 
-struct Extractor<'a, W> {
-    selector: Selector<'a>,
-    lines: Lines<'a, W>,
-    /// Under `--recrawl latest`, captures wait here until all have been read.
-    history: Option<History<'a>>,
-}
-
-impl<W: Write + Send> CaptureSink for Extractor<'_, W> {
-    fn accept(&mut self, _file: usize, capture: &Capture) -> Result<()> {
-        if let Some(history) = &mut self.history {
-            return history.push(capture, 1);
-        }
-        self.selector.select(capture, &mut self.lines);
-        std::mem::replace(&mut self.lines.outcome, Ok(()))
-    }
-}
-
-struct Lines<'a, W> {
+struct Lines<'a, 'b, W> {
     encoder: &'a Encoder<'a>,
-    out: &'a Mutex<Output<W>>,
+    out: &'a Mutex<Output<'b, W>>,
     line: Vec<u8>,
     source_end: usize,
     bytes: Vec<u8>,
     outcome: Result<()>,
 }
 
-impl<W: Write> LinkSink for Lines<'_, W> {
+impl<W: Write + Send> Visitor for Lines<'_, '_, W> {
+    fn visit(&mut self, _capture: &Capture, select: impl FnOnce(&mut Self)) -> Result<()> {
+        select(self);
+        std::mem::replace(&mut self.outcome, Ok(()))
+    }
+}
+
+impl<W: Write> LinkSink for Lines<'_, '_, W> {
     fn source(&mut self, period: &str, source: &Segments) {
         self.line.clear();
         for cell in [period, source.get(Level::Url)].into_iter().filter(|cell| !cell.is_empty()) {

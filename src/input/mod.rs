@@ -21,12 +21,14 @@ mod tests;
 mod window;
 mod worker;
 
+pub(crate) use archive::read_record;
+pub(crate) use container::read_sheet;
 pub use options::{DateOrder, Input, InputFormat, InputOptions};
 pub(crate) use pool::{CaptureSink, read};
 pub use report::Damage;
 pub(crate) use report::{FileKind, FileReport};
 pub(crate) use source::{Origin, Source};
-pub(crate) use table::Vertices;
+pub(crate) use table::{Vertices, parse_weight};
 
 /// A record, or a decoded page, is cut here. Common Crawl cuts its own at 5 MiB.
 const LARGEST_RECORD: usize = 64 << 20;

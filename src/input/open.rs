@@ -84,7 +84,7 @@ impl Opener<'_> {
             Sniffed::Table(framer, mut layout) => {
                 layout.find_vertices(self.source, self.workspace)?;
                 layout.describe(report);
-                Ok(Content::Table(Box::new(framer), Arc::new(layout)))
+                Ok(Content::Table(Box::new(framer), layout.into()))
             }
             Sniffed::Empty => Ok(Content::Finished),
             Sniffed::Unrelated(_) if is_optional => Ok(skip(report)),

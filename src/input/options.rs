@@ -63,6 +63,10 @@ pub struct InputOptions {
     /// How to read a date such as 03/04/2024 [default: as the file's other dates show]
     #[arg(long, value_name = "ORDER", ignore_case = true)]
     pub date_order: Option<DateOrder>,
+    /// Whether captures that are kept, in a store or by [`extract_captures`](crate::extract_captures), get the scores of their pages.
+    #[arg(skip)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub scores: bool,
 }
 
 /// The order of the fields in a date that ends with its year.

@@ -76,6 +76,10 @@ impl FileKind {
         )
     }
 
+    pub fn holds_text(self) -> bool {
+        matches!(self, FileKind::Wet | FileKind::Arc | FileKind::Warc)
+    }
+
     pub fn name(self) -> &'static str {
         [
             "empty",

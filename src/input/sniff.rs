@@ -23,7 +23,7 @@ const TAR_MAGIC_OFFSET: usize = 257;
 
 pub(super) enum Sniffed {
     Archive(archive::Framer),
-    Table(table::Framer, Layout),
+    Table(table::Framer, Box<Layout>),
     Empty,
     /// Nothing that holds URLs, such as a note or a list of checksums, and what to say of it.
     Unrelated(&'static str),
@@ -62,7 +62,7 @@ pub(super) fn sniff(
         return Ok(Sniffed::Archive(archive::Framer::new(syntax, window, lost)));
     }
     Ok(match Layout::detect(sample, is_whole, options) {
-        Ok(Some(layout)) => Sniffed::Table(table::Framer::new(window, &layout, lost), layout),
+        Ok(Some(layout)) => Sniffed::Table(table::Framer::new(window, &layout, lost), Box::new(layout)),
         Ok(None) => Sniffed::Unrelated(
             "its start is no WARC, WAT or ARC record, and no list of URLs or links (--input-format overrides)",
         ),

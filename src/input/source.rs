@@ -36,6 +36,8 @@ pub(crate) enum Origin {
     Stdin,
     File(PathBuf),
     Remote(Arc<Object>),
+    /// A temporary copy of a pipe.
+    Copy(Arc<File>),
     /// Captures in a store, and the checksum of their footer.
     Stored(PathBuf, u64),
     Skipped,
@@ -81,6 +83,7 @@ impl Source {
             Origin::Stdin => Box::new(io::stdin()),
             Origin::File(path) | Origin::Stored(path, _) => Box::new(File::open(path)?),
             Origin::Remote(object) => Box::new(Download::new(object, &meter.progress)),
+            Origin::Copy(file) => Box::new(positioned_io::Cursor::new(file.try_clone()?)),
             Origin::Skipped => Box::new(io::empty()),
         };
         Ok(Box::new(Metered { source, meter: Arc::clone(meter) }))
@@ -97,6 +100,18 @@ impl Source {
             }
             _ => self.copy(stream, workspace),
         }
+    }
+
+    /// Lets a pipe be read more than once.
+    pub fn keep_copy(&mut self, workspace: &Workspace) -> Result<()> {
+        if matches!(&self.origin, Origin::Stdin)
+            || matches!(&self.origin, Origin::File(path) if !path.is_file())
+        {
+            let stream =
+                self.open(&Meter::new(false, Progress::default())).map_err(|error| self.failure(error))?;
+            self.origin = Origin::Copy(Arc::new(self.copy(stream, workspace)?));
+        }
+        Ok(())
     }
 
     fn copy(&self, mut stream: Stream, workspace: &Workspace) -> Result<File> {

@@ -1,10 +1,12 @@
-//! Writes lines of tab-separated cells in each format.
+//! The formats of a result, and what each can hold.
 
-use std::io::Write;
 use std::path::Path;
 
 use clap::ValueEnum;
-use unicode_width::UnicodeWidthStr;
+
+use super::Columns;
+use crate::Result;
+use crate::error::refuse;
 
 /// How a result is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -19,98 +21,62 @@ pub enum Format {
     /// One JSON object on each line
     #[value(alias = "ndjson")]
     Jsonl,
+    /// Typed columns, for DuckDB, pandas and R
+    Parquet,
+    /// An Excel workbook
+    Xlsx,
+    /// A network as a square CSV matrix, for R and SPSS
+    Matrix,
+    /// A network for Gephi
+    Gexf,
+    /// A network for NetworkX, igraph and Cytoscape
+    Graphml,
+    /// A network for Pajek (.net)
+    #[value(alias = "net")]
+    Pajek,
+    /// A network for VOSviewer (.json)
+    Vosviewer,
 }
 
 impl Format {
     /// The format that a file's extension stands for.
     pub fn of_path(path: &Path) -> Option<Format> {
-        Format::from_str(path.extension()?.to_str()?, true).ok()
+        let extension = path.extension()?.to_str()?;
+        let is_json = extension.eq_ignore_ascii_case("json");
+        Format::from_str(extension, true).ok().or(is_json.then_some(Format::Vosviewer))
     }
 
     /// The usual extension of a file in this format, without its dot.
     pub fn extension(self) -> &'static str {
-        ["txt", "tsv", "csv", "jsonl"][self as usize]
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Columns {
-    pub names: Vec<&'static str>,
-    /// How many columns are text. The rest are numbers.
-    pub keys: usize,
-}
-
-/// A column of a table is padded to at most this width, so that one long URL does not stretch every line.
-const WIDEST: usize = 80;
-
-pub(crate) struct Encoder<'a> {
-    format: Format,
-    columns: &'a Columns,
-    widths: Vec<usize>,
-}
-
-impl<'a> Encoder<'a> {
-    pub fn new(format: Format, columns: &'a Columns) -> Encoder<'a> {
-        Encoder { format, columns, widths: columns.names.iter().map(|name| name.len()).collect() }
+        ["txt", "tsv", "csv", "jsonl", "parquet", "xlsx", "csv", "gexf", "graphml", "net", "json"]
+            [self as usize]
     }
 
-    /// Makes the columns of a table wide enough for this line.
-    pub fn fit(&mut self, line: &[u8]) {
-        for (width, cell) in self.widths.iter_mut().zip(String::from_utf8_lossy(line).split('\t')) {
-            *width = cell.width().min(WIDEST).max(*width);
-        }
+    /// Whether it is unfit for a terminal.
+    pub fn is_binary(self) -> bool {
+        matches!(self, Format::Parquet | Format::Xlsx)
     }
 
-    pub fn header(&self, out: &mut Vec<u8>) {
-        if self.format != Format::Jsonl {
-            self.row(self.columns.names.join("\t").as_bytes(), out);
-        }
+    /// Whether each row is a line of its own, so that it can be streamed.
+    pub(crate) fn has_lines(self) -> bool {
+        matches!(self, Format::Table | Format::Tsv | Format::Csv | Format::Jsonl)
     }
 
-    /// Segments hold no control characters: URLs have them escaped, and `--sites` refuses them.
-    #[inline]
-    pub fn row(&self, line: &[u8], out: &mut Vec<u8>) {
-        if self.format == Format::Tsv {
-            out.extend_from_slice(line);
+    pub(crate) fn check(self, columns: &Columns, only_total: bool) -> Result<()> {
+        let name = self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+        if self.has_lines() || self.is_binary() {
+            Ok(())
+        } else if columns.edges.is_none() || only_total {
+            refuse!(
+                "{name} holds a network: the rows of colinks, or of links with both --from and --to. \
+                 For this result use tsv, csv, jsonl, parquet or xlsx"
+            )
+        } else if columns.keys > 2 {
+            refuse!(
+                "{name} holds one network, and --per makes several: choose a period with --since and --until"
+            )
         } else {
-            String::from_utf8_lossy(line)
-                .split('\t')
-                .enumerate()
-                .for_each(|(column, cell)| self.cell(column, cell, out));
+            Ok(())
         }
-        out.extend_from_slice(if self.format == Format::Jsonl { b"}\n" } else { b"\n" });
-    }
-
-    fn cell(&self, column: usize, cell: &str, out: &mut Vec<u8>) {
-        let (is_text, is_first, is_last) =
-            (column < self.columns.keys, column == 0, column + 1 == self.widths.len());
-        // Writing to memory cannot fail.
-        let _ = match self.format {
-            Format::Table | Format::Tsv => {
-                let gap = if is_first { 0 } else { 2 };
-                let padding = self.widths[column].saturating_sub(cell.width());
-                let (before, after) =
-                    if is_text { (gap, if is_last { 0 } else { padding }) } else { (gap + padding, 0) };
-                write!(out, "{:before$}{cell}{:after$}", "", "")
-            }
-            Format::Csv => {
-                let comma = if is_first { "" } else { "," };
-                let guard = if is_text && cell.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-                if cell.contains([',', ';', '"']) {
-                    write!(out, "{comma}\"{guard}{}\"", cell.replace('"', "\"\""))
-                } else {
-                    write!(out, "{comma}{guard}{cell}")
-                }
-            }
-            Format::Jsonl => {
-                let _ =
-                    write!(out, "{}\"{}\":", if is_first { '{' } else { ',' }, self.columns.names[column]);
-                if is_text {
-                    serde_json::to_writer(out, cell).map_err(Into::into)
-                } else {
-                    out.write_all(cell.as_bytes())
-                }
-            }
-        };
     }
 }

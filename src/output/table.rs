@@ -1,8 +1,8 @@
 //! A result: ranked rows, held as sorted runs.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 
-use super::{Columns, Encoder, Format};
+use super::{Columns, Encoder, Format, Kind, network, parquet, workbook};
 use crate::runs::{Merge, Run};
 use crate::{Error, Result, RowOptions};
 
@@ -13,7 +13,7 @@ pub(crate) fn rank_prefix(count: u64) -> [u8; 8] {
     (!count).to_be_bytes()
 }
 
-/// The result of one analysis. Rows are ordered by count, falling, then by their keys, bytewise.
+/// A result. The rows of a count are ordered by count, falling, then by their keys, bytewise.
 #[derive(Debug)]
 pub struct Table {
     pub(crate) columns: Columns,
@@ -31,7 +31,7 @@ pub struct Table {
 pub struct Row {
     /// One for each of the table's columns, as in TSV.
     pub cells: Vec<String>,
-    /// The cell of the column `count`, as a number.
+    /// The cell of the column `count` as a number, if there is one.
     pub count: u64,
 }
 
@@ -78,10 +78,24 @@ impl Table {
     }
 
     /// Writes the header and the rows or, if that was asked for, the total alone.
-    pub fn write(&self, format: Format, mut out: impl Write) -> Result<()> {
-        if self.only_total {
-            return writeln!(out, "{}", self.total).and_then(|()| out.flush()).map_err(Error::Output);
+    pub fn write(&self, format: Format, out: impl Write) -> Result<()> {
+        format.check(&self.columns, self.only_total)?;
+        if self.only_total && format.is_binary() {
+            let columns = Columns::new(false, &[]).with(Kind::Whole, &["total"]);
+            return Table::of(columns, [vec![self.total.to_string()]])?.write(format, out);
         }
+        let out = &mut BufWriter::with_capacity(WRITE_SIZE, out);
+        match format {
+            _ if self.only_total => writeln!(out, "{}", self.total).map_err(Error::Output),
+            _ if format.has_lines() => self.write_lines(format, out),
+            Format::Parquet => parquet::write(self, out),
+            Format::Xlsx => workbook::write(self, out),
+            _ => network::write(self, format, out),
+        }?;
+        out.flush().map_err(Error::Output)
+    }
+
+    fn write_lines(&self, format: Format, out: &mut impl Write) -> Result<()> {
         let mut encoder = Encoder::new(format, &self.columns);
         if format == Format::Table {
             self.for_each(|_, line| {
@@ -99,10 +113,11 @@ impl Table {
             encoder.row(line, &mut bytes);
             Ok(())
         })?;
-        out.write_all(&bytes).and_then(|()| out.flush()).map_err(Error::Output)
+        out.write_all(&bytes).map_err(Error::Output)
     }
 
-    fn for_each(&self, mut visit: impl FnMut(u64, &[u8]) -> Result<()>) -> Result<()> {
+    /// Visits the count and the tab-separated cells of each row.
+    pub(crate) fn for_each(&self, mut visit: impl FnMut(u64, &[u8]) -> Result<()>) -> Result<()> {
         let mut merge = Merge::new(&self.runs);
         for _ in 0..self.top {
             let Some((key, [count, _])) = merge.next()? else { break };

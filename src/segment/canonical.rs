@@ -151,6 +151,11 @@ impl<'a> Base<'a> {
         Base { page, canonical: usable.then_some(canonical), url: Some(url).into() }
     }
 
+    /// The whole address that a link leads to.
+    pub fn resolve(&self, href: &str) -> Option<Url> {
+        Url::options().base_url(self.url()).parse(trim(href).ok()?).ok()
+    }
+
     fn url(&self) -> Option<&Url> {
         self.url.get_or_init(|| trim(self.page).and_then(parse_absolute).ok()).as_ref()
     }
@@ -167,7 +172,7 @@ pub(super) fn trim(address: &str) -> Result<&str, Rejection> {
     Ok(address.trim_matches(|character| character <= ' '))
 }
 
-pub(super) fn parse_absolute(address: &str) -> Result<Url, Rejection> {
+pub(crate) fn parse_absolute(address: &str) -> Result<Url, Rejection> {
     let parsed = if starts_with_scheme(address) {
         Url::parse(address)
     } else if let Some(rest) = address.strip_prefix("//") {

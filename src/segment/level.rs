@@ -5,6 +5,8 @@ use std::fmt;
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Level {
+    /// With --geoip, the country in which the site is hosted: gb
+    Country,
     /// The last label: uk
     Tld,
     /// The public suffix: ac.uk
@@ -23,12 +25,12 @@ pub enum Level {
 }
 
 impl Level {
-    /// Every level, from coarsest to finest.
+    /// Every level that a URL alone shows, from coarsest to finest.
     pub const ALL: &[Level] =
         &[Level::Tld, Level::Stld, Level::Site, Level::Domain, Level::Directory, Level::Page, Level::Url];
 
     pub(crate) fn name(self) -> &'static str {
-        ["tld", "stld", "site", "domain", "directory", "page", "url"][self as usize]
+        ["country", "tld", "stld", "site", "domain", "directory", "page", "url"][self as usize]
     }
 }
 

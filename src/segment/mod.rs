@@ -16,10 +16,11 @@ mod switches;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use canonical::Base;
 pub use canonical::Rejection;
+pub(crate) use canonical::{Base, parse_absolute};
 pub use level::Level;
 pub(crate) use prefix::{Prefix, PrefixMap};
+pub(crate) use segmenter::Countries;
 pub use segmenter::{Segmenter, Segments};
 pub use suffix::SUFFIX_LIST;
 pub(crate) use suffix::is_public_host;

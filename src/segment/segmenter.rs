@@ -1,6 +1,7 @@
 //! Cuts canonical URLs into levels.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::canonical::{Base, Canonical, trim};
 use super::sites::Sites;
@@ -18,6 +19,8 @@ pub struct Segments {
     directory_depth: Option<usize>,
     /// From `--sites`; empty if no line matches.
     site_name: String,
+    /// From `--geoip`; empty if it is unknown.
+    country: String,
 }
 
 impl Segments {
@@ -25,6 +28,8 @@ impl Segments {
     pub fn get(&self, level: Level) -> &str {
         let (url, host) = (&self.url, self.url.host());
         match level {
+            Level::Country if self.country.is_empty() => "(unknown)",
+            Level::Country => &self.country,
             Level::Tld | Level::Stld if url.is_ip => "(ip)",
             Level::Tld => &host[label_before(host, host.len() + 1)..],
             Level::Stld => &host[self.suffix_start..],
@@ -39,6 +44,16 @@ impl Segments {
             Level::Page => &url.text[..url.query_end],
             Level::Url => &url.text,
         }
+    }
+
+    /// The page, behind its period and a tab if there is one.
+    pub(crate) fn page_name(&self, period: &str) -> String {
+        [period, if period.is_empty() { "" } else { "\t" }, self.get(Level::Page)].concat()
+    }
+
+    /// The name that a line of `--sites` gives it.
+    pub(crate) fn site_name(&self) -> Option<&str> {
+        Some(self.site_name.as_str()).filter(|name| !name.is_empty())
     }
 
     pub(super) fn host_and_rest(&self) -> (&str, &str) {
@@ -61,7 +76,11 @@ pub struct Segmenter {
     options: SegmentOptions,
     suffixes: SuffixList,
     sites: Sites,
+    /// With `--geoip`, the country of each site that was captured.
+    pub(crate) countries: Option<Arc<Countries>>,
 }
+
+pub(crate) type Countries = foldhash::HashMap<String, [u8; 2]>;
 
 type Cut<T = ()> = std::result::Result<T, Rejection>;
 
@@ -125,6 +144,21 @@ impl Segmenter {
             name.clear();
             self.sites.write_name(out, &mut name);
             out.site_name = name;
+        }
+        if let Some(countries) = &self.countries {
+            let country = countries.get(out.get(Level::Site)).copied().or_else(|| self.country_of_tld(out));
+            out.country.clear();
+            out.country.extend(country.into_iter().flatten().map(char::from));
+        }
+    }
+
+    /// The ISO 3166 code that a TLD stands for.
+    fn country_of_tld(&self, url: &Segments) -> Option<[u8; 2]> {
+        match url.get(Level::Tld) {
+            "uk" => Some(*b"gb"),
+            "ac" => Some(*b"sh"),
+            "eu" | "su" => None,
+            tld => tld.as_bytes().try_into().ok().filter(|_| self.suffixes.knows_tld(url.url.host())),
         }
     }
 

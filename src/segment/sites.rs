@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::prefix::PrefixMap;
 use super::{Segmenter, Segments};
-use crate::option_files::{entries, is_separator};
+use crate::option_files::{entries, is_prefix, is_separator};
 
 const HEADER_WORDS: &[&str] = &["prefix", "site", "domain", "host", "url"];
 
@@ -83,10 +83,6 @@ impl Sites {
             }
         }
     }
-}
-
-fn is_prefix(text: &str) -> bool {
-    text.trim_end_matches([':', '.']).contains(['.', ':', '/'])
 }
 
 /// With a tab on the line nothing else separates, so that a prefix can hold a comma.

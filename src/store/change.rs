@@ -84,8 +84,13 @@ impl Store {
 
     /// Replaces the pipeline, and counts it from the stored captures. This also repairs damaged counts.
     pub fn track(&mut self, pipeline: &Pipeline, resources: &Resources) -> Result<Update> {
+        super::check_trackable(pipeline)?;
         self.change(&pipeline.resources(resources.clone()), |store, workspace| {
-            let kinds = || {
+            let lacks_scores = |file: &&StoredFile| !file.options.scores && file.report.kind.holds_text();
+if let Some(file) = store.manifest.files().find(lacks_scores).filter(|_| pipeline.input_options(InputOptions::default()).scores) {
+refuse!("homogeneity needs page scores, and {} was added without them: remove its crawl, and add it with --scores", file.report.name);
+}
+let kinds = || {
                 store.manifest.files().map(|file| file.report.kind).filter(|kind| *kind > FileKind::Skipped)
             };
             let for_hosts = kinds().count() > 0

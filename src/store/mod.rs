@@ -28,6 +28,7 @@ pub use show::ShowOptions;
 pub use status::{CrawlStatus, Status};
 pub use watch::{WatchOptions, Watched, Watcher};
 
+use crate::error::refuse;
 use crate::input::Source;
 use crate::workspace::Workspace;
 use crate::{Error, Pipeline, Recrawl, Resources, Result};
@@ -80,6 +81,7 @@ pub struct Store {
 impl Store {
     /// Makes a store in a new or empty folder. It keeps the pipeline, and the files that the pipeline names.
     pub fn init(folder: impl AsRef<Path>, pipeline: &Pipeline, options: &StoreOptions) -> Result<Store> {
+        check_trackable(pipeline)?;
         let workspace = Workspace::new(&Resources::default())?;
         let (folder, _writer) = Folder::create(folder.as_ref())?;
         let mut manifest = Manifest {
@@ -118,6 +120,14 @@ impl Store {
         self.manifest.counted_files().map(|file| self.folder.source(file)).collect()
     }
 
+    pub(crate) fn counted_crawls(&self) -> Vec<(String, Vec<Source>)> {
+        let mut crawls = Vec::from_iter(self.manifest.counted());
+        crawls.sort_by_key(|crawl| crawl.last_time());
+        let sources =
+            |crawl: &manifest::Crawl| crawl.files.iter().map(|file| self.folder.source(file)).collect();
+        crawls.into_iter().map(|crawl| (crawl.name.clone(), sources(crawl))).collect()
+    }
+
     fn workspace(&self, resources: &Resources) -> Result<Workspace> {
         let mut with_own = self.manifest.pipeline.parse()?.resources(resources.clone());
         // The store may have moved to a machine without the pipeline's folder, and must still open there.
@@ -131,4 +141,18 @@ impl Store {
         let hint = nearest.map_or("it has none".to_owned(), |nearest| format!("the nearest is {nearest:?}"));
         Error::Usage(format!("{} has no {what} {name:?}; {hint}", self.folder.path.display()))
     }
+}
+
+fn check_trackable(pipeline: &Pipeline) -> Result<()> {
+    for analysis in pipeline.analyses() {
+        if analysis.rules.geoip.is_some() {
+            refuse!(
+                "{}: a store cannot maintain countries, which change with each crawl; give the store to a count with --geoip",
+                analysis.name
+            );
+        } else if analysis.comparison.as_ref().is_some_and(|comparison| comparison.text.query.is_some()) {
+            refuse!("{}: a store keeps scores and no text, so it cannot answer a query", analysis.name);
+        }
+    }
+    Ok(())
 }

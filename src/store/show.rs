@@ -4,6 +4,7 @@ use super::Store;
 use crate::analysis::Shape;
 use crate::engine::{self, Relation};
 use crate::error::refuse;
+use crate::job::Job;
 use crate::{Counted, InputOptions, Measure, Resources, Result, RowOptions, Summary};
 
 /// Options of [`Store::show`]. Those that are not set come from the pipeline.
@@ -49,13 +50,9 @@ impl Store {
             ),
         }
         if !self.manifest.counts.are_current() && !options.changes {
-            let mut counted = engine::count_in(
-                &[analysis],
-                &self.counted_sources().into(),
-                &InputOptions::default(),
-                &workspace,
-                &mut Default::default(),
-            )?;
+            let mut job =
+                Job { workspace, sources: self.counted_sources().into(), options: InputOptions::default() };
+            let mut counted = job.count(&[analysis], &mut Default::default())?;
             counted
                 .summary
                 .warn("this was recounted, as the store was counted by other rules; any change updates it");
@@ -65,7 +62,7 @@ impl Store {
         let mut reports: Vec<_> = self.manifest.counted_files().map(|file| file.report.clone()).collect();
         reports.iter_mut().for_each(|report| report.let_damage_pass());
         let mut summary = Summary::new(reports, &InputOptions::default(), analysis.method.reads_links());
-        let (result, outcome) = (Relation::of_result(&analysis), tracked.sums.clone().outcome(&analysis));
+        let (result, mut outcome) = (Relation::of_result(&analysis), tracked.sums.clone().outcome(&analysis));
         let state =
             self.folder.relations(tracked, |relation| relation == result || relation == Relation::Rows)?;
         let table = if options.changes {
@@ -73,7 +70,7 @@ impl Store {
             summary.push_changes(&analysis, outcome);
             engine::show_changes(&analysis, given, [&state[result], &changes], &workspace)?
         } else {
-            let table = engine::show(&analysis, &state, &workspace)?;
+            let table = engine::show(&analysis, &state, &mut outcome, &workspace)?;
             summary.push(&analysis, &table, outcome);
             table
         };

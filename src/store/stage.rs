@@ -59,7 +59,7 @@ pub(super) fn stage(
         batch: Batch::default(),
         last_time: None,
     });
-    input::read(&unread, options, Kinds::ALL, workspace, &mut stagers)?;
+    input::read(&unread, options, Kinds::ALL.with_text(options.scores), workspace, &mut stagers)?;
     let mut read = slots.iter().filter_map(|slot| lock(slot).finished.take());
     Ok(files.into_iter().filter_map(|earlier| earlier.or_else(|| read.next())).collect())
 }

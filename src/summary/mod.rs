@@ -3,12 +3,14 @@
 mod render;
 mod warnings;
 
+pub(crate) use render::{amount, grouped};
 use serde_json::json;
+pub(crate) use warnings::some_of;
 
 use crate::analysis::{Rules, Selected};
 use crate::input::{FileKind, FileReport};
 use crate::tally::{Counter, Tally};
-use crate::{Analysis, Damage, Error, InputOptions, Result, Selection, Table};
+use crate::{Analysis, Damage, Error, InputOptions, Result, Table};
 
 /// The method of a run, what it read, and what it left out and why.
 ///
@@ -31,6 +33,7 @@ pub(crate) struct Section {
     reads_links: bool,
     tally: Tally,
     rows: Option<u64>,
+    notes: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -38,6 +41,7 @@ pub(crate) struct Section {
 pub(crate) struct Outcome {
     pub selected: Selected,
     pub connectors: Option<u64>,
+    pub warnings: Vec<String>,
 }
 
 impl Summary {
@@ -68,6 +72,23 @@ impl Summary {
         }
     }
 
+    /// Fails if there were pages or rows, and none came with its text.
+    pub(crate) fn require_text(&self, scoring: &Tally) -> Result<()> {
+        let has_any = [Counter::Scored, Counter::NoWords, Counter::FewWords]
+            .iter()
+            .any(|&counter| scoring.get(counter) > 0);
+        let lacks_text =
+            scoring.get(Counter::NoText) > 0 || !self.files.iter().any(|file| file.kind.holds_text());
+        match self.files.iter().find(|file| file.kind > FileKind::Skipped).filter(|_| !has_any && lacks_text)
+        {
+            Some(first) => Err(Error::content(
+                &first.name,
+                "this input has no text to score. WARC, ARC, WACZ and WET files have; a store has scores after `add --scores`, but cannot answer --query",
+            )),
+            None => Ok(()),
+        }
+    }
+
     pub(crate) fn push(&mut self, analysis: &Analysis, table: &Table, outcome: Outcome) {
         let warnings = warnings::of_result(analysis, table, &outcome);
         let section = self.push_changes(analysis, outcome);
@@ -86,34 +107,90 @@ impl Summary {
         {
             warnings.push("the input has weights, which matter only with --count all".to_owned());
         }
+        warnings.extend(outcome.warnings);
         let mut options = analysis.options.clone();
         options["question"]["count"] = json!(analysis.method.counting());
         options["rows"] = json!(analysis.rows);
         let (name, method, tally) = (analysis.name.clone(), analysis.describe(), outcome.selected.tally);
-        self.sections.push_mut(Section { name, method, options, reads_links, tally, rows: None, warnings })
+        self.sections.push_mut(Section {
+            name,
+            method,
+            options,
+            reads_links,
+            tally,
+            rows: None,
+            notes: Vec::new(),
+            warnings,
+        })
+    }
+
+    /// Drops what concerns the analyses from this one on, which only served the others.
+    pub(crate) fn truncate(&mut self, analyses: usize) {
+        self.sections.truncate(analyses);
+    }
+
+    /// Takes over what concerns the analyses of another pass over the same input.
+    pub(crate) fn append(&mut self, other: Summary) {
+        self.sections.extend(other.sections);
+    }
+
+    /// Joins the account of a like count of other input, and names the two counts.
+    pub(crate) fn join(&mut self, mut other: Summary, names: [&str; 2]) {
+        self.read.absorb(&other.read);
+        self.files.append(&mut other.files);
+        self.warnings.append(&mut other.warnings);
+        self.append(other);
+        self.sections.iter_mut().zip(names).for_each(|(section, name)| name.clone_into(&mut section.name));
+    }
+
+    /// The name and the method of each analysis, as it was run.
+    pub(crate) fn methods(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.sections.iter().map(|section| (section.name.as_str(), section.method.as_str()))
+    }
+
+    /// The inputs, and all that was read or left out, which the first analysis stands for.
+    pub(crate) fn account(&self) -> (&[FileReport], Tally) {
+        let mut tally = self.read.clone();
+        self.sections.iter().take(1).for_each(|section| tally.absorb(&section.tally));
+        (&self.files, tally)
+    }
+
+    pub(crate) fn holds(&self, kinds: &[FileKind]) -> bool {
+        self.files.iter().any(|file| kinds.contains(&file.kind))
+    }
+
+    /// Adds a remark on the result of the last analysis.
+    pub(crate) fn note(&mut self, note: String) {
+        if let Some(section) = self.sections.last_mut() {
+            section.notes.push(note);
+        }
+    }
+
+    pub(crate) fn warn_of_result(&mut self, warning: String) {
+        self.sections.last_mut().map_or(&mut self.warnings, |section| &mut section.warnings).push(warning);
     }
 
     pub(crate) fn warn(&mut self, warning: &str) {
         self.warnings.push(warning.to_owned());
     }
 
-    pub(crate) fn push_extraction(
+    /// For a command that counts nothing, and does `what` to the links or URLs that the rules keep.
+    pub(crate) fn push_listing(
         &mut self,
-        selection: &Selection,
+        [name, what]: [&str; 2],
         rules: &Rules,
         selected: &Selected,
         reads_links: bool,
     ) {
+        let clauses = [vec![what.to_owned()], rules.clauses(reads_links)].concat();
         self.sections.push(Section {
-            name: "extract".to_owned(),
-            method: format!(
-                "Links were listed, with no duplicates dropped; {}.",
-                rules.clauses(true).join("; ")
-            ),
-            options: json!({ "selection": selection }),
+            name: name.to_owned(),
+            method: format!("{}.", clauses.join("; ")),
+            options: json!({ "selection": rules.given }),
             reads_links,
             tally: selected.tally.clone(),
             rows: None,
+            notes: Vec::new(),
             warnings: warnings::of_selection(rules, selected, &self.read, reads_links),
         });
     }

@@ -27,6 +27,7 @@ impl Summary {
                 "kept": section.tally.get(Counter::Kept),
                 "left_out": section.tally.left_out_by_key(),
                 "result_rows": section.rows,
+                "notes": section.notes,
                 "warnings": section.warnings,
             })
         };
@@ -93,6 +94,7 @@ impl fmt::Display for Summary {
                 section.rows.map(|rows| format!(", which make {}", amount(rows, "row"))).unwrap_or_default()
             )?;
             write_notes(out, &section.tally, &section.warnings)?;
+            section.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
         }
         out.write_str(&self.damage_report())
     }
@@ -111,10 +113,10 @@ fn write_notes(out: &mut fmt::Formatter<'_>, tally: &Tally, warnings: &[String])
     warnings.iter().try_for_each(|warning| writeln!(out, "warning: {warning}"))
 }
 
-fn amount(number: u64, noun: &str) -> String {
+pub(crate) fn amount(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
-fn grouped(number: u64) -> String {
+pub(crate) fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }

@@ -10,7 +10,7 @@ use crate::{Analysis, Level, Table};
 const TOP_PAIRS: usize = 20;
 
 /// The first few, and how many more.
-fn some_of<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
+pub(crate) fn some_of<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
     let names: Vec<&str> = names.collect();
     match names.split_at(names.len().min(10)) {
         ([], _) => None,
@@ -79,6 +79,12 @@ pub(super) fn of_selection(
 pub(super) fn of_result(analysis: &Analysis, table: &Table, outcome: &Outcome) -> Vec<String> {
     let mut warnings = Vec::new();
     let colinks = if let Shape::Colinks(colinks) = &analysis.method.shape { Some(colinks) } else { None };
+    if analysis.comparison.is_some() {
+        let is_empty = table.all_rows == 0;
+        return Vec::from_iter(
+            is_empty.then(|| "the result is empty: no scored page links to another".to_owned()),
+        );
+    }
     if table.total() == 0 && outcome.selected.tally.get(Counter::Kept) > 0 {
         let reason = match colinks.map(|colinks| &colinks.with) {
             _ if table.all_rows > 0 => "--min-count or --top leaves no row".to_owned(),

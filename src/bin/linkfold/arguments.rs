@@ -2,23 +2,17 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser};
+use clap::{Args, Parser};
 use linkfold::{
-    ClusterOptions, ColinksOptions, Format, Input, LinksOptions, Resources, RowOptions, SUFFIX_LIST,
+    ClusterOptions, ColinksOptions, Format, HomogeneityOptions, Input, LinksOptions, Resources, RowOptions,
     SegmentOptions, Selection, UrlsOptions,
 };
 
-use crate::store_arguments as store;
-
-const AFTER_HELP: &str = "\
-Levels: tld, stld, site, domain, directory, page, url. Other tools say \"host\" for domain, and that is
-accepted too; what they call \"domain\" is site here.
-
-Exit status: 0 done; 1 failed, no result; 2 wrong usage; 3 a result was written, but some input was damaged.";
+use crate::{check_arguments as check, quality_arguments as quality, store_arguments as store};
 
 /// Exact counts of URLs, links and colinks in web crawls
 #[derive(Parser)]
-#[command(name = "linkfold", after_help = AFTER_HELP, max_term_width = 110)]
+#[command(name = "linkfold", max_term_width = 110)]
 pub enum Command {
     /// Count pages or listed URLs in each segment
     #[command(after_help = "Example: linkfold urls crawl.warc.gz --level tld")]
@@ -32,7 +26,7 @@ pub enum Command {
     /// Run the analyses of a pipeline file in one pass
     #[command(after_help = "Example: linkfold run pipelines/recommended.toml crawl/ -o results")]
     Run(Run),
-    /// List the links themselves
+    /// List the links themselves, or keep a crawl's links as Parquet
     #[command(after_help = "Example: linkfold extract crawl.warc.gz --target-in ac.uk -o links.tsv")]
     Extract(Extract),
     /// Show what each file is taken to be, its first links, and what would be left out
@@ -65,12 +59,54 @@ pub enum Command {
     /// Check a store's checksums, and its counts against a recount
     #[command(after_help = "Example: linkfold verify web")]
     Verify(store::Verify),
-}
-
-pub fn parse() -> Command {
-    let version = format!("{} ({SUFFIX_LIST})", env!("CARGO_PKG_VERSION"));
-    let matches = Command::command().version(&*version.leak()).get_matches();
-    Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    /// List the links or connectors that make up one row
+    #[command(
+        after_help = "Example: linkfold explain crawl.warc.gz --to site example.org",
+        override_usage = "linkfold explain [OPTIONS] <INPUT>... <SEGMENT> [SEGMENT]"
+    )]
+    Explain(check::Explain),
+    /// Find top rows that owe their place to replicated links
+    #[command(after_help = "Example: linkfold audit crawl.warc.gz --to site --pairs replicated.tsv")]
+    Audit(check::Check<check::Audit>),
+    /// Draw links at random, to label in a spreadsheet
+    #[command(after_help = "Example: linkfold sample crawl.warc.gz --to tld -n 200 --seed 1 -o sample.xlsx")]
+    Sample(check::Check<linkfold::SampleOptions>),
+    /// Find who has more or fewer links than their size suggests
+    #[command(after_help = "Example: linkfold outliers crawl.warc.gz --to site --sizes staff.csv")]
+    Outliers(check::Check<linkfold::OutliersOptions>),
+    /// Estimate what a truncated list would have given in full
+    #[command(after_help = "Example: linkfold estimate backlinks.csv --to site --reported 12000")]
+    Estimate(check::Check<linkfold::EstimateOptions>),
+    /// Make one HTML file of charts, maps and checks
+    #[command(after_help = "Example: linkfold report crawl.warc.gz -o report.html")]
+    Report(check::Report),
+    /// Score each page's readability and entropy
+    #[command(after_help = "Example: linkfold pages crawl.warc.gz --min-words 100 -o pages.csv")]
+    Pages(quality::Scoring<linkfold::PagesOptions>),
+    /// Compare each page's score with those of the pages that it links to
+    #[command(after_help = "Example: linkfold homogeneity crawl.warc.gz --metric fog --level site")]
+    Homogeneity(Count<HomogeneityOptions>),
+    /// Show what a crawl would save by not following links from poor pages
+    #[command(after_help = "Example: linkfold prune crawl.warc.gz --seeds seeds.txt --below 25% --above 90%")]
+    Prune(quality::Scoring<linkfold::PruneOptions>),
+    /// Crawl sites politely into a WARC file, or go on with one
+    #[command(after_help = "Example: linkfold crawl https://example.org/ --max-pages 500 -o crawl.warc.gz")]
+    Crawl(quality::Crawl),
+    /// Print the script that lets a shell complete commands and flags
+    #[command(
+        after_help = "Example: linkfold completions bash > ~/.local/share/bash-completion/completions/linkfold"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the man pages into a folder
+    #[command(after_help = "Example: linkfold man ~/.local/share/man/man1")]
+    Man {
+        /// The folder, which is made if it is new
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(Args)]
@@ -108,6 +144,9 @@ pub struct Extract {
     /// Write every capture with all its links as Parquet, which all commands read in place of the dumps
     #[arg(long, conflicts_with = "format")]
     pub captures: bool,
+    /// With --captures, add the scores of pages, for `pages`, `homogeneity` and `prune`
+    #[arg(long, requires = "captures")]
+    pub scores: bool,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]

@@ -1,10 +1,13 @@
 //! The commands that read dumps or URLs and write a result.
 
 use clap::Args;
-use linkfold::{Analysis, Cluster, Counted, Error, Format, Pipeline, Question, Result, Segmenter, Selection};
+use linkfold::{
+    Analysis, Cluster, Counted, Error, Format, Input, Pipeline, Question, Resources, Result, Segmenter,
+    Selection,
+};
 
 use crate::Status;
-use crate::arguments::{Count, Extract, Inspect, Reading, Run, Segments};
+use crate::arguments::{Count, Extract, Inspect, Output, Reading, Run, Segments};
 use crate::destination::{Destination, file_error};
 use crate::terminal::{self, Report};
 
@@ -16,7 +19,22 @@ pub fn count<Q: Args>(arguments: Count<Q>, question: fn(Q) -> Question) -> Resul
         return helper.count(&analyses, &reading.input, &reading.resources).map(|_| Status::Done);
     }
     let (destination, format) = output.open(&reading.input.paths)?;
+    analyses[0].check_format(format)?;
     let (report, counted) = lead(cluster, &analyses, &reading)?;
+    destination.write(|out| counted.tables[0].write(format, out))?;
+    report.finish(&counted.summary)
+}
+
+/// For a command whose result is one table.
+pub fn tabulate(
+    output: &Output,
+    reading: &Reading,
+    work: impl FnOnce(&Input, &Resources) -> Result<Counted>,
+) -> Result<Status> {
+    let Reading { input, resources, reporting } = reading;
+    let ((destination, format), report) =
+        (output.open(&input.paths)?, Report::open(reporting, &input.paths)?);
+    let counted = report.while_running(resources, || work(input, resources))?;
     destination.write(|out| counted.tables[0].write(format, out))?;
     report.finish(&counted.summary)
 }
@@ -58,8 +76,14 @@ fn lead(cluster: Option<Cluster>, analyses: &[Analysis], reading: &Reading) -> R
 }
 
 pub fn extract(arguments: Extract) -> Result<Status> {
-    let Extract { captures, mut output, selection, reading: Reading { input, resources, reporting } } =
-        arguments;
+    let Extract {
+        captures,
+        scores,
+        mut output,
+        selection,
+        reading: Reading { mut input, resources, reporting },
+    } = arguments;
+    input.options.scores = scores;
     if captures {
         if selection != Selection::default() {
             return Err(Error::Usage(

@@ -11,8 +11,7 @@ use crate::arguments::Output;
 use crate::signals;
 
 /// Extensions that promise a format which is not written here.
-const OTHER_EXTENSIONS: &[&str] =
-    &["gexf", "graphml", "gz", "html", "json", "net", "parquet", "xls", "xlsx", "zip", "zst"];
+const OTHER_EXTENSIONS: &[&str] = &["gz", "htm", "html", "ods", "pdf", "xls", "xml", "zip", "zst"];
 
 pub enum Destination {
     Stdout,
@@ -26,12 +25,15 @@ impl Output {
     pub fn open(&self, inputs: &[PathBuf]) -> Result<(Destination, Format)> {
         let Some(path) = self.output.as_deref().filter(|path| *path != Path::new("-")) else {
             let default = if Destination::Stdout.is_terminal() { Format::Table } else { Format::Tsv };
+            if default == Format::Table && self.format.is_some_and(Format::is_binary) {
+                return Err(Error::Usage("this format is no text: name a file with -o".to_owned()));
+            }
             return Ok((Destination::Stdout, self.format.unwrap_or(default)));
         };
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if self.format.is_none() && OTHER_EXTENSIONS.contains(&extension.as_str()) {
             return Err(Error::Usage(format!(
-                "linkfold does not write .{extension}: use .tsv, .csv or .jsonl, or give --format"
+                "linkfold does not write .{extension}: use .tsv, .csv, .xlsx or another format that --help lists"
             )));
         }
         Ok((Destination::file(path, inputs)?, self.format.or(Format::of_path(path)).unwrap_or(Format::Tsv)))

@@ -1,8 +1,13 @@
 //! The command line: it turns arguments into library calls, and is the only code that prints.
 
 mod arguments;
+mod check_arguments;
+mod checking;
 mod counting;
 mod destination;
+mod help;
+mod quality;
+mod quality_arguments;
 mod signals;
 mod store_arguments;
 mod storing;
@@ -27,7 +32,7 @@ enum Status {
 
 fn main() -> ExitCode {
     signals::listen();
-    let outcome = match arguments::parse() {
+    let outcome = match help::parse() {
         Command::Urls(arguments) => counting::count(arguments, Question::Urls),
         Command::Links(arguments) => counting::count(arguments, Question::Links),
         Command::Colinks(arguments) => counting::count(arguments, Question::Colinks),
@@ -43,6 +48,18 @@ fn main() -> ExitCode {
         Command::Watch(arguments) => storing::watch(arguments),
         Command::Status(arguments) => storing::status(arguments),
         Command::Verify(arguments) => storing::verify(arguments),
+        Command::Explain(arguments) => checking::explain(arguments),
+        Command::Audit(arguments) => checking::audit(arguments),
+        Command::Sample(arguments) => arguments.run(linkfold::sample),
+        Command::Outliers(arguments) => arguments.of_inlinks().run(linkfold::outliers),
+        Command::Estimate(arguments) => arguments.of_inlinks().run(linkfold::estimate),
+        Command::Report(arguments) => checking::report(arguments),
+        Command::Pages(arguments) => arguments.run(linkfold::pages),
+        Command::Homogeneity(arguments) => counting::count(arguments, Question::Homogeneity),
+        Command::Prune(arguments) => arguments.run(linkfold::prune),
+        Command::Crawl(arguments) => quality::crawl(arguments),
+        Command::Completions { shell } => help::completions(shell),
+        Command::Man { folder } => help::man(&folder),
     };
     let status = outcome.unwrap_or_else(|error| {
         terminal::say(&format!("error: {error}\n"));

@@ -29,6 +29,9 @@ pub struct Add {
     /// The crawl that they belong to; it may be new
     #[arg(long, value_name = "NAME")]
     pub crawl: String,
+    /// Also keep the scores of pages, which the pipeline may need later
+    #[arg(long)]
+    pub scores: bool,
     #[command(flatten)]
     pub options: AddOptions,
     #[command(flatten)]

@@ -24,7 +24,8 @@ pub fn init(arguments: Init) -> Result<Status> {
 }
 
 pub fn add(arguments: Add) -> Result<Status> {
-    let Add { store, crawl, options, reading } = arguments;
+    let Add { store, crawl, scores, options, mut reading } = arguments;
+    reading.input.options.scores = scores;
     let (input, resources) = (reading.input, &reading.resources);
     let (report, mut store) = (Report::open(&reading.reporting, &input.paths)?, Store::open(store)?);
     signals::wait_for(&resources.progress);

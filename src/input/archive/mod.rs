@@ -12,4 +12,6 @@ mod wat;
 pub(super) use coding::is_binary;
 pub(super) use framer::{Frame, Framer};
 pub(super) use record::parse;
+pub(crate) use record::read_record;
+
 pub(super) use syntax::Syntax;

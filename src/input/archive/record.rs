@@ -2,9 +2,9 @@
 
 use super::Frame;
 use super::{Syntax, arc, coding, headers, wat};
-use crate::capture::{Capture, Kinds, Link, LinkKind, Role};
+use crate::capture::{Capture, Form, Kinds, Link, LinkKind, Role};
 use crate::input::html;
-use crate::input::report::{FileKind, FileReport};
+use crate::input::report::{FileKind, FileReport, Position};
 use crate::tally::Counter;
 use crate::time;
 
@@ -48,6 +48,11 @@ pub(crate) fn parse(
     if !start_capture(capture, role, [url, date, ip, digest]) {
         return false;
     }
+    capture.size = block.len() as u64;
+    if role == Role::Listed && kinds.has_text() {
+        capture.text.push_str(&encoding_rs::UTF_8.decode(block).0);
+        capture.form = Form::Plain;
+    }
     match role {
         Role::Response => read_response(block, frame, kinds, capture, report),
         Role::Page => read_page(block, content_type, frame.is_cut, kinds, capture, report),
@@ -55,6 +60,15 @@ pub(crate) fn parse(
         _ => report.tally.add(Counter::Pages, 1),
     }
     true
+}
+
+/// As [`parse`], for one whole WARC record.
+pub(crate) fn read_record(record: &[u8], kinds: Kinds, capture: &mut Capture) -> bool {
+    let Some(start) = headers::block_length(record) else { return false };
+    let length = Syntax::Warc.block_length(&record[..start]).unwrap_or(0).min((record.len() - start) as u64);
+    let (header, block) = (0..start, start..start + length as usize);
+    let frame = Frame { syntax: Syntax::Warc, header, block, is_cut: false, position: Position::default() };
+    parse(record, &frame, kinds, capture, &mut FileReport::default())
 }
 
 fn parse_arc(
@@ -70,6 +84,7 @@ fn parse_arc(
     if !start_capture(capture, Role::Response, [header.url, header.whole_date_fields(), header.ip, b""]) {
         return false;
     }
+    capture.size = block.len() as u64;
     // HTTP 0.9 and FTP have no head.
     match (status(block), headers::is_html(header.content_type)) {
         (Some(_), _) => read_response(block, frame, kinds, capture, report),
@@ -151,5 +166,9 @@ fn read_page(
     let is_frameset = html::read_links(body, content_type, kinds, capture);
     report.tally.add(Counter::Pages, 1);
     report.tally.add(Counter::Framesets, is_frameset.into());
+    if kinds.has_text() {
+        html::decode(body, content_type, &mut capture.text);
+        capture.form = Form::Html;
+    }
     report.tally.add(Counter::Cut, is_cut.into());
 }

@@ -5,6 +5,7 @@ mod workbook;
 mod zip;
 
 pub(super) use parquet::parquet_as_text;
+pub(crate) use workbook::read_sheet;
 pub(super) use workbook::sheet_as_text;
 pub(super) use zip::{Entries, Zip};
 

@@ -116,3 +116,20 @@ fn push_value(line: &mut Vec<u8>, value: &DataRef<'_>) {
         DataRef::Empty => {}
     }
 }
+
+/// The text of a small workbook's list.
+pub(crate) fn read_sheet(path: &std::path::Path) -> Result<Option<Vec<u8>>> {
+    let (name, file) = (&path.display().to_string(), File::open(path).map_err(Error::io(path))?);
+    let mut workbook =
+        Workbook { book: Xlsx::new(BufReader::new(file)).map_err(|error| faulty(name, error))?, name };
+    let only = Some(workbook.book.sheet_names())
+        .filter(|sheets| sheets.len() == 1)
+        .and_then(|mut sheets| sheets.pop());
+    let chosen = if only.is_some() { only } else { workbook.choose(&InputOptions::default())? };
+    let (Some(sheet), mut text) = (chosen, Vec::new()) else { return Ok(None) };
+    workbook.for_each_line(&sheet, |line| {
+        text.extend_from_slice(line);
+        Ok(true)
+    })?;
+    Ok(Some(text))
+}

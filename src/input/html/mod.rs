@@ -1,15 +1,17 @@
-//! The links of an HTML page.
+//! The links and the text of an HTML page.
 
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod oracle;
 mod scanner;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252, X_USER_DEFINED};
 use scanner::{Element, Tag, scan};
+pub(crate) use text::visible_text;
 
 use crate::capture::{Capture, Kinds, Link, LinkKind};
 
@@ -59,6 +61,12 @@ pub(super) fn read_links(body: &[u8], content_type: &[u8], kinds: Kinds, capture
         }
     });
     is_frameset
+}
+
+/// Appends the whole page, as Unicode.
+pub(super) fn decode(body: &[u8], content_type: &[u8], out: &mut String) {
+    let declared = || charset_parameter(content_type).or_else(|| meta_charset(body));
+    out.push_str(&declared().unwrap_or(UTF_8).decode(body).0);
 }
 
 /// A page's charset. Its `<meta>` is sought only when a link is not ASCII, which is rare.

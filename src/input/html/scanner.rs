@@ -27,15 +27,21 @@ pub(super) struct Tag<'a> {
 impl<'a> Tag<'a> {
     /// The first value of each attribute, undecoded.
     pub fn values<const N: usize>(&self, names: [&str; N]) -> [Option<&'a [u8]>; N] {
-        let mut values = [None; N];
-        read_attributes(self.attributes, 0, |name, value| {
-            if let Some(index) = names.iter().position(|wanted| wanted.as_bytes().eq_ignore_ascii_case(name))
-            {
-                values[index].get_or_insert(value);
-            }
-        });
-        values
+        attribute_values(self.attributes, names)
     }
+}
+
+pub(super) fn attribute_values<'a, const N: usize>(
+    attributes: &'a [u8],
+    names: [&str; N],
+) -> [Option<&'a [u8]>; N] {
+    let mut values = [None; N];
+    read_attributes(attributes, 0, |name, value| {
+        if let Some(index) = names.iter().position(|wanted| wanted.as_bytes().eq_ignore_ascii_case(name)) {
+            values[index].get_or_insert(value);
+        }
+    });
+    values
 }
 
 pub(super) fn scan<'a>(html: &'a [u8], mut visit: impl FnMut(Tag<'a>)) {
@@ -51,6 +57,45 @@ pub(super) fn scan<'a>(html: &'a [u8], mut visit: impl FnMut(Tag<'a>)) {
             _ => Some(open + 1),
         };
     }
+}
+
+/// A piece of a page, for those who need more than its links.
+pub(super) enum Token<'a> {
+    Text(std::ops::Range<usize>),
+    Start { name: &'a [u8], attributes: &'a [u8], closes_itself: bool },
+    End(&'a [u8]),
+}
+
+/// Passes over comments, and over the content of scripts, styles and their like.
+pub(super) fn tokens<'a>(html: &'a [u8], mut visit: impl FnMut(Token<'a>)) -> Option<()> {
+    let mut at = 0;
+    while at < html.len() {
+        let open = find(b'<', html, at).unwrap_or(html.len());
+        if open > at {
+            visit(Token::Text(at..open));
+        }
+        at = match *html.get(open + 1..)? {
+            [first, ..] if first.is_ascii_alphabetic() => {
+                let after_name = name_end(html, open + 1);
+                let (end, closes_itself) = read_attributes(html, after_name, |_, _| {})?;
+                let name = &html[open + 1..after_name];
+                visit(Token::Start { name, attributes: &html[after_name..end], closes_itself });
+                if closes_itself { end } else { content_end(html, name, end)? }
+            }
+            [b'/', first, ..] if first.is_ascii_alphabetic() => {
+                let after_name = name_end(html, open + 2);
+                visit(Token::End(&html[open + 2..after_name]));
+                read_attributes(html, after_name, |_, _| {})?.0
+            }
+            [b'!', b'-', b'-', ..] => comment_end(html, open + 4)? + 1,
+            [b'!' | b'?' | b'/', ..] => find(b'>', html, open + 2)? + 1,
+            _ => {
+                visit(Token::Text(open..open + 1));
+                open + 1
+            }
+        };
+    }
+    Some(())
 }
 
 fn find(byte: u8, html: &[u8], from: usize) -> Option<usize> {
@@ -82,39 +127,46 @@ fn start_tag<'a>(html: &'a [u8], start: usize, visit: &mut impl FnMut(Tag<'a>)) 
     const AREA: u64 = packed(b"area");
     const BASE: u64 = packed(b"base");
     const FRAME: u64 = packed(b"frame");
-    const IFRAME: u64 = packed(b"iframe");
     const IMG: u64 = packed(b"img");
     const LINK: u64 = packed(b"link");
     const META: u64 = packed(b"meta");
-    const NOEMBED: u64 = packed(b"noembed");
-    const SCRIPT: u64 = packed(b"script");
-    const STYLE: u64 = packed(b"style");
-    const TEXTAREA: u64 = packed(b"textarea");
-    const TITLE: u64 = packed(b"title");
-    const XMP: u64 = packed(b"xmp");
-
     let after_name = name_end(html, start);
     let (end, closes_itself) = read_attributes(html, after_name, |_, _| {})?;
     let name = &html[start..after_name];
-    let (element, holds_text) = match packed(name) {
-        A | AREA => (Some(Element::Anchor), false),
-        BASE => (Some(Element::Base), false),
-        FRAME => (Some(Element::Frame), false),
-        IMG => (Some(Element::Image), false),
-        LINK => (Some(Element::Link), false),
-        META => (Some(Element::Meta), false),
-        IFRAME => (Some(Element::Iframe), true),
-        SCRIPT => (Some(Element::Script), true),
-        NOEMBED | STYLE | TEXTAREA | TITLE | XMP => (None, true),
-        _ => return Some(end),
+    let element = match packed(name) {
+        A | AREA => Some(Element::Anchor),
+        BASE => Some(Element::Base),
+        FRAME => Some(Element::Frame),
+        IMG => Some(Element::Image),
+        LINK => Some(Element::Link),
+        META => Some(Element::Meta),
+        IFRAME => Some(Element::Iframe),
+        SCRIPT => Some(Element::Script),
+        _ => None,
     };
     if let Some(element) = element {
         visit(Tag { element, attributes: &html[after_name..end] });
     }
-    match element {
-        _ if closes_itself || !holds_text => Some(end),
-        Some(Element::Script) => script_end(html, end),
-        _ => memmem::find_iter(&html[end..], b"</").map(|at| end + at).find(|at| is_name(html, at + 2, name)),
+    if closes_itself { Some(end) } else { content_end(html, name, end) }
+}
+
+const IFRAME: u64 = packed(b"iframe");
+const SCRIPT: u64 = packed(b"script");
+
+/// Where markup goes on after a start tag that ends at `end`: there, unless the element holds raw text.
+#[inline]
+fn content_end(html: &[u8], name: &[u8], end: usize) -> Option<usize> {
+    const NOEMBED: u64 = packed(b"noembed");
+    const STYLE: u64 = packed(b"style");
+    const TEXTAREA: u64 = packed(b"textarea");
+    const TITLE: u64 = packed(b"title");
+    const XMP: u64 = packed(b"xmp");
+    match packed(name) {
+        SCRIPT => script_end(html, end),
+        IFRAME | NOEMBED | STYLE | TEXTAREA | TITLE | XMP => {
+            memmem::find_iter(&html[end..], b"</").map(|at| end + at).find(|at| is_name(html, at + 2, name))
+        }
+        _ => Some(end),
     }
 }
 

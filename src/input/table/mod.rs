@@ -16,4 +16,5 @@ mod vertices;
 pub(super) use framer::{Framer, Lines};
 pub(super) use layout::Layout;
 pub(super) use rows::read_rows;
+pub(crate) use values::parse_weight;
 pub(crate) use vertices::Vertices;

@@ -17,7 +17,7 @@ pub(super) fn is_digits(cell: &str) -> bool {
 }
 
 /// Takes `3.0`, `1 200`, `1,200,000` and `1.2E+03`, but not `1,200` or `3.000`, which differ by country.
-pub(super) fn parse_weight(cell: &str) -> Option<u64> {
+pub(crate) fn parse_weight(cell: &str) -> Option<u64> {
     if let Ok(weight) = cell.parse() {
         return Some(weight);
     }

@@ -1,0 +1,51 @@
+//! The levels at which each capture's links are counted, which differ for a host-level list.
+
+use super::{Ends, Method};
+use crate::capture::{Capture, Role};
+use crate::tally::{Counter, Tally};
+use crate::{Level, Result};
+
+/// Which of them holds for the result shows only when all has been read.
+pub(crate) struct Granularity<'a> {
+    method: &'a Method,
+    needs_pages: bool,
+    for_hosts: Option<Ends<Option<Level>>>,
+    /// The captures of pages and of hosts that a default method has met.
+    pub met: Tally,
+}
+
+impl<'a> Granularity<'a> {
+    pub fn new(method: &'a Method) -> Granularity<'a> {
+        let for_hosts = method.for_hosts().map(|method| method.counted);
+        Granularity { method, needs_pages: method.needs_pages(), for_hosts, met: Tally::default() }
+    }
+
+    /// `None` if the capture is to be passed over.
+    #[inline]
+    pub fn counted(&mut self, capture: &Capture) -> Result<Option<Ends<Option<Level>>>> {
+        let method = self.method;
+        let is_url = !method.reads_links() && matches!(capture.role, Role::Page | Role::Listed);
+        if !self.needs_pages || (capture.links().len() == 0 && !is_url) {
+            return Ok(Some(method.counted));
+        }
+        if method.is_default {
+            self.met.add(if capture.is_host { Counter::FromHosts } else { Counter::FromPages }, 1);
+            method.is_from_hosts(&self.met)?;
+        }
+        match self.for_hosts {
+            _ if !capture.is_host => Ok(Some(method.counted)),
+            None if !method.skips_hosts => Err(method.refusal_of_hosts()),
+            counted => Ok(counted),
+        }
+    }
+}
+
+impl Method {
+    /// Whether a default method has met only host-level input. Both kinds together fit no default.
+    pub fn is_from_hosts(&self, met: &Tally) -> Result<bool> {
+        match [Counter::FromHosts, Counter::FromPages].map(|counter| met.get(counter) > 0) {
+            [true, true] => Err(self.refusal_of_hosts()),
+            [is_from_hosts, _] => Ok(is_from_hosts),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The first page of help, which groups the commands by task, and the man pages and completions.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use clap::{CommandFactory, FromArgMatches};
+use linkfold::{Result, SUFFIX_LIST};
+
+use crate::Status;
+use crate::arguments::Command;
+use crate::destination::{Destination, file_error};
+
+/// Each task, its commands, and an example.
+const TASKS: [(&str, &str, &str); 6] = [
+    ("Count", "links colinks urls run", "colinks crawl.warc.wat.gz --top 20"),
+    ("Look at the input", "inspect extract segments", "inspect backlinks.xlsx"),
+    (
+        "Check and publish",
+        "report explain audit sample outliers estimate",
+        "report crawl.warc.gz -o report.html",
+    ),
+    (
+        "Keep counts current",
+        "init add remove show track watch status verify",
+        "add web march/ --crawl 2026-03",
+    ),
+    (
+        "Crawl, and measure page quality",
+        "crawl pages homogeneity prune",
+        "crawl https://example.org/ -o crawl.warc.gz",
+    ),
+    ("Set up", "completions man", "completions zsh > ~/.zfunc/_linkfold"),
+];
+const AFTER_HELP: &str = "\
+`linkfold COMMAND --help` gives a command's options and an example.
+
+Levels: tld, stld, site, domain, directory, page, url. Other tools say \"host\" for domain, and that is accepted too; \
+what they call \"domain\" is site here.
+
+Exit status: 0 done; 1 failed, no result; 2 wrong usage; 3 a result was written, but some input was damaged.";
+
+fn command() -> clap::Command {
+    let command = Command::command();
+    let mut tasks = String::new();
+    for (task, names, example) in TASKS {
+        let _ = writeln!(tasks, "{task}:");
+        for one in names.split(' ').filter_map(|name| command.find_subcommand(name)) {
+            let _ =
+                writeln!(tasks, "  {:12} {}", one.get_name(), one.get_about().cloned().unwrap_or_default());
+        }
+        let _ = writeln!(tasks, "  Example:     linkfold {example}\n");
+    }
+    let version = format!("{} ({SUFFIX_LIST})", env!("CARGO_PKG_VERSION"));
+    let template =
+        format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\n{tasks}Options:\n{{options}}{{after-help}}");
+    command.version(&*version.leak()).after_help(AFTER_HELP).help_template(template)
+}
+
+pub fn parse() -> Command {
+    Command::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command(), "linkfold", &mut script);
+    Destination::Stdout.write_text(&String::from_utf8_lossy(&script)).map(|()| Status::Done)
+}
+
+pub fn man(folder: &Path) -> Result<Status> {
+    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command(), folder));
+    written.map(|()| Status::Done).map_err(|error| file_error(folder, error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_a_task_and_an_example_that_parses() {
+        command().debug_assert();
+        for one in command().get_subcommands() {
+            assert_eq!(
+                TASKS
+                    .iter()
+                    .flat_map(|(_, names, _)| names.split(' '))
+                    .filter(|name| *name == one.get_name())
+                    .count(),
+                1
+            );
+            let example = one.get_after_help().unwrap().to_string();
+            let words = example.split(' ').skip(1).take_while(|word| *word != ">");
+            assert_eq!(
+                command().try_get_matches_from(words).unwrap().subcommand_name(),
+                Some(one.get_name())
+            );
+        }
+    }
+}

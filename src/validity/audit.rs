@@ -1,0 +1,191 @@
+//! Whether the top rows of a count are there through replication.
+
+use foldhash::HashMap;
+
+use super::Plan;
+use super::findings::{Finder, Finding};
+use crate::analysis::{Ends, Method};
+use crate::input::FileKind;
+use crate::job::Job;
+use crate::output::{Columns, Kind, decimal};
+use crate::summary::amount;
+use crate::{Analysis, Counted, Input, Level, Resources, Result, RowOptions, Summary, Table};
+
+const PAGE: Option<Level> = Some(Level::Page);
+const SITE: Option<Level> = Some(Level::Site);
+/// The name of each counting, its two columns, and its levels.
+pub(crate) const COUNTINGS: [(&str, [&str; 2], Ends<Option<Level>>); 5] = [
+    ("all", ["all", "all_rank"], [None, None]),
+    ("page-page", ["page_page", "page_page_rank"], [PAGE, PAGE]),
+    ("site-page", ["site_page", "site_page_rank"], [SITE, PAGE]),
+    ("page-site", ["page_site", "page_site_rank"], [PAGE, SITE]),
+    ("site-site", ["site_site", "site_site_rank"], [SITE, SITE]),
+];
+/// A row is marked if a pair that is found gives it more than one link, and at least this share.
+const TELLING_SHARE: f64 = 0.2;
+const LISTED_FINDINGS: usize = 10;
+
+/// What [`audit`] finds.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Audit {
+    /// The top rows, with their count and rank under each counting, and their largest contributor.
+    pub table: Table,
+    /// Sitewide links and interlinked databases, in the form that [`Selection::exclude_pairs`](crate::Selection) takes.
+    pub pairs: Table,
+    /// What was read, and what was left out.
+    pub summary: Summary,
+}
+
+/// Audits the top rows of a count of links: the first 20, unless it has a `top` of its own.
+pub fn audit(analysis: &Analysis, input: &Input, resources: &Resources) -> Result<Audit> {
+    super::require_links(analysis, "audit", false)?;
+    let mut plan = Plan::default();
+    let auditor = Auditor::new(analysis, &mut plan);
+    let counted = Job::new(input, resources)?.count(&plan.analyses, &mut Default::default())?;
+    let (rows, findings) = auditor.finish(&counted)?;
+    let mut summary = counted.summary;
+    summary.truncate(1);
+    findings.iter().take(LISTED_FINDINGS).for_each(|finding| summary.warn_of_result(finding.to_string()));
+    summary.note(match findings.len() as u64 {
+        _ if summary.holds(&[FileKind::HostTable]) => {
+            "A host-level list has no pages, so what needs them is empty.".to_owned()
+        }
+        0 => "Found no sitewide links and no interlinked databases.".to_owned(),
+        found => format!(
+            "Found {}: --pairs FILE lists them for --exclude-pairs.",
+            amount(found, "replicated pair")
+        ),
+    });
+    Ok(Audit {
+        table: Table::of(AuditedRow::columns(&analysis.method.sides()), AuditedRow::cells(&rows))?,
+        pairs: Finding::table(&findings)?,
+        summary,
+    })
+}
+
+pub(crate) struct AuditedRow {
+    pub keys: Vec<String>,
+    pub count: u64,
+    /// The count and the rank under each of [`COUNTINGS`] that is valid. Equal counts share the best rank.
+    pub ranks: [Option<[u64; 2]>; 5],
+    pub contributor: Option<(String, f64)>,
+    pub warning: &'static str,
+}
+
+/// The tables that an audit is made of.
+pub(crate) struct Auditor {
+    top: usize,
+    countings: [Option<usize>; 5],
+    contributors: usize,
+    /// Whether a row is one pair of sites, whose contributors are then its target pages.
+    is_pair: bool,
+    /// Whether the contributors are those of the count itself, and not of a finer one.
+    has_shares: bool,
+    finder: Finder,
+}
+
+impl Auditor {
+    pub fn new(analysis: &Analysis, plan: &mut Plan) -> Auditor {
+        let Method { reported, counted, .. } = analysis.method;
+        let rows = RowOptions { top: analysis.rows.top.or(Some(20)), total: false, ..analysis.rows.clone() };
+        let top = plan.add(analysis.clone().with_rows(rows));
+        let is_valid = |levels: [Option<Level>; 2]| {
+            levels == [None; 2] || (levels[0] >= reported[0] && levels[1] >= reported[1])
+        };
+        let countings =
+            COUNTINGS.map(|(.., levels)| is_valid(levels).then(|| plan.links(analysis, reported, levels, 0)));
+        let is_pair = reported.iter().all(|&level| level >= SITE);
+        let detail = [SITE, if is_pair { PAGE } else { SITE }];
+        let has_shares = counted == [None; 2] || (counted[0] >= detail[0] && counted[1] >= detail[1]);
+        let contributors =
+            plan.add(analysis.with_method(Method { detail, skips_hosts: true, ..analysis.method.clone() }));
+        Auditor { top, countings, contributors, is_pair, has_shares, finder: Finder::new(analysis, plan) }
+    }
+
+    pub fn finish(&self, counted: &Counted) -> Result<(Vec<AuditedRow>, Vec<Finding>)> {
+        let (tables, has_pages) = (&counted.tables, !counted.summary.holds(&[FileKind::HostTable]));
+        let (mut rows, mut indexes) = (Vec::new(), HashMap::default());
+        for row in tables[self.top].rows()? {
+            let (mut keys, count) = row.map(|row| (row.cells, row.count))?;
+            keys.pop();
+            indexes.insert(keys.join("\t").into_bytes(), rows.len());
+            rows.push(AuditedRow { keys, count, ranks: [None; 5], contributor: None, warning: "" });
+        }
+        let width = tables[self.top].columns.keys;
+        let find =
+            |line: &[u8]| indexes.get(&line[..memchr::memchr_iter(b'\t', line).nth(width - 1)?]).copied();
+        for (at, (table, (.., levels))) in self.countings.iter().zip(COUNTINGS).enumerate() {
+            let Some(table) = table.filter(|_| has_pages || !levels.contains(&PAGE)) else { continue };
+            let (mut seen, mut last) = (0, [0; 2]);
+            tables[table].for_each(|count, line| {
+                seen += 1;
+                last = if count == last[0] { last } else { [count, seen] };
+                find(line).into_iter().for_each(|index| rows[index].ranks[at] = Some(last));
+                Ok(())
+            })?;
+        }
+        let findings = if has_pages { self.finder.find(tables)? } else { Vec::new() };
+        if self.has_shares && (has_pages || !self.is_pair) {
+            self.add_contributors(&tables[self.contributors], &findings, &mut rows, find)?;
+        }
+        Ok((rows, findings))
+    }
+
+    fn add_contributors(
+        &self,
+        contributors: &Table,
+        findings: &[Finding],
+        rows: &mut [AuditedRow],
+        find: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<()> {
+        let mut reasons = HashMap::default();
+        for finding @ Finding { sites: [source, target], page, .. } in findings {
+            reasons.entry([source.as_str(), target]).or_insert(finding.reason());
+            reasons.extend(page.as_deref().map(|page| ([source.as_str(), page], finding.reason())));
+        }
+        contributors.for_each(|count, line| {
+            let Some(row) = find(line).map(|index| &mut rows[index]) else { return Ok(()) };
+            let (line, share) = (String::from_utf8_lossy(line), count as f64 / row.count as f64);
+            let mut cells = line.rsplit('\t').skip(1);
+            let ends @ [source, target] = [(); 2].map(|()| cells.next().unwrap_or_default());
+            if row.contributor.is_none() {
+                let is_new = |end: &&str| !row.keys.iter().any(|key| key == end);
+                let new = Vec::from_iter(ends.into_iter().skip(self.is_pair.into()).filter(is_new));
+                row.contributor =
+                    Some((if new.is_empty() { target.to_owned() } else { new.join(" > ") }, share));
+            }
+            let own = (self.is_pair && !reasons.contains_key(&ends)).then(|| [source, row.keys[1].as_str()]);
+            let of_pair = own.and_then(|own| reasons.get(&own)).filter(|&&reason| reason != "sitewide link");
+            let telling = reasons.get(&ends).filter(|_| count > 1 && share >= TELLING_SHARE);
+            if row.warning.is_empty() && row.count > 1 {
+                row.warning = telling.or(of_pair).copied().unwrap_or_default();
+            }
+            Ok(())
+        })
+    }
+}
+
+impl AuditedRow {
+    pub fn columns(sides: &[&'static str]) -> Columns {
+        let columns = Columns::new(false, sides).with(Kind::Whole, &["count"]);
+        let columns =
+            COUNTINGS.iter().fold(columns, |columns, (_, names, _)| columns.with(Kind::Whole, names));
+        columns
+            .with(Kind::Text, &["contributor"])
+            .with(Kind::Decimal, &["share"])
+            .with(Kind::Text, &["warning"])
+    }
+
+    pub fn cells(rows: &[AuditedRow]) -> impl Iterator<Item = Vec<String>> {
+        let cells = |row: &AuditedRow| {
+            let ranks = row.ranks.iter().flat_map(|ranked| {
+                ranked.map(|both| both.map(|number| number.to_string())).unwrap_or_default()
+            });
+            let (contributor, share) = row.contributor.clone().unzip();
+            let last = [contributor.unwrap_or_default(), decimal(share), row.warning.to_owned()];
+            row.keys.iter().cloned().chain([row.count.to_string()]).chain(ranks).chain(last).collect()
+        };
+        rows.iter().map(cells)
+    }
+}

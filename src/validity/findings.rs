@@ -1,0 +1,116 @@
+//! Pairs of sites whose links are replicated: sitewide links, and databases that refer to each other.
+
+use std::fmt;
+
+use foldhash::HashMap;
+
+use super::Plan;
+use crate::output::{Columns, Kind};
+use crate::summary::grouped;
+use crate::{Analysis, Level, Result, Table};
+
+/// A sitewide link is on at least this many of a site's pages, and on at least half of them.
+const SITEWIDE_PAGES: u64 = 10;
+/// Databases link from and to at least this many pages. They also do so from half of the source's pages, or make a
+/// quarter of the target's inlinks, which two large sites that merely cite each other do not.
+const DATABASE_PAGES: u64 = 20;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub sites: [String; 2],
+    /// The page that a sitewide link leads to.
+    pub page: Option<String>,
+    pub source_pages: u64,
+    pub target_pages: u64,
+}
+
+/// The tables that findings are made of.
+pub(super) struct Finder {
+    /// Source pages, for each source site and target page.
+    repeated: usize,
+    /// Source pages, and target pages, for each pair of sites.
+    pairs: [usize; 2],
+    pages: usize,
+    inlinks: usize,
+}
+
+impl Finder {
+    pub fn new(base: &Analysis, plan: &mut Plan) -> Finder {
+        let [site, page] = [Level::Site, Level::Page].map(Some);
+        let mut repeated = base.with_method(crate::analysis::Method::links([site, page], [page, page]));
+        (repeated.method.detail, repeated.method.skips_hosts) = ([None, site], true);
+        repeated.rows.min_count = Some(SITEWIDE_PAGES);
+        Finder {
+            repeated: plan.add(repeated),
+            pairs: [[page, site], [site, page]]
+                .map(|counted| plan.links(base, [site, site], counted, DATABASE_PAGES)),
+            pages: plan.pages(base, Level::Site),
+            inlinks: plan.links(base, [None, site], [page, page], 0),
+        }
+    }
+
+    /// The largest first.
+    pub fn find(&self, tables: &[Table]) -> Result<Vec<Finding>> {
+        let large = |table: usize| -> Result<HashMap<String, u64>> {
+            let rows =
+                tables[table].rows()?.take_while(|row| !matches!(row, Ok(row) if row.count < SITEWIDE_PAGES));
+            rows.map(|row| row.map(|row| (row.cells[..row.cells.len() - 1].join("\t"), row.count))).collect()
+        };
+        let (pages, inlinks, target_pages) =
+            (large(self.pages)?, large(self.inlinks)?, large(self.pairs[1])?);
+        let of = |table: &HashMap<String, u64>, key: &str| table.get(key).copied().unwrap_or(0);
+        let mut findings = Vec::new();
+        for row in tables[self.repeated].rows()? {
+            let (cells, source_pages) = row.map(|row| (row.cells, row.count))?;
+            if 2 * source_pages >= of(&pages, &cells[0]) {
+                let (sites, page) = ([cells[0].clone(), cells[2].clone()], Some(cells[1].clone()));
+                findings.push(Finding { sites, page, source_pages, target_pages: 1 });
+            }
+        }
+        for row in tables[self.pairs[0]].rows()? {
+            let (cells, source_pages) = row.map(|row| (row.cells, row.count))?;
+            let target_pages = of(&target_pages, &cells[..2].join("\t"));
+            let dominates = 2 * source_pages >= of(&pages, &cells[0])
+                || 4 * source_pages.max(target_pages) >= of(&inlinks, &cells[1]);
+            if target_pages >= DATABASE_PAGES && dominates {
+                findings.push(Finding {
+                    sites: [cells[0].clone(), cells[1].clone()],
+                    page: None,
+                    source_pages,
+                    target_pages,
+                });
+            }
+        }
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.source_pages));
+        Ok(findings)
+    }
+}
+
+impl Finding {
+    pub fn reason(&self) -> &'static str {
+        if self.page.is_some() { "sitewide link" } else { "interlinked databases" }
+    }
+
+    /// In the form that `--exclude-pairs` takes.
+    pub fn table(findings: &[Finding]) -> Result<Table> {
+        let columns = Columns::new(false, &["source", "target"]).with(Kind::Text, &["reason"]);
+        let cells = |finding: &Finding| {
+            let [source, target] = finding.sites.clone();
+            let pages = [finding.source_pages, finding.target_pages].map(|pages| pages.to_string());
+            [&[source, finding.page.clone().unwrap_or(target), finding.reason().to_owned()][..], &pages]
+                .concat()
+        };
+        Table::of(columns.with(Kind::Whole, &["source_pages", "target_pages"]), findings.iter().map(cells))
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [source, target] = &self.sites;
+        write!(out, "{}: {} pages of {source} link to ", self.reason(), grouped(self.source_pages))?;
+        match &self.page {
+            Some(page) => out.write_str(page),
+            None => write!(out, "{} pages of {target}", grouped(self.target_pages)),
+        }
+    }
+}
