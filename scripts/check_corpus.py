@@ -19,6 +19,7 @@ from pathlib import Path
 import ada_url
 
 from check_lists import check_lists
+from checking import run_checks
 from measure import LINKFOLD
 
 FIGURES = {
@@ -159,13 +160,8 @@ def check_reference(corpus: Path) -> Iterator[str | None]:
 
 
 def main() -> None:
-    corpus, failed = Path(sys.argv[1]) / "corpus", False
-    for check in [check_figures, check_damage, check_every_file, check_twins, check_lists, check_suffixes, check_urls, check_reference]:
-        outcomes = list(check(corpus))
-        faults = [fault for fault in outcomes if fault]
-        print(f"{check.__name__}: {len(outcomes) - len(faults)} of {len(outcomes)} hold", *faults, sep="\n  ", flush=True)
-        failed |= bool(faults) or not outcomes
-    sys.exit(failed)
+    archives = [check_figures, check_damage, check_every_file, check_twins]
+    run_checks([*archives, check_lists, check_suffixes, check_urls, check_reference], Path(sys.argv[1]) / "corpus")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Count from a real S3 server on loopback, which this script starts and stops, and compare with local files.
 
-    check_s3.py RCLONE
+check_s3.py RCLONE
 """
 
 import os

@@ -40,7 +40,9 @@ def arc(more_fields: str) -> list[bytes]:
         (LINKS[0][0], "20240315120000", "text/html; charset=utf-8", f"{HEAD}<a href='{B}'>"),
         (C, "202403151200", "text/html", f"<a href='{D}'>"),
     ]
-    return [f"{url} 192.0.2.7 {date} {kind}{more_fields} {len(body)}\n{body}\n".encode() for url, date, kind, body in records]
+    return [
+        f"{url} 192.0.2.7 {date} {kind}{more_fields} {len(body)}\n{body}\n".encode() for url, date, kind, body in records
+    ]
 
 
 def wat_of_arc(source: str, target: str) -> bytes:
@@ -103,14 +105,17 @@ def lists() -> dict[str, bytes]:
         f"{D},{C},0,1,01/03/2024\nhttp://z.example/,{A},1,0,15/03/2024\n",
         "unleashed.csv": f"crawl_date,src,dest,anchor\n20240315,{A},{B},http://z.example/\n20240315,{C},{D},z.example\n",
         "socscibot.txt": "\tb.example/\na.example/p%20q\t1\nz.example/\t5\n\td.example/x\n.c.example/\t1\n",
-        "crawl.log": log(A, "-", "-", "text/html") + log(B, "L", A, "text/html") + log(D, "LL", C, "text/html")
-        + log("http://z.example/i.png", "E", A, "image/png") + log("dns:z.example", "P", A, "text/dns"),
+        "crawl.log": log(A, "-", "-", "text/html")
+        + log(B, "L", A, "text/html")
+        + log(D, "LL", C, "text/html")
+        + log("http://z.example/i.png", "E", A, "image/png")
+        + log("dns:z.example", "P", A, "text/dns"),
         "hosts-unleashed.csv": "crawl_date,src_domain,dest_domain,count\n20240315,a.example,b.example,3\n"
         "20240315,c.example,d.example,2\n",
         "hosts-arch.csv": "crawl_date, source, target, count\n20240315, a.example, b.example, 3\n"
         "20240315, c.example, d.example, 2\n",
         "hosts-uk.tsv": "2024|a.example|b.example\t3\n2024|www.c.example|d.example\t2\n",
-        "urls-search-console.csv": f"Linking page,Last crawled\n{A},2024-03-15\n{C},\"Mar 1, 2024\"\n",
+        "urls-search-console.csv": f'Linking page,Last crawled\n{A},2024-03-15\n{C},"Mar 1, 2024"\n',
         "urls.cdx": f" CDX b m a\n20240315120000 text/html {A}\n20240315120000 text/html {C}\n",
         "urls-bare.cdx": f"example,a)/p%20q 20240315120000 {A} text/html 200\nexample,c)/ 20240315120000 {C} text/html 200\n",
         "urls.cdxj": f'!meta {{}}\nexample,a)/ 20240315120000 {{"url": "{A}"}}\nexample,c)/ 20240315120000 {{"url": "{C}"}}\n',
@@ -129,7 +134,14 @@ def write_tables(folder: Path) -> None:
     book = openpyxl.Workbook()
     book.active.append(["Notes on the next sheet"])
     sheet, noon = book.create_sheet("Links"), datetime.fromisoformat("2024-03-15 12:00")
-    for row in [["Links in March"], [], [None, "Source", "Target", "Date", "Nofollow"], [None, A, B, noon, False], [], [None, C, D, noon, True]]:
+    for row in [
+        ["Links in March"],
+        [],
+        [None, "Source", "Target", "Date", "Nofollow"],
+        [None, A, B, noon, False],
+        [],
+        [None, C, D, noon, True],
+    ]:
         sheet.append(row)
     book.save(folder / "links.xlsx")
     rows = f"values ('{B}', [1], '{A}', date '2024-03-15', false), ('{D}', [], '{C}', date '2024-03-01', true)"

@@ -11,10 +11,12 @@ use crate::output::{Columns, Kind, decimal};
 use crate::summary::amount;
 use crate::{Analysis, Counted, Input, Level, Resources, Result, RowOptions, Summary, Table};
 
+type Levels = Ends<Option<Level>>;
+
 const PAGE: Option<Level> = Some(Level::Page);
 const SITE: Option<Level> = Some(Level::Site);
 /// The name of each counting, its two columns, and its levels.
-pub(crate) const COUNTINGS: [(&str, [&str; 2], Ends<Option<Level>>); 5] = [
+pub(crate) const COUNTINGS: [(&str, [&str; 2], Levels); 5] = [
     ("all", ["all", "all_rank"], [None, None]),
     ("page-page", ["page_page", "page_page_rank"], [PAGE, PAGE]),
     ("site-page", ["site_page", "site_page_rank"], [SITE, PAGE]),

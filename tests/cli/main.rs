@@ -1,8 +1,12 @@
 //! The command line, run as users run it. One binary, since each would take seconds to link.
 
 mod archives;
+mod checks;
 mod cluster;
 mod colinks;
+mod crawl;
+mod docs;
+mod exports;
 mod formats;
 mod links_on_pages;
 mod lists;
@@ -10,7 +14,9 @@ mod memory;
 mod method;
 mod output;
 mod pipelines;
+mod quality;
 mod remote;
+mod report;
 mod selection;
 mod server;
 mod store;

@@ -76,6 +76,19 @@ impl Ran {
         self.exits(0).out.lines().skip(1).map(|line| line.replace('\t', " ")).collect()
     }
 
+    /// The cells of a successful run under one header.
+    #[track_caller]
+    pub fn column(&self, name: &str) -> Vec<&str> {
+        let mut lines = self.exits(0).out.lines().map(|line| line.split('\t'));
+        let at = lines.next().unwrap().position(|header| header == name).unwrap();
+        lines.map(|mut cells| cells.nth(at).unwrap()).collect()
+    }
+
+    #[track_caller]
+    pub fn numbers(&self, name: &str) -> Vec<f64> {
+        self.column(name).iter().map(|cell| cell.parse().unwrap()).collect()
+    }
+
     #[track_caller]
     pub fn exits(&self, status: i32) -> &Ran {
         assert_eq!(self.status, status, "{}", self.err);
