@@ -8,6 +8,7 @@ use linkfold::fuzzing;
 static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("FUZZ_TARGET").as_deref() {
     Ok("archives" | "lists") => fuzzing::file,
     Ok("html") => fuzzing::html,
+    Ok("json") => fuzzing::json,
     Ok("urls") => fuzzing::url,
     Ok("options") => fuzzing::options,
     other => panic!("FUZZ_TARGET is {other:?}"),

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Race linkfold against peers.py on generated crawls, and print a Markdown table.
 
-    benchmark.py DIR [--rounds 3] [--only JOB:INPUT ...]
+    benchmark.py DIR [--rounds 3] [--only JOB:INPUT ... workers] [--archives FOLDER]
 
 Inputs that are missing from DIR are made first. Before any timing, each peer's number of rows and sum of
 counts must equal those of linkfold's full result. Each figure is the median of whole processes.
@@ -20,11 +20,13 @@ JOBS = {
     "colinks": "colinks --level site --count site-site",
 }
 RACES = ["inlinks:tsv", "graph:tsv", "colinks:tsv", "inlinks:wat", "inlinks:warc"]
+# Real archives, and the copies of each that make one of eight files. The peers' short cuts are wrong on them.
+REAL = {"commoncrawl-2026.warc.wat.gz": 40, "heritrix-2008.warc.gz": 12}
 PEERS = {"tsv": ["duckdb", "polars"], "wat": ["fastwarc"], "warc": ["fastwarc"]}
 
 
-def linkfold(job: str, files: list[str], *more: str) -> list[str]:
-    return [LINKFOLD, *JOBS[job].split(), *files, "--workers", "2", "--quiet", *more]
+def linkfold(job: str, files: list[str], *more: str, workers: int = 2) -> list[str]:
+    return [LINKFOLD, *JOBS[job].split(), *files, "--workers", str(workers), "--quiet", *more]
 
 
 def peer(name: str, job: str, files: list[str]) -> list[str]:
@@ -37,6 +39,33 @@ def full_answer(job: str, files: list[str]) -> str:
         column = next(process.stdout).split().index(b"count")
         counts = [int(line.split(b"\t")[column]) for line in process.stdout]
     return f"{len(counts)} {sum(counts)}"
+
+
+def beside(own: Measured, inflate: Measured) -> list[str]:
+    return [f"{inflate.seconds:.2f} s", f"{own.seconds / inflate.seconds:.2f}"]
+
+
+def in_turn(commands: list[list[str]], rounds: int) -> list[Measured]:
+    runs = [[measure(command) for command in commands] for _ in range(rounds)]
+    return [median(list(measured)) for measured in zip(*runs, strict=True)]
+
+
+def real(archive: Path, folder: Path, rounds: int) -> str:
+    (folder / "real").mkdir(exist_ok=True)
+    files = [str(folder / "real" / f"{number}-{archive.name}") for number in range(8)]
+    for file in files:
+        Path(file).write_bytes(archive.read_bytes() * REAL[archive.name])
+    own, inflate = in_turn([linkfold("inlinks", files, "--top", "100"), peer("inflate", "inlinks", files)], rounds)
+    return f"| inlinks | {archive.name} | {own} | | | {' | '.join(beside(own, inflate))} |"
+
+
+def scaling(folder: Path, rounds: int) -> None:
+    files, joined = standard_input(folder, "wat"), folder / "joined.warc.wat.gz"
+    joined.write_bytes(b"".join(Path(file).read_bytes() for file in files))
+    print("\n| inlinks from WAT | One worker | Two workers | Times as fast |\n|---|--:|--:|--:|")
+    for name, inputs in [("8 files", files), ("One file", [str(joined)])]:
+        one, two = in_turn([linkfold("inlinks", inputs, "--top", "100", workers=workers) for workers in [1, 2]], rounds)
+        print(f"| {name} | {one.seconds:.2f} s | {two.seconds:.2f} s | {one.seconds / two.seconds:.2f} |")
 
 
 def race(job: str, kind: str, folder: Path, rounds: int) -> str:
@@ -55,10 +84,10 @@ def race(job: str, kind: str, folder: Path, rounds: int) -> str:
     took = {name: median(measured) for name, measured in runs.items()}
     ratio = min(took[name].seconds for name in PEERS[kind]) / took["linkfold"].seconds
     peers = "; ".join(f"{name} {took[name]}" for name in PEERS[kind])
-    cells = [job, kind.upper(), took["linkfold"], peers, f"{ratio:.1f}", f"{took['inflate'].seconds:.2f} s"]
+    cells = [job, kind.upper(), took["linkfold"], peers, f"{ratio:.1f}", *beside(took["linkfold"], took["inflate"])]
     rows = [cells]
     if "all rows" in took:
-        rows.append([f"graph, writing all {int(answer.split()[0]):,} rows", "TSV", took["all rows"], "", "", ""])
+        rows.append([f"graph, writing all {int(answer.split()[0]):,} rows", "TSV", took["all rows"], "", "", "", ""])
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows)
 
 
@@ -66,12 +95,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only", nargs="+", choices=RACES, default=RACES)
+    parser.add_argument("--only", nargs="+", choices=[*RACES, "workers"], default=[*RACES, "workers"])
+    parser.add_argument("--archives", type=Path, help=f"a folder with {' and '.join(REAL)}")
     arguments = parser.parse_args()
-    print("| Job | Input | linkfold | Peers | Times as fast as the faster peer | inflate |\n|---|---|--:|---|--:|--:|")
-    for name in arguments.only:
-        job, kind = name.split(":")
+    print("| Job | Input | linkfold | Peers | Times as fast as the faster peer | inflate | Times as long as inflate |")
+    print("|---|---|--:|---|--:|--:|--:|")
+    for job, kind in (name.split(":") for name in arguments.only if name in RACES):
         print(race(job, kind, arguments.folder, arguments.rounds), flush=True)
+    for name in REAL if arguments.archives else []:
+        print(real(arguments.archives / name, arguments.folder, arguments.rounds), flush=True)
+    if "workers" in arguments.only:
+        scaling(arguments.folder, arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,9 @@ import tempfile
 from pathlib import Path
 
 import manuals
+from benchmark import in_turn
 from checking import output
-from measure import LINKFOLD, measure, median
+from measure import LINKFOLD
 
 # textstat would download NLTK's copy of the CMU dictionary.
 TEXTSTAT = r"""
@@ -31,8 +32,7 @@ def race(warcs: list[Path], folder: Path) -> None:
         "Fathom": ["perl", "-e", f'open STDIN, "<", $ARGV[0]; {manuals.FATHOM}', str(text)],
         "textstat": [sys.executable, "-c", TEXTSTAT, str(text)],
     }
-    rounds = [[measure(["taskset", "-c", "0", *command]) for command in commands.values()] for _ in range(3)]
-    took = [median(list(runs)) for runs in zip(*rounds, strict=True)]
+    took = in_turn([["taskset", "-c", "0", *command] for command in commands.values()], 3)
     print(f"| {len(pages):,} pages | Time and memory | Times as long |\n|---|--:|--:|")
     for name, measured in zip(commands, took, strict=True):
         print(f"| {name} | {measured} | {measured.seconds / took[0].seconds:.0f} |")

@@ -14,8 +14,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from benchmark import JOBS, linkfold, peer
-from measure import LINKFOLD, SCRIPTS, Measured, measure, median, standard_input
+from benchmark import JOBS, in_turn, linkfold, peer
+from measure import LINKFOLD, SCRIPTS, Measured, measure, standard_input
 
 
 def with_disk(command: list[str], folder: Path) -> tuple[Measured, float]:
@@ -85,8 +85,7 @@ def cluster(folder: Path) -> None:
     for job, words in JOBS.items():
         arguments, before = [*words.split(), *standard_input(folder, "tsv"), "--top", "100", "-q"], loopback_bytes()
         commands = [[LINKFOLD, *arguments, "--workers", "2"], [*launcher, *arguments, "--workers", "1"]]
-        rounds = [[measure(command) for command in commands] for _ in range(3)]
-        one, two = (median(list(runs)) for runs in zip(*rounds, strict=True))
+        one, two = in_turn(commands, 3)
         assert one.output == two.output
         row(job, one, two, f"{two.seconds / one.seconds:.2f}", f"{(loopback_bytes() - before) / 3e6:.0f} MB")
 

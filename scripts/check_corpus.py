@@ -149,14 +149,10 @@ def check_reference(corpus: Path) -> Iterator[str | None]:
         for job in COMPARED_JOBS:
             arguments = [*job.split(), str(corpus / "archives" / name)]
             with tempfile.TemporaryFile() as expected:
-                subprocess.run(
-                    [sys.executable, corpus.parent / "tools/reference.py", *arguments], stdout=expected, check=True
-                )
+                subprocess.run([sys.executable, corpus.parent / "tools/reference.py", *arguments], stdout=expected, check=True)
                 for more in [[], suffix_list]:
                     expected.seek(0)
-                    yield (
-                        None if linkfold(*arguments, *more).stdout == expected.read() else f"{job} {more} differs on {name}"
-                    )
+                    yield (None if linkfold(*arguments, *more).stdout == expected.read() else f"{job} {more} differs on {name}")
 
 
 def main() -> None:

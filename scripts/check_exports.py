@@ -72,10 +72,9 @@ READERS: list[tuple[str, Callable[[Path], Edges]]] = [
 
 def check_formats(folder: Path) -> Outcomes:
     urls = [f"s{site}.example/" for site in range(len(NAMES))] + PAGES
-    links = [
-        f"http://{a}\thttp://{b}\n" * (1 + i * j % 3) for i, a in enumerate(urls) for j, b in enumerate(urls) if (i + j) % 3
-    ]
-    (folder / "in.tsv").write_text("".join(links))
+    links = [f"http://{a}\thttp://{b}\n" * (1 + i * j % 3) for i, a in enumerate(urls) for j, b in enumerate(urls) if (i + j) % 3]
+    # A file that starts with control characters is taken for binary.
+    (folder / "in.tsv").write_text("http://s0.example/\thttp://s1.example/\n" * 20 + "".join(links))
     (folder / "sites").write_text("".join(f"s{site}.example\t{name}\n" for site, name in enumerate(NAMES)))
     (folder / "p.toml").write_text("sites = 'sites'\ncount = 'all'\n[analysis.pairs]\nkind = 'colinks'\n")
     output("init", folder / "store", "--pipeline", folder / "p.toml")
@@ -98,9 +97,7 @@ def check_formats(folder: Path) -> Outcomes:
                 (*(ends if job[0] == "links" else sorted(ends)), count) for *ends, count in (edge[:3] for edge in read(file))
             ]
             if name == "pajek":
-                found = [
-                    (*(end.replace("%22", '"') if "hi" in end else end for end in ends), count) for *ends, count in found
-                ]
+                found = [(*(end.replace("%22", '"') if "hi" in end else end for end in ends), count) for *ends, count in found]
             yield expect(sorted(found) == sorted(expected), f"{job[0]} as {name}: {set(found) ^ set(expected)}")
 
 
@@ -111,9 +108,7 @@ def check_countries(folder: Path) -> Outcomes:
     writer.to_db_file(str(folder / "countries.mmdb"))
     with open(folder / "ip.warc", "w", newline="") as warc:
         for site, address, targets in [("a.com", 1, "b.com c.co.uk d.org"), ("b.com", 200, "a.com")]:
-            block = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + "".join(
-                f"<a href=//{to}>" for to in targets.split()
-            )
+            block = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + "".join(f"<a href=//{to}>" for to in targets.split())
             fields = f"WARC-Target-URI: http://{site}/\r\nWARC-IP-Address: 192.0.2.{address}\r\nContent-Length: {len(block)}"
             warc.write(f"WARC/1.1\r\nWARC-Type: response\r\n{fields}\r\n\r\n{block}\r\n\r\n")
     output("add", folder / "store", folder / "ip.warc", "--crawl", "located")

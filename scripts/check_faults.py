@@ -78,9 +78,7 @@ class Trial:
     def named_files(self) -> set[Path]:
         words = (self.store / "manifest").read_text().split('"')
         return {
-            self.store / ("counts" if word.endswith(".run") else "captures") / word
-            for word in words
-            if word.startswith("lf-")
+            self.store / ("counts" if word.endswith(".run") else "captures") / word for word in words if word.startswith("lf-")
         }
 
     def check_order(self) -> None:
@@ -147,9 +145,7 @@ def main() -> None:
                 process.kill()
                 outcome = trial.judge(process, "a kill")
                 killed[outcome] += process.returncode == -9
-            print(
-                f"{steps[index][0]}: 3 faults at {len(trial.calls)} calls {dict(outcomes)}; kills {dict(killed)}", flush=True
-            )
+            print(f"{steps[index][0]}: 3 faults at {len(trial.calls)} calls {dict(outcomes)}; kills {dict(killed)}", flush=True)
 
 
 if __name__ == "__main__":

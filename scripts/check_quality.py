@@ -33,9 +33,7 @@ def check_readability(warcs: list[Path]) -> Outcomes:
         correlation = pearsonr([float(page[metric]) for page in pages], [scores[at] for scores in theirs]).statistic
         print(f"  {metric}: r = {correlation:.3f} with Fathom on {len(pages)} pages")
         yield expect(correlation >= 0.95, f"{metric} correlates at {correlation}")
-    for page, scores in sorted(zip(pages, theirs, strict=True), key=lambda both: -abs(float(both[0]["fog"]) - both[1][0]))[
-        :4
-    ]:
+    for page, scores in sorted(zip(pages, theirs, strict=True), key=lambda both: -abs(float(both[0]["fog"]) - both[1][0]))[:4]:
         ours = f"{float(page['fog']):.1f} from {page['words']} words in {page['sentences']} sentences"
         print(f"  {page['page']}: fog {ours}; Fathom {scores[0]:.1f} from {scores[3]:.0f} in {scores[4]:.0f}")
 
@@ -73,15 +71,11 @@ def check_statistics(warcs: list[Path]) -> Outcomes:
         numbers = numpy.array(list(own.values()))
         expected = {"pages": len(own), "mean": numbers.mean(), "sd": tstd(numbers)}
         for metric, other in values[row["of"]].items():
-            expected[f"r_{metric}"] = pearsonr(
-                *zip(*((own[page], other[page]) for page in own if page in other), strict=True)
-            )[0]
+            expected[f"r_{metric}"] = pearsonr(*zip(*((own[page], other[page]) for page in own if page in other), strict=True))[0]
         if row["of"] == "ratio":
             expected["from_1_1"] = (numbers >= 1.1).mean()
         for column, number in expected.items():
-            yield expect(
-                abs(float(row[column]) - number) < 1e-5, f"{column} of {row['metric']} is {number}, not {row[column]}"
-            )
+            yield expect(abs(float(row[column]) - number) < 1e-5, f"{column} of {row['metric']} is {number}, not {row[column]}")
 
 
 def check_lowess(warcs: list[Path]) -> Outcomes:

@@ -26,7 +26,7 @@ random.seed(1)
 sites = [row["target"] for row in rows("links", *sys.argv[1:], "--to", "site", "--top", 10)]
 pairs = [rows("links", *sys.argv[1:], "--from", "page", "--to", "site", "--target-in", site) for site in sites]
 inlinks = [[f"http://{row['source']}\thttp://{row['target']}/\n" for row in found] for found in pairs]
-jobs = {
+jobs: dict[str, list[tuple[list[list[str]], list[str]]]] = {
     "Linking pages": [([links], ["--count", "page-site"]) for links in inlinks],
     "Linking sites": [([links], ["--count", "site-site"]) for links in inlinks],
     "Pages that link to both": [(list(both), []) for both in pairwise(inlinks)],

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 seconds=${1:-240}
 targets=("${@:2}")
-[ ${#targets[@]} -gt 0 ] || targets=(archives lists html urls options)
+[ ${#targets[@]} -gt 0 ] || targets=(archives lists html json urls options)
 
 # Only linkfold's own code is instrumented, so the stable compiler will do.
 coverage=(-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-{level=4,inline-8bit-counters,pc-table,trace-compares})
@@ -20,7 +20,8 @@ for target in "${targets[@]}"; do
         archives) cp fixtures/archives/* "$corpus" ;;
         lists) cp fixtures/lists/* "$corpus" ;;
         html | urls) split -C 1500 fixtures/wetlands.warc "$corpus/" ;;
-        options) cp pipelines/* "$corpus" ;;
+        json) cp fixtures/lists/*.jsonl "$corpus" ;;
+    options) cp pipelines/* "$corpus" ;;
     esac
     FUZZ_TARGET=$target target/debug/examples/fuzz "$corpus" -max_total_time="$seconds" -max_len=3000 -timeout=10 \
         -artifact_prefix="target/fuzz/$target-" -print_final_stats=1

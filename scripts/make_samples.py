@@ -40,9 +40,7 @@ def arc(more_fields: str) -> list[bytes]:
         (LINKS[0][0], "20240315120000", "text/html; charset=utf-8", f"{HEAD}<a href='{B}'>"),
         (C, "202403151200", "text/html", f"<a href='{D}'>"),
     ]
-    return [
-        f"{url} 192.0.2.7 {date} {kind}{more_fields} {len(body)}\n{body}\n".encode() for url, date, kind, body in records
-    ]
+    return [f"{url} 192.0.2.7 {date} {kind}{more_fields} {len(body)}\n{body}\n".encode() for url, date, kind, body in records]
 
 
 def wat_of_arc(source: str, target: str) -> bytes:
@@ -145,7 +143,7 @@ def write_tables(folder: Path) -> None:
         sheet.append(row)
     book.save(folder / "links.xlsx")
     rows = f"values ('{B}', [1], '{A}', date '2024-03-15', false), ('{D}', [], '{C}', date '2024-03-01', true)"
-    duckdb.sql(f"from ({rows}) links(target, more, source, date, nofollow)").to_parquet(str(folder / "links.parquet"))
+    duckdb.execute(f"copy (from ({rows}) links(target, more, source, date, nofollow)) to ?", [str(folder / "links.parquet")])
 
 
 def main() -> None:

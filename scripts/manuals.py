@@ -44,9 +44,7 @@ def scored_pages(*warcs: Path) -> list[dict[str, str]]:
 def text_lines(pages: list[dict[str, str]]) -> str:
     """A page on each line, with tabs between blocks. The peers know no blocks, so each gets a full stop."""
     blocks = (page["text"].split(" ¶ ") for page in pages)
-    return "".join(
-        "\t".join(block if block.endswith(tuple(".!?")) else f"{block}." for block in page) + "\n" for page in blocks
-    )
+    return "".join("\t".join(block if block.endswith(tuple(".!?")) else f"{block}." for block in page) + "\n" for page in blocks)
 
 
 def perl(program: str, lines: str) -> list[list[float]]:

@@ -1,5 +1,6 @@
 //! What the targets in `fuzz/` check. Each takes any bytes, and panics only at a fault in linkfold.
 
+use crate::capture::{Capture, Form};
 use crate::option_files::OptionFiles;
 use crate::{Analysis, Pipeline, Question, Segmenter, Selection, input, segment};
 
@@ -8,9 +9,18 @@ pub fn file(bytes: &[u8]) {
     input::oracle::check_reading(bytes, 16 + usize::from(bytes.last().copied().unwrap_or(0)));
 }
 
-/// A page.
+/// A page, for its links and its scores.
 pub fn html(bytes: &[u8]) {
-    input::html::oracle::check_page(&String::from_utf8_lossy(bytes));
+    let page = String::from_utf8_lossy(bytes);
+    input::html::oracle::check_page(&page);
+    let mut capture = Capture::default();
+    (capture.text, capture.form) = (page.into_owned(), Form::Html);
+    crate::quality::Scorer::for_keeping(&capture);
+}
+
+/// The JSON of a WAT record.
+pub fn json(bytes: &[u8]) {
+    input::archive::oracle::check_json(&String::from_utf8_lossy(bytes));
 }
 
 /// A page's address, a zero byte, and a link on it.

@@ -5,15 +5,19 @@
 //! [`pairs`] joins those on their connector and counts. Both take removals as well as additions, and
 //! both give the change in the result; a batch count is the change from nothing.
 
+mod batcher;
 mod part;
 #[cfg(test)]
 mod tests;
 mod weight;
 
+use batcher::{arrange, consolidate};
 use differential_dataflow::difference::{Multiply, Semigroup};
 use differential_dataflow::operators::ThresholdTotal;
-use differential_dataflow::{ExchangeData, VecCollection};
+use differential_dataflow::operators::join::join_traces;
+use differential_dataflow::{AsCollection, ExchangeData, VecCollection};
 pub(crate) use part::{Update, feed, run};
+use timely::container::{CapacityContainerBuilder, PushInto};
 pub(crate) use weight::Weight;
 
 /// Records from before an update are at [`BEFORE`], and the update itself is at [`NOW`].
@@ -43,10 +47,13 @@ pub(crate) fn newest(captures: Collection<'_, (Id, (i64, Id))>) -> Collection<'_
 /// How many links each row stands for, as its multiplicity.
 pub(crate) fn fold(links: Collection<'_, (Id, Item)>, drop_duplicates: bool) -> Collection<'_, Id> {
     // Distinct at X-Y. Differential's own `distinct` would take a negative count for a link.
-    let remaining =
-        if drop_duplicates { links.threshold_total(|_, &copies| i64::from(copies > 0)) } else { links };
+    let remaining = if drop_duplicates {
+        arrange(links).threshold_total(|_, &copies| i64::from(copies > 0))
+    } else {
+        links
+    };
     // Reduce to X'-Y', and count.
-    remaining.map(|(row, _)| row).consolidate()
+    consolidate(remaining.map(|(row, _)| row))
 }
 
 /// One side of the join: `(connector, segment)`, weighted by the links between them.
@@ -69,10 +76,22 @@ where
 {
     // Join on the connector, which multiplies the weights.
     let join = |left: Collection<'scope, (Id, Id), R>, right: Collection<'scope, (Id, Id), R>| {
-        left.arrange_by_key().join_core(right.arrange_by_key(), move |_, &a, &b| pair(a, b))
+        let (left, right) = (left.arrange_by_key(), right.arrange_by_key());
+        // As `join_core`, which would also sort each chunk of pairs, to little gain.
+        let pairs = join_traces::<_, _, _, _, CapacityContainerBuilder<Vec<_>>>(
+            left,
+            right,
+            "Join",
+            move |_, &a, &b, time, m_a: &R, m_b, out| {
+                if let Some(pair) = pair(a, b) {
+                    out.push_into((pair, time, m_a.clone().multiply(m_b)));
+                }
+            },
+        );
+        pairs.as_collection()
     };
     // Count.
-    join(a.change, b.whole).concat(join(a.whole, b.change)).consolidate()
+    consolidate(join(a.change, b.whole).concat(join(a.whole, b.change)))
 }
 
 /// One step of a search from many roots: each `(page, root)` that a link leads to from the frontier, unless it was seen.

@@ -3,7 +3,7 @@
 //! `open` and `sniff` find what a file holds. One thread at a time inflates it and cuts it into chunks of whole
 //! records (`compression`, `window`, and the two framers); any thread parses a chunk (`archive`, `html`, `table`).
 
-mod archive;
+pub(crate) mod archive;
 mod compression;
 mod container;
 pub(crate) mod html;

@@ -5,6 +5,9 @@ mod arc;
 mod coding;
 mod framer;
 mod headers;
+mod json;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod oracle;
 mod record;
 mod syntax;
 mod wat;

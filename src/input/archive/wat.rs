@@ -1,109 +1,148 @@
 //! Turns the JSON of a WAT record into a capture.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::Deserialize;
-use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
-
-use super::Frame;
-use super::record;
+use super::json::{Json, Read, Text};
+use super::{Frame, headers, record};
 use crate::capture::{Capture, Kinds, Link, LinkKind, Role};
 use crate::input::html;
 use crate::input::report::{FileKind, FileReport};
 use crate::tally::Counter;
 
-#[derive(Deserialize)]
-struct Document<'a> {
-    #[serde(borrow, rename = "Envelope")]
-    envelope: Option<Envelope<'a>>,
-}
-
-#[derive(Deserialize)]
+/// What a record says, in whatever order it says it.
+#[derive(Default)]
 struct Envelope<'a> {
-    #[serde(borrow, default, rename = "WARC-Header-Metadata", alias = "ARC-Header-Metadata")]
-    header: Header<'a>,
-    #[serde(borrow, default, rename = "Payload-Metadata")]
-    payload: Payload<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Header<'a> {
-    #[serde(borrow, rename = "WARC-Type")]
+    kinds: Kinds,
+    is_present: bool,
     record_type: Text<'a>,
-    #[serde(rename = "WARC-Target-URI", alias = "Target-URI")]
-    url: Text<'a>,
-    #[serde(rename = "WARC-Date", alias = "Date")]
-    date: Text<'a>,
-    #[serde(rename = "WARC-IP-Address", alias = "IP-Address")]
-    ip: Text<'a>,
-    #[serde(rename = "WARC-Payload-Digest")]
-    digest: Text<'a>,
-}
-
-#[derive(Default, Deserialize)]
-struct Payload<'a> {
-    #[serde(borrow, rename = "HTTP-Response-Metadata")]
-    response: Option<Response<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Response<'a> {
-    #[serde(borrow, rename = "Response-Message")]
-    message: Message<'a>,
-    #[serde(rename = "Headers")]
-    headers: Headers<'a>,
-    #[serde(rename = "HTML-Metadata")]
-    html: Option<Html<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-struct Message<'a> {
-    #[serde(borrow, default, rename = "Status")]
+    /// The URL, date, IP address and digest.
+    fields: [Text<'a>; 4],
+    has_response: bool,
     status: Text<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "PascalCase")]
-struct Html<'a> {
-    #[serde(borrow)]
-    head: Head<'a>,
-    links: Vec<Entry<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "PascalCase")]
-struct Head<'a> {
-    #[serde(borrow)]
+    content_type: Text<'a>,
+    location: Text<'a>,
+    has_html: bool,
+    is_frameset: bool,
     base: Text<'a>,
-    link: Vec<Entry<'a>>,
-    scripts: Vec<Entry<'a>>,
-    metas: Vec<Meta<'a>>,
+    /// Those of `kinds`, and whether each is nofollow.
+    links: Vec<(Text<'a>, LinkKind, bool)>,
+    refreshes: Vec<Text<'a>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Entry<'a> {
-    #[serde(borrow)]
-    path: Text<'a>,
-    url: Option<Text<'a>>,
-    href: Option<Text<'a>>,
-    rel: Text<'a>,
+impl<'a> Envelope<'a> {
+    fn read(&mut self, json: &mut Json<'a>) -> Read {
+        self.is_present = true;
+        json.object(|json, key| match key {
+            "WARC-Header-Metadata" | "ARC-Header-Metadata" => self.read_header(json),
+            "Payload-Metadata" => json.object(|json, key| match key {
+                "HTTP-Response-Metadata" => self.read_response(json),
+                _ => json.skip(),
+            }),
+            _ => json.skip(),
+        })
+    }
+
+    fn read_header(&mut self, json: &mut Json<'a>) -> Read {
+        let [url, date, ip, digest] = &mut self.fields;
+        json.object(|json, key| match key {
+            "WARC-Type" => set(&mut self.record_type, json),
+            "WARC-Target-URI" | "Target-URI" => set(url, json),
+            "WARC-Date" | "Date" => set(date, json),
+            "WARC-IP-Address" | "IP-Address" => set(ip, json),
+            "WARC-Payload-Digest" => set(digest, json),
+            _ => json.skip(),
+        })
+    }
+
+    fn read_response(&mut self, json: &mut Json<'a>) -> Read {
+        self.has_response = true;
+        json.object(|json, key| match key {
+            "Response-Message" => json
+                .object(|json, key| if key == "Status" { set(&mut self.status, json) } else { json.skip() }),
+            "Headers" => json.object(|json, name| match name {
+                _ if name.eq_ignore_ascii_case("Content-Type") => set(&mut self.content_type, json),
+                _ if name.eq_ignore_ascii_case("Location") => set(&mut self.location, json),
+                _ => json.skip(),
+            }),
+            "HTML-Metadata" => self.read_html(json),
+            _ => json.skip(),
+        })
+    }
+
+    fn read_html(&mut self, json: &mut Json<'a>) -> Read {
+        self.has_html = true;
+        self.links.reserve(64);
+        json.object(|json, key| match key {
+            "Links" => self.read_links(json),
+            "Head" => json.object(|json, key| match key {
+                "Base" => set(&mut self.base, json),
+                "Link" | "Scripts" => self.read_links(json),
+                "Metas" if self.kinds.contains(LinkKind::Redirect) => json.array(|json| self.read_meta(json)),
+                _ => json.skip(),
+            }),
+            _ => json.skip(),
+        })
+    }
+
+    fn read_links(&mut self, json: &mut Json<'a>) -> Read {
+        json.array(|json| {
+            let (mut path, mut url, mut href, mut rel) = (Text::default(), None, None, Text::default());
+            json.object(|json, key| match key {
+                "path" => set(&mut path, json),
+                "url" => set(url.insert(Text::default()), json),
+                "href" => set(href.insert(Text::default()), json),
+                "rel" => set(&mut rel, json),
+                _ => json.skip(),
+            })?;
+            let (path, has) = (path.get(), |token| html::has_token(rel.get().as_bytes(), token));
+            self.is_frameset |= path == "FRAME@/src";
+            let kind = match &*path {
+                "A@/href" | "AREA@/href" => LinkKind::Anchor,
+                "FRAME@/src" | "IFRAME@/src" => LinkKind::Frame,
+                "IMG@/src" => LinkKind::Image,
+                "SCRIPT@/src" => LinkKind::Script,
+                "LINK@/href" if has("stylesheet") => LinkKind::Style,
+                _ => return Ok(()),
+            };
+            if let Some(href) = url.or(href).filter(|_| self.kinds.contains(kind)) {
+                self.links.push((href, kind, has("nofollow")));
+            }
+            Ok(())
+        })
+    }
+
+    fn read_meta(&mut self, json: &mut Json<'a>) -> Read {
+        let (mut name, mut content) = Default::default();
+        json.object(|json, key| match key {
+            "http-equiv" => set(&mut name, json),
+            "content" => set(&mut content, json),
+            _ => json.skip(),
+        })?;
+        self.refreshes.extend(name.get().eq_ignore_ascii_case("refresh").then_some(content));
+        Ok(())
+    }
+
+    fn add_links(&self, capture: &mut Capture) {
+        capture.base.push_str(&decode_references(self.base));
+        for &(href, kind, nofollow) in &self.links {
+            capture.push(Link { nofollow, ..Link::new(&decode_references(href), kind) });
+        }
+        for &content in &self.refreshes {
+            if let Some(href) = html::refresh_target(&decode_references(content)) {
+                capture.push(Link::new(href, LinkKind::Redirect));
+            }
+        }
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
-struct Meta<'a> {
-    #[serde(borrow)]
-    http_equiv: Text<'a>,
-    content: Text<'a>,
+#[inline(always)]
+fn set<'a>(field: &mut Text<'a>, json: &mut Json<'a>) -> Read {
+    json.text().map(|text| *field = text)
 }
 
 /// Fills `capture` and returns true, or returns false for a record that is about no response.
 pub(super) fn parse(
-    json: &[u8],
+    block: &[u8],
     frame: &Frame,
     kinds: Kinds,
     capture: &mut Capture,
@@ -113,75 +152,45 @@ pub(super) fn parse(
         report.tally.add(Counter::Oversized, 1);
         return false;
     }
-    // Checking the whole record as UTF-8 costs less than checking each of its keys.
-    let parsed = str::from_utf8(json).map_or_else(|_| serde_json::from_slice(json), serde_json::from_str);
-    let Envelope { header, payload } = match parsed {
-        Ok(Document { envelope: Some(envelope) }) => envelope,
+    let text = encoding_rs::UTF_8.decode_with_bom_removal(block).0;
+    let (mut json, mut envelope) = (Json::new(&text), Envelope { kinds, ..Envelope::default() });
+    let read = json.object(|json, key| if key == "Envelope" { envelope.read(json) } else { json.skip() });
+    if read.and_then(|()| json.end()).is_err() {
         // Other tools keep JSON of their own in metadata records.
-        Err(error) if is_meant_as_wat(json) => {
-            report.damaged(frame.position, format!("the record's JSON is broken at byte {}", error.column()));
-            return false;
+        if text.contains("\"Envelope\"") || text.contains("\"Container\"") {
+            report.damaged(frame.position, format!("the record's JSON is broken at byte {}", json.at));
         }
-        _ => return false,
-    };
-    report.kind = report.kind.max(FileKind::Wat);
-    let role = if *header.record_type.0 == *b"revisit" { Role::Revisit } else { Role::Page };
-    let fields = [&header.url, &header.date, &header.ip, &header.digest].map(|text| &*text.0);
-    if (role == Role::Page && payload.response.is_none()) || !record::start_capture(capture, role, fields) {
+        return false;
+    } else if !envelope.is_present {
         return false;
     }
-    let Some(response) = payload.response.filter(|_| role == Role::Page) else {
+    report.kind = report.kind.max(FileKind::Wat);
+    let role = if envelope.record_type.get() == "revisit" { Role::Revisit } else { Role::Page };
+    let fields = envelope.fields.map(Text::get);
+    let fields = fields.each_ref().map(|field| field.as_bytes());
+    if (role == Role::Page && !envelope.has_response) || !record::start_capture(capture, role, fields) {
+        return false;
+    } else if role == Role::Revisit {
         report.tally.add(Counter::Revisits, 1);
         return true;
-    };
-    capture.status = super::headers::number(&response.message.status.0);
-    match response.html.filter(|_| matches!(capture.status, Some(200..300))) {
-        Some(html) => read_links(&html, kinds, capture, report),
-        None => {
-            let Headers { content_type, location } = response.headers;
-            record::finish_response(capture, [&content_type.0, &location.0], kinds, report);
-        }
+    }
+    capture.status = headers::number(envelope.status.get().as_bytes());
+    if envelope.has_html && matches!(capture.status, Some(200..300)) {
+        envelope.add_links(capture);
+        report.tally.add(Counter::Pages, 1);
+        report.tally.add(Counter::Framesets, envelope.is_frameset.into());
+    } else {
+        let [content_type, location] = [envelope.content_type, envelope.location].map(Text::get);
+        record::finish_response(capture, [content_type.as_bytes(), location.as_bytes()], kinds, report);
     }
     true
 }
 
-fn is_meant_as_wat(json: &[u8]) -> bool {
-    [&b"\"Envelope\""[..], b"\"Container\""].iter().any(|key| memchr::memmem::find(json, key).is_some())
-}
-
-fn read_links(html: &Html<'_>, kinds: Kinds, capture: &mut Capture, report: &mut FileReport) {
-    let mut is_frameset = false;
-    capture.base.push_str(&decode_references(&html.head.base.0));
-    for entry in html.links.iter().chain(&html.head.link).chain(&html.head.scripts) {
-        is_frameset |= *entry.path.0 == *b"FRAME@/src";
-        let kind = match &*entry.path.0 {
-            b"A@/href" | b"AREA@/href" => LinkKind::Anchor,
-            b"FRAME@/src" | b"IFRAME@/src" => LinkKind::Frame,
-            b"IMG@/src" => LinkKind::Image,
-            b"SCRIPT@/src" => LinkKind::Script,
-            b"LINK@/href" if html::has_token(&entry.rel.0, "stylesheet") => LinkKind::Style,
-            _ => continue,
-        };
-        if let Some(href) = entry.url.as_ref().or(entry.href.as_ref()).filter(|_| kinds.contains(kind)) {
-            let nofollow = html::has_token(&entry.rel.0, "nofollow");
-            capture.push(Link { nofollow, ..Link::new(&decode_references(&href.0), kind) });
-        }
-    }
-    let is_refresh = |meta: &&Meta<'_>| meta.http_equiv.0.eq_ignore_ascii_case(b"refresh");
-    for meta in html.head.metas.iter().filter(is_refresh).filter(|_| kinds.contains(LinkKind::Redirect)) {
-        if let Some(href) = html::refresh_target(&decode_references(&meta.content.0)) {
-            capture.push(Link::new(href, LinkKind::Redirect));
-        }
-    }
-    report.tally.add(Counter::Pages, 1);
-    report.tally.add(Counter::Framesets, is_frameset.into());
-}
-
 /// Files from before mid-2019 leave character references in URLs. Only those that end in a semicolon are
 /// decoded, since in a later file `&copy` is plain text.
-fn decode_references(href: &[u8]) -> Cow<'_, str> {
-    let text = str::from_utf8(href).map_or_else(|_| String::from_utf8_lossy(href), Cow::Borrowed);
-    if !href.contains(&b';') {
+fn decode_references(href: Text<'_>) -> Cow<'_, str> {
+    let text = href.get();
+    if memchr::memchr(b';', text.as_bytes()).is_none() {
         return text;
     }
     let mut pieces = text.split('&');
@@ -193,75 +202,4 @@ fn decode_references(href: &[u8]) -> Cow<'_, str> {
         decoded.push_str(&piece[length..]);
     }
     decoded.into()
-}
-
-/// A string whose bytes are not checked, because pages put lone surrogates into them. Of an array, the first.
-#[derive(Default)]
-struct Text<'a>(Cow<'a, [u8]>);
-
-impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
-    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
-        json.deserialize_bytes(TextVisitor)
-    }
-}
-
-struct TextVisitor;
-
-impl<'de> Visitor<'de> for TextVisitor {
-    type Value = Text<'de>;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("a string")
-    }
-
-    fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Text<'de>, E> {
-        Ok(Text(bytes.into()))
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text<'de>, E> {
-        Ok(Text(bytes.to_vec().into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Text<'de>, A::Error> {
-        let first = array.next_element()?.unwrap_or_default();
-        while array.next_element::<IgnoredAny>()?.is_some() {}
-        Ok(first)
-    }
-}
-
-/// The two HTTP headers that matter, in whatever letter case.
-#[derive(Default)]
-struct Headers<'a> {
-    content_type: Text<'a>,
-    location: Text<'a>,
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Headers<'a> {
-    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
-        json.deserialize_map(HeadersVisitor)
-    }
-}
-
-struct HeadersVisitor;
-
-impl<'de> Visitor<'de> for HeadersVisitor {
-    type Value = Headers<'de>;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("HTTP headers")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Headers<'de>, A::Error> {
-        let mut headers = Headers::default();
-        while let Some(Text(name)) = map.next_key()? {
-            if name.eq_ignore_ascii_case(b"Content-Type") {
-                headers.content_type = map.next_value()?;
-            } else if name.eq_ignore_ascii_case(b"Location") {
-                headers.location = map.next_value()?;
-            } else {
-                map.next_value::<IgnoredAny>()?;
-            }
-        }
-        Ok(headers)
-    }
 }

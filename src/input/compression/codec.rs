@@ -6,6 +6,7 @@ use flate2::bufread::GzDecoder;
 use zstd::stream::raw::{Decoder, Operation};
 
 use super::packed::Packed;
+use super::whole::WholeMember;
 use crate::input::source::Stream;
 
 const GZIP: &[u8] = b"\x1f\x8b\x08";
@@ -41,14 +42,16 @@ impl Compression {
 }
 
 pub(super) enum Codec {
-    Gzip(Box<GzDecoder<Packed>>),
+    Gzip(Box<GzDecoder<Packed>>, Box<WholeMember>),
     Zstd { decoder: Decoder<'static>, packed: Packed, is_done: bool },
 }
 
 impl Codec {
     pub fn new(compression: Compression, source: Stream) -> io::Result<Codec> {
         let mut codec = match compression {
-            Compression::Gzip => Codec::Gzip(Box::new(GzDecoder::new(Packed::default()))),
+            Compression::Gzip => {
+                Codec::Gzip(Box::new(GzDecoder::new(Packed::default())), Box::new(WholeMember::new()))
+            }
             Compression::Zstd => {
                 Codec::Zstd { decoder: Decoder::new()?, packed: Packed::default(), is_done: true }
             }
@@ -59,7 +62,7 @@ impl Codec {
 
     pub fn packed(&mut self) -> &mut Packed {
         match self {
-            Codec::Gzip(decoder) => decoder.get_mut(),
+            Codec::Gzip(decoder, _) => decoder.get_mut(),
             Codec::Zstd { packed, .. } => packed,
         }
     }
@@ -67,9 +70,11 @@ impl Codec {
     /// Takes the next bytes for the start of a member.
     pub fn start(&mut self) -> io::Result<()> {
         match self {
-            Codec::Gzip(decoder) => {
-                let packed = std::mem::take(decoder.get_mut());
-                decoder.reset(packed);
+            Codec::Gzip(decoder, whole) => {
+                if !whole.take(decoder.get_mut())? {
+                    let packed = std::mem::take(decoder.get_mut());
+                    decoder.reset(packed);
+                }
             }
             Codec::Zstd { decoder, packed, is_done } => {
                 *is_done = packed.is_at(DICTIONARY)?;
@@ -86,7 +91,7 @@ impl Codec {
     /// Gives no bytes at the member's end.
     pub fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let (decoder, packed, is_done) = match self {
-            Codec::Gzip(decoder) => return decoder.read(out),
+            Codec::Gzip(decoder, whole) => return whole.read(out).map_or_else(|| decoder.read(out), Ok),
             Codec::Zstd { decoder, packed, is_done } => (decoder, packed, is_done),
         };
         while !*is_done {

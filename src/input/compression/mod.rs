@@ -2,6 +2,9 @@
 
 mod codec;
 mod packed;
+#[cfg(test)]
+mod tests;
+mod whole;
 
 use std::io::{self, BufRead, ErrorKind};
 

@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, Read};
 
+use memchr::memmem::Finder;
+
 use crate::input::source::Stream;
 
 const READ_SIZE: u64 = 128 << 10;
@@ -45,6 +47,25 @@ impl Packed {
             self.read_more()?;
         }
         Ok(self.bytes[self.at..].starts_with(magic))
+    }
+
+    /// The bytes from here to the next that `magic` finds, or to the end. Empty if they are more than `most`.
+    pub fn up_to_next(&mut self, magic: &Finder<'_>, most: usize) -> io::Result<&[u8]> {
+        let mut searched = 1;
+        let length = loop {
+            let ahead = self.bytes.len() - self.at;
+            if let Some(found) = magic.find(&self.bytes[self.at + searched.min(ahead)..]) {
+                break searched + found;
+            } else if ahead > most + magic.needle().len() {
+                break ahead;
+            }
+            self.read_more()?;
+            if self.bytes.len() - self.at == ahead {
+                break ahead;
+            }
+            searched = ahead.saturating_sub(magic.needle().len()).max(1);
+        };
+        Ok(if length > most { &[] } else { &self.bytes[self.at..][..length] })
     }
 
     fn read_more(&mut self) -> io::Result<()> {
