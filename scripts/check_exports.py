@@ -17,7 +17,7 @@ from netaddr import IPSet
 
 from checking import Outcomes, expect, output, rows, run_checks
 
-NAMES = ['say "hi" now', "<b>&amp;", "=1+1", "-2+3", "@it's, so; é", "]]><!--"]
+NAMES = ['say "hi" now', "<b>&amp; c", "=1+1", "-2+3", "@it's, so; é", "]]><!--"]
 # A URL is the only way in for control characters, which it escapes.
 PAGES = ["p.example/a\x01b\x1b[31m", "-q.example/<&>'", 'r.example/?\x7f="x"']
 

@@ -32,6 +32,7 @@ pub mod fuzzing;
 mod input;
 mod inspect;
 mod job;
+mod lanes;
 mod option_files;
 mod output;
 mod pipeline;

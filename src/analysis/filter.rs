@@ -92,6 +92,14 @@ impl Filter {
                  give --private-suffixes or --sites"
             ));
         }
+        if let Ok(cut) = segmenter.cut(entry)
+            && cut.get(Level::Page).strip_prefix("www.") == Some(&format!("{}/", cut.get(Level::Site)))
+        {
+            self.warnings.push(format!(
+                "{flag} {entry} covers only the www host; for the whole site write {}",
+                cut.get(Level::Site)
+            ));
+        }
         list.add(entry, index, segmenter)
     }
 

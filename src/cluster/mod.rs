@@ -106,9 +106,13 @@ impl Cluster {
             refuse!("a cluster cannot share out standard input");
         }
         let found = digest(&Vec::from_iter(sources.files.iter().map(|source| (&source.name, source.size))));
-        if let Some(other) = peers.gather(found.clone())?.iter().position(|theirs| *theirs != found) {
+        // All name the same process, since the first message to arrive is the one that is shown.
+        let found = peers.gather(found)?;
+        if let Some(other) = found.iter().position(|theirs| *theirs != found[0]) {
             let other = self.hosts.describe(other);
-            return Err(Error::Cluster(format!("{other} finds other input files, or other sizes")));
+            return Err(Error::Cluster(format!(
+                "{other} finds other input files, or other sizes, than process 0"
+            )));
         }
         job.count(analyses, peers)
     }

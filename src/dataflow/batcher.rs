@@ -1,12 +1,15 @@
 //! Forms differential's batches by radix sort. Its own batcher merges sorted chunks, which took most of a count.
 
+use std::marker::PhantomData;
+
 use differential_dataflow::ExchangeData;
+use differential_dataflow::batcher::merge::Sealer;
 use differential_dataflow::batcher::{Batcher, Extract};
-use differential_dataflow::consolidation::consolidate_updates;
+
 use differential_dataflow::difference::Semigroup;
 use differential_dataflow::operators::arrange::{Arranged, TraceAgent};
-use differential_dataflow::trace::Builder;
-use differential_dataflow::trace::implementations::{KeyBuilder, KeySpine};
+
+use differential_dataflow::trace::implementations::{KeyBuilder, KeySpine, ValBuilder, ValSpine};
 use timely::progress::frontier::{Antichain, AntichainRef};
 
 use super::{Collection, Id, Item, Time, Update};
@@ -37,12 +40,26 @@ impl Key for (Id, Item) {
     }
 }
 
+impl<K: Key> Key for (K, ()) {
+    fn prefix(&self) -> u64 {
+        self.0.prefix()
+    }
+}
+
 /// Differential's `arrange_by_self`.
 pub(super) fn arrange<K: Key, R: ExchangeData + Semigroup>(
     collection: Collection<'_, K, R>,
 ) -> Arranged<'_, TraceAgent<KeySpine<K, Time, R>>> {
-    let batcher = |_, _| RadixBatcher { updates: Vec::new(), merged: 0, lower: Antichain::new() };
-    collection.map(|key| (key, ())).arrange_named("Arrange", batcher)
+    collection
+        .map(|key| (key, ()))
+        .arrange_named("Arrange", |_, _| RadixBatcher::<_, _, KeyBuilder<K, Time, R>>::new())
+}
+
+/// Differential's `arrange_by_key`.
+pub(super) fn arrange_by_key<R: ExchangeData + Semigroup>(
+    collection: Collection<'_, (Id, Id), R>,
+) -> Arranged<'_, TraceAgent<ValSpine<Id, Id, Time, R>>> {
+    collection.arrange_named("Arrange", |_, _| RadixBatcher::<_, _, ValBuilder<Id, Id, Time, R>>::new())
 }
 
 /// Differential's `consolidate`.
@@ -52,17 +69,22 @@ pub(super) fn consolidate<K: Key, R: ExchangeData + Semigroup>(
     arrange(collection).as_collection(|key, ()| key.clone())
 }
 
-struct RadixBatcher<K, R> {
-    updates: Vec<Update<(K, ()), R>>,
+/// `S` makes a batch of sorted updates.
+struct RadixBatcher<K, R, S> {
+    updates: Vec<Update<K, R>>,
     merged: usize,
     lower: Antichain<Time>,
+    sealer: PhantomData<S>,
 }
 
-impl<K: Key, R: Semigroup> RadixBatcher<K, R> {
+impl<K: Key, R: Semigroup, S> RadixBatcher<K, R, S> {
+    fn new() -> Self {
+        RadixBatcher { updates: Vec::new(), merged: 0, lower: Antichain::new(), sealer: PhantomData }
+    }
+
     fn merge(&mut self) {
-        let prefix = |((key, ()), ..): &Update<(K, ()), R>| key.prefix();
-        let order =
-            |one: &Update<(K, ()), R>, other: &Update<(K, ()), R>| (&one.0, one.1).cmp(&(&other.0, other.1));
+        let prefix = |(key, ..): &Update<K, R>| key.prefix();
+        let order = |one: &Update<K, R>, other: &Update<K, R>| (&one.0, one.1).cmp(&(&other.0, other.1));
         if !self.updates.is_sorted_by_key(prefix) {
             radsort::sort_by_key(&mut self.updates, prefix);
         }
@@ -70,14 +92,25 @@ impl<K: Key, R: Semigroup> RadixBatcher<K, R> {
             let ties = self.updates.chunk_by_mut(|one, other| prefix(one) == prefix(other));
             ties.for_each(|tied| tied.sort_unstable_by(order));
         }
-        // This sorts too, but takes only one pass over what is in order.
-        consolidate_updates(&mut self.updates);
+        self.updates.dedup_by(|next, kept| {
+            let is_same = order(next, kept).is_eq();
+            if is_same {
+                kept.2.plus_equals(&next.2);
+            }
+            is_same
+        });
+        self.updates.retain(|(.., sum)| !sum.is_zero());
         self.merged = self.updates.len();
     }
 }
 
-impl<K: Key, R: ExchangeData + Semigroup> Batcher<Vec<Update<(K, ()), R>>> for RadixBatcher<K, R> {
-    fn insert(&mut self, updates: &mut Vec<Update<(K, ()), R>>) {
+impl<K: Key, R: Semigroup, S: Sealer<Vec<Update<K, R>>>> Batcher<Vec<Update<K, R>>>
+    for RadixBatcher<K, R, S>
+{
+    fn insert(&mut self, updates: &mut Vec<Update<K, R>>) {
+        if self.updates.is_empty() {
+            return std::mem::swap(&mut self.updates, updates);
+        }
         self.updates.append(updates);
         if self.updates.len() >= 2 * self.merged + FRESH {
             self.merge();
@@ -85,19 +118,21 @@ impl<K: Key, R: ExchangeData + Semigroup> Batcher<Vec<Update<(K, ()), R>>> for R
     }
 }
 
-impl<K: Key, R: ExchangeData + Semigroup> Extract for RadixBatcher<K, R> {
+impl<K: Key, R: Semigroup, S: Sealer<Vec<Update<K, R>>>> Extract for RadixBatcher<K, R, S> {
     type Time = Time;
-    type Output = <KeyBuilder<K, Time, R> as Builder>::Output;
+    type Output = S::Output;
 
     fn extract<'a>(
         &'a mut self,
         upper: AntichainRef<'_, Time>,
-    ) -> (Option<Self::Output>, AntichainRef<'a, Time>) {
+    ) -> (Option<S::Output>, AntichainRef<'a, Time>) {
         self.merge();
-        let later = self.updates.extract_if(.., |(_, time, _)| upper.less_equal(time)).collect();
-        let mut batch = KeyBuilder::<K, Time, R>::default();
-        batch.push(&mut std::mem::replace(&mut self.updates, later));
+        let later = match upper.is_empty() {
+            true => Vec::new(),
+            false => self.updates.extract_if(.., |(_, time, _)| upper.less_equal(time)).collect(),
+        };
+        let batch = S::seal(&mut vec![std::mem::replace(&mut self.updates, later)]);
         self.lower = self.updates.iter().map(|&(_, time, _)| time).collect();
-        (batch.done(), self.lower.borrow())
+        (batch, self.lower.borrow())
     }
 }

@@ -11,7 +11,7 @@ mod part;
 mod tests;
 mod weight;
 
-use batcher::{arrange, consolidate};
+use batcher::{arrange, arrange_by_key, consolidate};
 use differential_dataflow::difference::{Multiply, Semigroup};
 use differential_dataflow::operators::ThresholdTotal;
 use differential_dataflow::operators::join::join_traces;
@@ -76,7 +76,7 @@ where
 {
     // Join on the connector, which multiplies the weights.
     let join = |left: Collection<'scope, (Id, Id), R>, right: Collection<'scope, (Id, Id), R>| {
-        let (left, right) = (left.arrange_by_key(), right.arrange_by_key());
+        let (left, right) = (arrange_by_key(left), arrange_by_key(right));
         // As `join_core`, which would also sort each chunk of pairs, to little gain.
         let pairs = join_traces::<_, _, _, _, CapacityContainerBuilder<Vec<_>>>(
             left,

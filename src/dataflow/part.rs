@@ -6,8 +6,9 @@ use std::rc::Rc;
 use differential_dataflow::{AsCollection, Data};
 use timely::WorkerConfig;
 use timely::communication::Allocator;
+use timely::container::CapacityContainerBuilder;
 use timely::dataflow::Scope;
-use timely::dataflow::operators::vec::ToStream;
+use timely::dataflow::operators::generic::source;
 use timely::worker::Worker;
 
 use super::{Collection, NOW, Time};
@@ -18,7 +19,15 @@ pub(crate) fn feed<D: Data, R: Data>(
     scope: Scope<'_, Time>,
     updates: Vec<Update<D, R>>,
 ) -> Collection<'_, D, R> {
-    updates.to_stream(scope).as_collection()
+    let all_at_once = source::<_, CapacityContainerBuilder<_>, _, _>(scope, "Feed", |capability, _| {
+        let mut held = Some((capability, updates));
+        move |output| {
+            if let Some((capability, mut updates)) = held.take() {
+                output.session(&capability).give_container(&mut updates);
+            }
+        }
+    });
+    all_at_once.as_collection()
 }
 
 /// The changes at [`NOW`] in the collection that `build` makes. Its state is freed on return.

@@ -195,7 +195,7 @@ fn starts_with_scheme(address: &str) -> bool {
         && (!is_port || scheme.eq_ignore_ascii_case("tel"))
 }
 
-pub(super) const fn is_label_byte(byte: u8) -> bool {
+fn is_label_byte(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_')
 }
 

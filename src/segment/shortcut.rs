@@ -3,30 +3,8 @@
 //! Each function gives exactly what `canonical` would, or `None` to leave the URL to it: ports, user
 //! info, IP addresses, IDNs, backslashes, and dot segments other than leading ones.
 
-use super::canonical::{Canonical, is_label_byte, push_escape, push_escaped};
-
-/// Bytes that stand for themselves in a path, a query and a fragment alike.
-static PLAIN: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 128 {
-        table[byte] = (byte as u8).is_ascii_alphanumeric()
-            || matches!(byte as u8, b'-' | b'_' | b'~' | b'!' | b'$' | b'&' | b'('..=b',')
-            || matches!(byte as u8, b'/' | b':' | b';' | b'=' | b'@');
-        byte += 1;
-    }
-    table
-};
-
-static IN_HOST: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 128 {
-        table[byte] = is_label_byte(byte as u8) || byte as u8 == b'.';
-        byte += 1;
-    }
-    table
-};
+use super::canonical::{Canonical, push_escape, push_escaped};
+use crate::lanes::{Lanes, WIDTH};
 
 pub(super) fn absolute(address: &str, out: &mut Canonical) -> Option<()> {
     from_host(after_scheme(address).unwrap_or(address), out)
@@ -83,13 +61,21 @@ pub(super) fn after_scheme(address: &str) -> Option<&str> {
 /// Splits off a host name that is already canonical and has no port.
 pub(super) fn split_host(text: &str) -> Option<(&str, &str)> {
     let bytes = text.as_bytes();
-    // Two dots make an empty label, and two hyphens may be punycode, which has to be validated.
-    let (mut end, mut last_label, mut previous, mut doubled) = (0, 0, b'.', false);
-    for &byte in bytes.iter().take_while(|&&byte| IN_HOST[usize::from(byte)]) {
-        end += 1;
-        doubled |= (byte == previous) & (byte <= b'.');
-        last_label = if byte == b'.' { end } else { last_label };
-        previous = byte;
+    let (mut end, mut last_label, mut doubled) = (0, 0, false);
+    let (mut dot_before, mut hyphen_before) = (1, 0);
+    loop {
+        let lanes = Lanes::at(bytes, end);
+        let length = lanes.within(*b"-._", [(b'a', b'z'), (b'0', b'9')]).trailing_ones() as usize;
+        let [dots, hyphens] =
+            [lanes.any_of(*b"."), lanes.any_of(*b"-")].map(|found| found & ((1 << length) - 1));
+        // Two dots make an empty label, and two hyphens may be punycode, which has to be validated.
+        doubled |= dots & (dots << 1 | dot_before) | hyphens & (hyphens << 1 | hyphen_before) != 0;
+        last_label = dots.checked_ilog2().map_or(last_label, |dot| end + dot as usize + 1);
+        end += length;
+        if length < WIDTH {
+            break;
+        }
+        (dot_before, hyphen_before) = (dots >> (WIDTH - 1), hyphens >> (WIDTH - 1));
     }
     // A last label that starts with a digit may make the host an IP address.
     let is_name = last_label < end && !bytes[last_label].is_ascii_digit() && !doubled;
@@ -138,7 +124,7 @@ fn push_tail(tail: &str, mut part: Part, out: &mut Canonical) -> Option<()> {
     let bytes = tail.as_bytes();
     let mut at = 0;
     loop {
-        let plain = bytes[at..].iter().take_while(|&&byte| PLAIN[usize::from(byte)]).count();
+        let plain = plain_end(bytes, at) - at;
         if plain > 0 {
             out.text.push_str(&tail[at..at + plain]);
         }
@@ -172,6 +158,21 @@ fn push_tail(tail: &str, mut part: Part, out: &mut Canonical) -> Option<()> {
         out.text.pop();
     }
     Some(())
+}
+
+/// Passes the bytes that stand for themselves in a path, a query and a fragment alike, but no dot that may start a step.
+#[inline]
+fn plain_end(bytes: &[u8], mut at: usize) -> usize {
+    loop {
+        let lanes = Lanes::at(bytes, at);
+        let plain = lanes.within(*b"!$&=_~", [(b'(', b';'), (b'@', b'Z'), (b'a', b'z')]);
+        let length =
+            (plain & !(lanes.any_of(*b".") & (lanes.any_of(*b"/") << 1 | 1))).trailing_ones() as usize;
+        at += length;
+        if length < WIDTH {
+            return at;
+        }
+    }
 }
 
 fn end_query(part: Part, out: &mut Canonical) {

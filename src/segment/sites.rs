@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use super::prefix::PrefixMap;
 use super::{Segmenter, Segments};
-use crate::option_files::{entries, is_prefix, is_separator};
+use crate::option_files::{entries, is_prefix, is_separator, rows};
 
 const HEADER_WORDS: &[&str] = &["prefix", "site", "domain", "host", "url"];
+const NAME_WORDS: &[&str] = &["name", "label", "group", "site"];
 
 /// The lines for one prefix.
 #[derive(Clone, Debug, Default)]
@@ -28,8 +29,9 @@ pub(super) struct Sites {
 impl Sites {
     pub fn parse(text: &str, segmenter: &Segmenter) -> Result<Sites, String> {
         let mut sites = Sites::default();
-        for (number, line) in entries(text) {
-            let (prefix, name) = split_line(line);
+        let table = rows(text);
+        let lines = || entries(text).map(|(number, line)| (number as u64, split_line(line))).collect();
+        for (number, (prefix, name)) in by_columns(&table).unwrap_or_else(lines) {
             if sites.is_empty() && !is_prefix(prefix) {
                 if !HEADER_WORDS.contains(&prefix.to_lowercase().as_str()) {
                     let hint = "write a TLD with its dot, as .uk";
@@ -90,4 +92,30 @@ fn split_line(line: &str) -> (&str, String) {
     let (prefix, name) =
         line.split_once('\t').or_else(|| line.split_once(is_separator)).unwrap_or((line, ""));
     (prefix.trim_matches(is_separator), name.trim_matches(is_separator).replace("\"\"", "\""))
+}
+
+/// A line's number, its prefix and its name.
+type Line<'a> = (u64, (&'a str, String));
+
+/// The lines of a table whose names come first, or whose header has more than two columns.
+fn by_columns(rows: &[(u64, Vec<String>)]) -> Option<Vec<Line<'_>>> {
+    let prefixes = rows.last()?.1.iter().position(|cell| is_prefix(cell))?;
+    let start = rows.iter().position(|(_, cells)| cells.get(prefixes).is_some_and(|cell| is_prefix(cell)))?;
+    let is_one_of = |words: &[&str], cell: &String| words.contains(&cell.to_lowercase().as_str());
+    let header = rows[..start].last().map(|(_, cells)| cells);
+    let header = header.filter(|cells| {
+        cells.len() > 2 && cells.get(prefixes).is_some_and(|cell| is_one_of(HEADER_WORDS, cell))
+    });
+    let names = match header {
+        Some(header) => (0..header.len())
+            .find(|&at| at != prefixes && is_one_of(NAME_WORDS, &header[at]))
+            .unwrap_or(usize::from(prefixes == 0)),
+        None if prefixes == 1 && rows[start..].iter().all(|(_, cells)| cells.len() == 2) => 0,
+        None => return None,
+    };
+    let lines = rows[start..].iter().filter(|(_, cells)| Some(cells) != header).map(|(number, cells)| {
+        let [prefix, name] = [prefixes, names].map(|at| cells.get(at).map_or("", String::as_str));
+        (*number, (prefix, name.to_owned()))
+    });
+    Some(lines.collect())
 }

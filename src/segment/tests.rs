@@ -47,7 +47,9 @@ const PIECES: &[&str] = &[
 ];
 
 fn address(random: &mut fastrand::Rng) -> String {
-    let mut text = [STARTS, HOSTS].map(|pieces| *random.choice(pieces).unwrap()).concat();
+    // A long label moves what follows it across the edge of a vector.
+    let label = if random.u8(..4) == 0 { "w".repeat(random.usize(..34)) } else { String::new() };
+    let mut text = [STARTS, HOSTS].map(|pieces| *random.choice(pieces).unwrap()).join(&label);
     for _ in 0..random.usize(..7) {
         text.push_str(random.choice(PIECES).unwrap());
     }

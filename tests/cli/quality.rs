@@ -101,6 +101,14 @@ fn two_generations_worked_out_on_paper() {
 }
 
 #[test]
+fn the_report_plots_parents_against_children() {
+    let html = run("report -o -", family()).out;
+    assert!(
+        html.contains("Parents against their children") && html.contains("1 of 3 parents score at least 1.1")
+    );
+}
+
+#[test]
 fn segments_groups_filters_and_stats() {
     let folder = Folder::new().with("input", family()).with("groups", "a.fi/b\tInner\n");
     assert_eq!(

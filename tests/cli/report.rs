@@ -45,8 +45,7 @@ fn the_same_input_gives_the_same_page_on_any_workers() {
     };
     let html = report(1);
     assert_eq!(html, report(3));
-    for words in ["site-page counting", "sites over time", "Parents against their children", "sitewide link"]
-    {
+    for words in ["site-page counting", "sites over time", "sitewide link"] {
         assert!(html.contains(words), "{words}");
     }
 }

@@ -54,3 +54,12 @@ fn either_side_of_a_link_table() {
     assert_eq!(run("urls --side target", &links).rows(), ["b.fi 2"]);
     assert_eq!(run("urls --side source", &links).rows(), ["a.fi 1"]);
 }
+
+#[test]
+fn a_home_page_in_a_filter_is_warned_of_as_one_host() {
+    let ran = run(
+        "links --target-in https://www.b.fi/",
+        "http://a.fi/\thttp://www.b.fi/\nhttp://c.fi/\thttp://b.fi/\n",
+    );
+    assert_eq!(ran.says("for the whole site write b.fi").rows(), ["a.fi b.fi 1"]);
+}

@@ -92,3 +92,16 @@ fn sites_by_human_judgment() {
     assert_eq!(folder.run("urls urls --sites sites --count domain --total").out, "5\n");
     assert_eq!(folder.run("urls urls --sites sites --source-in Wolverhampton --total").out, "2\n");
 }
+
+#[test]
+fn sites_in_any_columns_of_a_spreadsheet() {
+    for sites in [
+        "prefix,name,notes\na.fi,\"Alpha, Inc\",checked\nb.fi,\"Alpha, Inc\",\n",
+        "Aliases\nId;Name;URL\n1;Alpha, Inc;a.fi\n2;Alpha, Inc;b.fi\n",
+        "Alpha, Inc\ta.fi\nAlpha, Inc\tb.fi\n",
+        "name,prefix\n\"Alpha, Inc\",a.fi\n\"Alpha, Inc\",b.fi\n",
+    ] {
+        let folder = Folder::new().with("sites", sites).with("urls", "a.fi/\nb.fi/\n");
+        assert_eq!(folder.run("urls urls --sites sites").rows(), ["Alpha, Inc 2"], "{sites}");
+    }
+}

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use wide::u8x16;
+use crate::lanes;
 
 /// The JSON is broken, or is not of the expected type, at [`Json::at`].
 pub(super) struct Broken;
@@ -137,7 +137,7 @@ impl<'a> Json<'a> {
         let (bytes, start) = (self.text.as_bytes(), self.at);
         let (mut end, mut has_escapes) = (start, false);
         loop {
-            end = quote_or_backslash(bytes, end).ok_or(Broken)?;
+            end = lanes::find(bytes, end, *b"\"\\").ok_or(Broken)?;
             if bytes[end] == b'"' {
                 self.at = end + 1;
                 return Ok(Text { written: &self.text[start..end], has_escapes });
@@ -170,20 +170,6 @@ impl<'a> Json<'a> {
             }
         }
     }
-}
-
-/// Most strings are short, and a call of `memchr` costs more than searching them.
-#[inline(always)]
-fn quote_or_backslash(bytes: &[u8], mut at: usize) -> Option<usize> {
-    while let Some(&block) = bytes.get(at..)?.first_chunk::<16>() {
-        let block = u8x16::from_array(block);
-        let found = (block.simd_eq(u8x16::splat(b'"')) | block.simd_eq(u8x16::splat(b'\\'))).to_bitmask();
-        if found != 0 {
-            return Some(at + found.trailing_zeros() as usize);
-        }
-        at += 16;
-    }
-    bytes[at..].iter().position(|byte| matches!(byte, b'"' | b'\\')).map(|found| at + found)
 }
 
 fn escape_length(escape: &[u8]) -> Option<usize> {

@@ -190,7 +190,7 @@ pub(super) fn parse(
 /// decoded, since in a later file `&copy` is plain text.
 fn decode_references(href: Text<'_>) -> Cow<'_, str> {
     let text = href.get();
-    if memchr::memchr(b';', text.as_bytes()).is_none() {
+    if crate::lanes::find(text.as_bytes(), 0, *b";").is_none() {
         return text;
     }
     let mut pieces = text.split('&');

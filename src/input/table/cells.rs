@@ -32,7 +32,8 @@ impl Dialect {
             return Ok(());
         }
         let (mut cells, mut start) = (Vec::new(), 0);
-        for end in memchr::memchr3_iter(self.separator, b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
+        for end in crate::lanes::find_all(text.as_bytes(), [self.separator, b'\n', b'\r']).chain([text.len()])
+        {
             if cells.len() < MOST_COLUMNS {
                 cells.push(trim(&text[start..end]));
             }

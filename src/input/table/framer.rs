@@ -133,7 +133,9 @@ impl Framer {
             |text: &str| memchr::memrchr2(b'\n', b'\r', text.as_bytes()).map_or(0, |end| end + 1);
         let (mut end, mut at, mut line) = (0, 0, self.lines_passed + 1);
         let mut counted = 0;
-        while let Some(open) = chunk[at..].find('"').filter(|_| self.dialect.quoted).map(|found| at + found) {
+        while self.dialect.quoted
+            && let Some(open) = chunk[at..].find('"').map(|found| at + found)
+        {
             end = match line_start(&chunk[at..open]) {
                 0 => end,
                 start => at + start,

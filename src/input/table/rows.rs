@@ -102,7 +102,8 @@ impl<F: FnMut(&Capture) -> Result<()>> Rows<'_, F> {
             }
         };
         let date = row.cell(Meaning::Date).unwrap_or_default();
-        if date != self.last_date.0 {
+        // Comparing even two empty strings is a call.
+        if date.len() + self.last_date.0.len() > 0 && date != self.last_date.0 {
             self.last_date = (date.to_owned(), dates::parse(date, layout.date_order));
         }
         let time = self.last_date.1;
