@@ -54,8 +54,14 @@ impl<'a> Json<'a> {
         if self.take(b'"') { self.rest_of_string() } else { self.first_of_array() }
     }
 
-    /// Passes any value. It keeps its own stack, so that no depth is too great.
+    /// Passes any value.
+    #[inline(always)]
     pub fn skip(&mut self) -> Read {
+        if self.take(b'"') { self.rest_of_string().map(drop) } else { self.skip_nested() }
+    }
+
+    /// Keeps its own stack, so that no depth is too great.
+    fn skip_nested(&mut self) -> Read {
         let mut closers = Vec::new();
         loop {
             match self.peek().ok_or(Broken)? {

@@ -67,14 +67,15 @@ impl Codec {
         }
     }
 
-    /// Takes the next bytes for the start of a member.
-    pub fn start(&mut self) -> io::Result<()> {
+    /// Takes the next bytes for the start of a member, and returns how many of its plain bytes that put in `out`.
+    pub fn start(&mut self, out: &mut [u8]) -> io::Result<usize> {
         match self {
             Codec::Gzip(decoder, whole) => {
-                if !whole.take(decoder.get_mut())? {
-                    let packed = std::mem::take(decoder.get_mut());
-                    decoder.reset(packed);
+                if let Some(length) = whole.take(decoder.get_mut(), out)? {
+                    return Ok(length);
                 }
+                let packed = std::mem::take(decoder.get_mut());
+                decoder.reset(packed);
             }
             Codec::Zstd { decoder, packed, is_done } => {
                 *is_done = packed.is_at(DICTIONARY)?;
@@ -85,7 +86,7 @@ impl Codec {
                 }
             }
         }
-        Ok(())
+        Ok(0)
     }
 
     /// Gives no bytes at the member's end.

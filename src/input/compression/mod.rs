@@ -111,7 +111,7 @@ impl Members {
 
     fn fill(&mut self, out: &mut [u8], length: &mut usize) -> io::Result<()> {
         if !std::mem::replace(&mut self.in_member, true) {
-            self.codec.start()?;
+            *length = self.codec.start(out)?;
         }
         while *length < out.len() && self.in_member {
             let read = self.codec.read(&mut out[*length..])?;

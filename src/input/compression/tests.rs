@@ -35,7 +35,8 @@ fn members_inflate_as_one_stream_does_and_any_fault_in_it_is_found() {
         let has_padding = file.windows(8).any(|bytes| bytes == [0; 8]);
 
         let mut members = Members::new(Compression::Gzip, Box::new(Cursor::new(file.clone()))).unwrap();
-        let (mut plain, mut faults, mut out) = (Vec::<u8>::new(), 0, vec![0; random.usize(1..20)]);
+        let (mut plain, mut faults, mut out) =
+            (Vec::<u8>::new(), 0, vec![0; random.usize(1..20) << (8 * random.u8(..2))]);
         while let Some(piece) = members.inflate(&mut out).unwrap() {
             plain.extend(&out[..piece.length]);
             faults += usize::from(piece.fault.is_some());

@@ -1,6 +1,6 @@
 //! Inflates a small gzip member in one call, which libdeflate does faster than any inflater that streams.
 
-use std::io;
+use std::io::{self, BufRead};
 
 use libdeflater::Decompressor;
 use memchr::memmem;
@@ -12,6 +12,8 @@ const LARGEST_PACKED: usize = 1 << 20;
 const LARGEST_PLAIN: usize = 2 << 20;
 /// The flag for a checksum of the header, which libdeflate does not check.
 const HEADER_CHECKSUM: u8 = 2;
+/// libdeflate slows down near the end of its buffer.
+const SLACK: usize = 512;
 
 pub(super) struct WholeMember {
     inflater: Decompressor,
@@ -27,43 +29,43 @@ impl WholeMember {
         WholeMember { inflater: Decompressor::new(), next_member, buffer: Vec::new(), unread: None }
     }
 
-    /// Takes the member that `packed` is at, if it is small and sound, and otherwise takes nothing.
-    pub fn take(&mut self, packed: &mut Packed) -> io::Result<bool> {
+    /// Takes the member that `packed` is at, if it is small and sound, and otherwise takes nothing. Returns how much
+    /// of it is in `out`: all, or else none.
+    pub fn take(&mut self, packed: &mut Packed, out: &mut [u8]) -> io::Result<Option<usize>> {
         self.unread = None;
         let member = packed.up_to_next(&self.next_member, LARGEST_PACKED)?;
-        let length = member.len();
-        self.unread = self.inflate(member).map(|size| 0..size);
-        if self.unread.is_some() {
-            io::BufRead::consume(packed, length);
+        let Some(size) = size_if_whole(member) else { return Ok(None) };
+        let fits = size + SLACK <= out.len();
+        if !fits && self.buffer.len() < size + SLACK {
+            self.buffer.resize(size + SLACK, 0);
         }
-        Ok(self.unread.is_some())
+        if self.inflater.gzip_decompress(member, if fits { out } else { &mut self.buffer }) != Ok(size) {
+            return Ok(None);
+        }
+        let (length, given) = (member.len(), if fits { size } else { 0 });
+        packed.consume(length);
+        self.unread = Some(given..size);
+        Ok(Some(given))
     }
 
     pub fn read(&mut self, out: &mut [u8]) -> Option<usize> {
         let unread = self.unread.as_mut()?;
         let length = unread.len().min(out.len());
-        out[..length].copy_from_slice(&self.buffer[unread.start..][..length]);
+        if length > 0 {
+            out[..length].copy_from_slice(&self.buffer[unread.start..][..length]);
+        }
         unread.start += length;
         Some(length)
     }
-
-    /// libdeflate does not say where a member ends. But one ends with its size, so if that is found nowhere
-    /// earlier, it ends where `member` does.
-    fn inflate(&mut self, member: &[u8]) -> Option<usize> {
-        let size_bytes = member.last_chunk()?;
-        let size = u32::from_le_bytes(*size_bytes) as usize;
-        if size > LARGEST_PLAIN
-            || member[3] & HEADER_CHECKSUM != 0
-            || memmem::find(member, size_bytes)? + 4 < member.len()
-        {
-            return None;
-        }
-        if self.buffer.len() < size + SLACK {
-            self.buffer.resize(size + SLACK, 0);
-        }
-        self.inflater.gzip_decompress(member, &mut self.buffer).ok().filter(|&found| found == size)
-    }
 }
 
-/// libdeflate slows down near the end of its buffer.
-const SLACK: usize = 512;
+/// libdeflate does not say where a member ends. But one ends with its size, so if it inflates to a size that is found
+/// nowhere earlier, it ends where `member` does.
+fn size_if_whole(member: &[u8]) -> Option<usize> {
+    let last = member.last_chunk()?;
+    let size = u32::from_le_bytes(*last) as usize;
+    (size <= LARGEST_PLAIN
+        && member[3] & HEADER_CHECKSUM == 0
+        && memmem::find(member, last)? + 4 == member.len())
+    .then_some(size)
+}

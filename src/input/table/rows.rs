@@ -143,7 +143,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn link(&self) -> Tallied<Link<'a>> {
         let weight = self.cell(Meaning::Weight).map_or(Some(1), parse_weight).ok_or(Counter::BadWeight)?;
         let href = self.layout.target.as_deref().map_or_else(|| self.address(Meaning::Target), Ok)?;
