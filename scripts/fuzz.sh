@@ -21,7 +21,7 @@ for target in "${targets[@]}"; do
         lists) cp fixtures/lists/* "$corpus" ;;
         html | urls) split -C 1500 fixtures/wetlands.warc "$corpus/" ;;
         json) cp fixtures/lists/*.jsonl "$corpus" ;;
-    options) cp pipelines/* "$corpus" ;;
+        options) cp pipelines/* "$corpus" ;;
     esac
     FUZZ_TARGET=$target target/debug/examples/fuzz "$corpus" -max_total_time="$seconds" -max_len=3000 -timeout=10 \
         -artifact_prefix="target/fuzz/$target-" -print_final_stats=1

@@ -3,7 +3,11 @@
 //! Columns are found by name, so the schema can gain more. docs/store-format.md describes each.
 
 mod batch;
+mod group;
 mod reader;
+#[cfg(test)]
+mod tests;
+mod texts;
 mod writer;
 
 pub(crate) use batch::Batch;

@@ -125,7 +125,7 @@ pub(super) fn connect(
     }
 
     let mut sockets: Vec<Option<TcpStream>> = hosts.names.iter().map(|_| None).collect();
-    let (mut deadline, mut fault) = (Instant::now() + timeout, None);
+    let (mut deadline, mut misfit, mut gone) = (Instant::now() + timeout, None, None);
     loop {
         progress.check()?;
         while let Ok((socket, _)) = listener.accept() {
@@ -144,11 +144,15 @@ pub(super) fn connect(
         }
         let missing: Vec<usize> =
             (0..sockets.len()).filter(|&at| at != own && sockets[at].is_none()).collect();
-        let gone = || sockets.iter().position(|socket| socket.as_ref().is_some_and(has_ended));
-        if let Some((process, problem)) = problem.or_else(|| Some((gone()?, "has gone".to_owned()))) {
-            let name =
-                if process < sockets.len() { hosts.describe(process) } else { format!("process {process}") };
-            fault.get_or_insert(format!("{name} {problem}"));
+        misfit = misfit.or(problem);
+        gone = gone.or_else(|| sockets.iter().position(|socket| socket.as_ref().is_some_and(has_ended)));
+        // A process may have gone because of a misfit that this one meets later.
+        let fault = misfit.clone().or(gone.map(|process| (process, "has gone".to_owned())));
+        let fault = fault.map(|(process, problem)| match process < sockets.len() {
+            true => format!("{} {problem}", hosts.describe(process)),
+            false => format!("process {process} {problem}"),
+        });
+        if fault.is_some() {
             deadline = deadline.min(Instant::now() + PATIENCE);
         }
         if missing.is_empty() || Instant::now() >= deadline {
