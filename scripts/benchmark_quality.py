@@ -32,7 +32,7 @@ def race(warcs: list[Path], folder: Path) -> None:
         "Fathom": ["perl", "-e", f'open STDIN, "<", $ARGV[0]; {manuals.FATHOM}', str(text)],
         "textstat": [sys.executable, "-c", TEXTSTAT, str(text)],
     }
-    took = in_turn([["taskset", "-c", "0", *command] for command in commands.values()], 3)
+    took = in_turn([["taskset", "-c", "0", *command] for command in commands.values()], 1)
     print(f"| {len(pages):,} pages | Time and memory | Times as long |\n|---|--:|--:|")
     for name, measured in zip(commands, took, strict=True):
         print(f"| {name} | {measured} | {measured.seconds / took[0].seconds:.0f} |")
