@@ -27,6 +27,8 @@ pub(super) static PROPERTIES: LazyLock<Arc<WriterProperties>> = LazyLock::new(||
     let mut properties = WriterProperties::builder()
         .set_created_by(format!("{MAKER} version {}", env!("CARGO_PKG_VERSION")))
         .set_compression(Compression::ZSTD(ZstdLevel::default()))
+        // A column of one page is read without a copy.
+        .set_data_page_size_limit(GROUP_SIZE)
         // With no indexes, every byte of a file is in a row group or in the footer, which have checksums.
         .set_statistics_enabled(EnabledStatistics::None)
         .set_offset_index_disabled(true);

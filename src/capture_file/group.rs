@@ -1,5 +1,6 @@
 //! Decodes the columns of a row group into captures.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -89,7 +90,7 @@ struct Column<T: DataType> {
 }
 
 impl<T: DataType> Column<T> {
-    /// `None` for a null, or for an empty list.
+    /// `None` for a null.
     #[inline]
     fn next(&mut self) -> Option<&T::T> {
         self.level += 1;
@@ -100,8 +101,13 @@ impl<T: DataType> Column<T> {
         self.values.get(self.value - 1)
     }
 
-    fn list_goes_on(&self) -> bool {
-        self.repeated.get(self.level) == Some(&1)
+    /// The places in `values` of the next list.
+    fn next_list(&mut self) -> Option<Range<usize>> {
+        let length = 1 + self.repeated.get(self.level + 1..)?.iter().take_while(|&&level| level == 1).count();
+        let start = self.value;
+        self.value += if *self.defined.get(self.level)? == 0 { 0 } else { length };
+        self.level += length;
+        Some(start..self.value)
     }
 }
 
@@ -119,7 +125,10 @@ impl TextColumn {
 }
 
 pub(super) struct Columns {
-    texts: [TextColumn; 8],
+    texts: [TextColumn; 7],
+    kind: Column<Int32Type>,
+    /// What each number in `kind` stands for.
+    kinds: Vec<Option<LinkKind>>,
     time: Column<Int64Type>,
     status: Column<Int32Type>,
     nofollow: Column<BoolType>,
@@ -130,11 +139,14 @@ pub(super) struct Columns {
 impl Columns {
     pub fn new(group: &Group<'_>, kinds: Kinds) -> Result<Columns> {
         let needs_scores = kinds.has_text() && group.find("scores").is_some();
-        let (href, kind) = ("links.list.element.href", "links.list.element.kind");
-        let [a, b, c, d, e, f, g, h] = ["url", "role", "granularity", "digest", "ip", "base", href, kind]
-            .map(|path| group.text_column(path));
+        let paths = ["url", "role", "granularity", "digest", "ip", "base", "links.list.element.href"];
+        let [a, b, c, d, e, f, g] = paths.map(|path| group.text_column(path));
+        let TextColumn { texts: names, numbers: kind } = group.text_column("links.list.element.kind")?;
+        let named = |name| LinkKind::ALL.into_iter().find(|known| known.name() == name);
         Ok(Columns {
-            texts: [a?, b?, c?, d?, e?, f?, g?, h?],
+            texts: [a?, b?, c?, d?, e?, f?, g?],
+            kind,
+            kinds: (0..).map_while(|number| names.get(number)).map(named).collect(),
             time: group.column("time")?,
             status: group.column("status")?,
             nofollow: group.column("links.list.element.nofollow")?,
@@ -145,7 +157,7 @@ impl Columns {
 
     /// `None` for a value that is unknown.
     pub fn next(&mut self, kinds: Kinds, capture: &mut Capture) -> Option<()> {
-        let [url, role, granularity, digest, ip, base, href, kind] = &mut self.texts;
+        let [url, role, granularity, digest, ip, base, href] = &mut self.texts;
         let role = role.next()?;
         capture.reset(url.next()?, Role::ALL.into_iter().find(|known| known.name() == role)?);
         capture.is_host = granularity.next()? == "host";
@@ -158,18 +170,19 @@ impl Columns {
             capture.text.push_str(scores.next()?);
             capture.form = if capture.text.is_empty() { Form::Absent } else { Form::Scores };
         }
-        loop {
-            if let (href, kind, Some(&nofollow), Some(&weight)) =
-                (href.next()?, kind.next()?, self.nofollow.next(), self.weight.next())
-            {
-                let kind = LinkKind::ALL.into_iter().find(|known| known.name() == kind)?;
-                if capture.wants(kinds, kind) {
-                    capture.push(Link { href, kind, nofollow, weight: weight.cast_unsigned() });
-                }
-            }
-            if !self.nofollow.list_goes_on() {
-                return Some(());
+        for at in self.nofollow.next_list()? {
+            let kind = (*self.kinds.get(*self.kind.values.get(at)? as usize)?)?;
+            if capture.wants(kinds, kind) {
+                let (href, nofollow) =
+                    (href.texts.get(*href.numbers.values.get(at)?)?, *self.nofollow.values.get(at)?);
+                capture.push(Link {
+                    href,
+                    kind,
+                    nofollow,
+                    weight: self.weight.values.get(at)?.cast_unsigned(),
+                });
             }
         }
+        Some(())
     }
 }

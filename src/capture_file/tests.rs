@@ -23,7 +23,7 @@ fn random_capture(random: &mut fastrand::Rng) -> Capture {
 #[test]
 fn a_row_group_of_many_pages_is_read_back() {
     let mut random = fastrand::Rng::with_seed(21);
-    let captures = Vec::from_iter((0..8000).map(|_| random_capture(&mut random)));
+    let captures = Vec::from_iter((0..12_000).map(|_| random_capture(&mut random)));
     let (file, mut batch) = (tempfile::NamedTempFile::new().unwrap(), Batch::default());
     captures.iter().for_each(|capture| batch.push(capture));
     let writer = CaptureWriter::new(file.as_file()).unwrap();

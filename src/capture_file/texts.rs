@@ -3,22 +3,26 @@
 //! The library counts references to each text that it gives, which costs more than decompressing it.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use parquet::basic::Encoding;
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::errors::{ParquetError, Result};
 
+/// The bytes of the length before each text.
+const LENGTH: usize = 4;
+
 pub(super) struct Texts {
+    /// The pages, with zeros for all that is no text, so that they are checked for UTF-8 at once.
     joined: String,
-    /// Where each text starts, and the last one ends.
-    bounds: Vec<usize>,
+    spans: Vec<Range<u32>>,
 }
 
 impl Texts {
     /// `level_blocks` is how many blocks of levels stand before the values of a data page.
     pub fn take(pages: impl PageReader, level_blocks: usize) -> Result<(Texts, Pages)> {
         let faulty = || ParquetError::General("a page of text is faulty".to_owned());
-        let (mut joined, mut bounds) = (Vec::new(), vec![0]);
+        let (mut joined, mut spans) = (Vec::new(), Vec::new());
         let mut pages = pages.collect::<Result<VecDeque<Page>>>()?;
         for page in &mut pages {
             let (bytes, level_blocks) = match page {
@@ -27,36 +31,39 @@ impl Texts {
                 Page::DataPage { encoding: Encoding::RLE_DICTIONARY, .. } => continue,
                 _ => return Err(faulty()),
             };
-            let mut rest = &bytes[..];
-            for _ in 0..level_blocks {
-                block(&mut rest).ok_or_else(faulty)?;
+            let start = joined.len();
+            match start {
+                0 => joined = std::mem::take(bytes).into(),
+                _ => joined.extend_from_slice(bytes),
             }
-            let mut numbered = bytes[..bytes.len() - rest.len()].to_vec();
-            joined.reserve(rest.len());
-            while !rest.is_empty() {
-                joined.extend_from_slice(block(&mut rest).ok_or_else(faulty)?);
-                numbered.extend_from_slice(&(bounds.len() as u32 - 1).to_le_bytes());
-                bounds.push(joined.len());
+            let levels = (0..level_blocks).try_fold(start, |at, _| block_end(&joined, at));
+            let mut at = levels.filter(|_| u32::try_from(joined.len()).is_ok()).ok_or_else(faulty)?;
+            let mut numbered = joined[start..at].to_vec();
+            joined[start..at].fill(0);
+            while at < joined.len() {
+                let end = block_end(&joined, at).ok_or_else(faulty)?;
+                joined[at..at + LENGTH].fill(0);
+                numbered.extend_from_slice(&(spans.len() as u32).to_le_bytes());
+                spans.push((at + LENGTH) as u32..end as u32);
+                at = end;
             }
             *bytes = numbered.into();
         }
-        Ok((Texts { joined: String::from_utf8(joined).map_err(|_| faulty())?, bounds }, Pages(pages)))
+        Ok((Texts { joined: String::from_utf8(joined).map_err(|_| faulty())?, spans }, Pages(pages)))
     }
 
     #[inline]
     pub fn get(&self, number: i32) -> Option<&str> {
-        let &[start, end] = self.bounds.get(number as usize..)?.first_chunk()?;
-        self.joined.get(start..end)
+        let span = self.spans.get(number as usize)?;
+        self.joined.get(span.start as usize..span.end as usize)
     }
 }
 
-/// Takes a length and that many bytes.
+/// Where the block ends whose length stands at `at`.
 #[inline]
-fn block<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let (length, after) = rest.split_first_chunk()?;
-    let (block, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-    *rest = after;
-    Some(block)
+fn block_end(bytes: &[u8], at: usize) -> Option<usize> {
+    let (length, rest) = bytes.get(at..)?.split_first_chunk::<LENGTH>()?;
+    Some(at + LENGTH + rest.get(..u32::from_le_bytes(*length) as usize)?.len())
 }
 
 /// Pages of 32-bit numbers.
