@@ -97,7 +97,8 @@ class Trial:
         state = self.state()
         assert state == self.after or (state == self.before and process.returncode != 0), what
         if state == self.before or self.arguments[0] != "init":
-            linkfold(*self.arguments)
+            again = subprocess.run([LINKFOLD, *map(str, self.arguments)], capture_output=True, text=True, check=False)
+            assert again.returncode == 0 or (state == self.after and "removed spring already" in again.stderr), what
             assert self.state() == self.after, what
             assert set(self.store.glob("*/*")) == self.named_files(), what
         return "after" if state == self.after else "before"

@@ -71,8 +71,7 @@ impl Store {
             let mut next = store.next_manifest();
             let Some(index) = next.crawls.iter().position(|stored| stored.name == crawl) else {
                 if store.manifest.removed.as_deref() == Some(crawl) {
-                    let notes = vec![format!("The last commit removed {crawl} already.")];
-                    return Ok(Update { notes, ..Update::default() });
+                    refuse!("the last commit removed {crawl} already");
                 }
                 let names = next.crawls.iter().map(|crawl| crawl.name.as_str());
                 return Err(store.lacks("crawl", crawl, names));
@@ -94,7 +93,7 @@ let kinds = || {
                 store.manifest.files().map(|file| file.report.kind).filter(|kind| *kind > FileKind::Skipped)
             };
             let for_hosts = kinds().count() > 0
-                && kinds().all(|kind| matches!(kind, FileKind::HostTable | FileKind::Vertices));
+                && kinds().all(is_host_level);
             store.commit(
                 Manifest { pipeline: pipeline.saved.clone(), for_hosts, ..store.next_manifest() },
                 true,
@@ -147,8 +146,17 @@ let kinds = || {
         let (known, unknown): (Vec<_>, Vec<_>) = stamped.partition(is_known);
         let mut already_stored: Vec<String> = known.into_iter().map(|(_, source)| source.name).collect();
         let staged = stage::stage(&self.folder, unknown, &options, workspace)?;
+        let held = files.len();
         let (reports, mut notes) = admit(files, staged, addition.replaces, &mut already_stored);
-        let has_new = reports.iter().any(|report| report.kind != FileKind::Skipped);
+        if !already_stored.is_empty() && files.iter().any(|file| file.options != options) {
+            notes.push("Stored files keep the options that they were read with; to change those, remove the crawl first.".to_owned());
+        }
+        let has_new = files.len() < held || reports.iter().any(|report| report.kind != FileKind::Skipped);
+        if next.for_hosts
+            && reports.iter().any(|report| report.kind > FileKind::Skipped && !is_host_level(report.kind))
+        {
+            notes.push("Defaults stay those for host-level lists until the next `track`.".to_owned());
+        }
         let wants_links = next.analyses()?.iter().any(|analysis| analysis.method.reads_links());
         let summary = (!reports.is_empty()).then(|| Summary::new(reports, &options, wants_links));
         if let Some(summary) = summary.as_ref().filter(|_| !addition.options.allow_damaged)
@@ -195,8 +203,12 @@ pub(super) struct Addition<'a> {
     pub crawl: &'a str,
     pub input: &'a InputOptions,
     pub options: &'a AddOptions,
-    /// Whether a file takes the place of an earlier one with its path.
+    /// Whether the one file takes the place of an earlier one with its path.
     pub replaces: bool,
+}
+
+fn is_host_level(kind: FileKind) -> bool {
+    matches!(kind, FileKind::HostTable | FileKind::Vertices)
 }
 
 /// Puts the files whose content is new into a crawl. Returns their reports, and notes for the user.
@@ -217,6 +229,9 @@ fn admit(
             reports.push(file.report);
         } else if !contents.insert(file.content.clone()) {
             already_stored.push(name);
+            if replaces {
+                files.retain(|earlier| path(earlier) != path(&file) || earlier.content == file.content);
+            }
         } else {
             reports.push(file.report.clone());
             match path(&file).and_then(|path| paths.get(&path)) {

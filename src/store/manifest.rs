@@ -34,7 +34,7 @@ pub(super) struct Manifest {
     pub for_hosts: bool,
     /// In the order of adding.
     pub crawls: Vec<Crawl>,
-    /// The crawl that this commit removed, so that the command can be repeated.
+    /// The crawl that this commit removed, so that a repeated command is told so.
     pub removed: Option<String>,
     pub counts: Counts,
 }

@@ -43,6 +43,8 @@ pub struct Watcher {
     /// How each file was last seen and, unless it has been dealt with, since when.
     seen: HashMap<PathBuf, (Stamp, Option<Instant>)>,
     ready: Vec<Source>,
+    /// Those that were passed over, since another file has their content.
+    twins: Vec<PathBuf>,
 }
 
 /// What became of one file.
@@ -62,8 +64,8 @@ impl Watcher {
         if !folder.metadata().map_err(Error::io(&folder))?.is_dir() || super::is_store(&folder) {
             refuse!("{} is not a folder of crawl files", folder.display());
         }
-        let (seen, ready) = Default::default();
-        Ok(Watcher { store: store.folder.path.clone(), folder, options, seen, ready })
+        let (seen, ready, twins) = Default::default();
+        Ok(Watcher { store: store.folder.path.clone(), folder, options, seen, ready, twins })
     }
 
     /// Adds one complete file, as a commit of its own. `None` if no file is ready, or another writer is at work.
@@ -75,7 +77,7 @@ impl Watcher {
         }
         let Some(source) = self.ready.pop() else { return Ok(None) };
         let Origin::File(file) = source.origin.clone() else { return Ok(None) };
-        let Some((_, since)) =
+        let Some((stamp, since)) =
             self.seen.get_mut(&file).filter(|(stamp, _)| Stamp::of(&file).as_ref() == Some(stamp))
         else {
             return Ok(None);
@@ -90,6 +92,7 @@ impl Watcher {
             replaces: true,
         };
         let (mut store, name) = (Store::open(&self.store)?, source.name.clone());
+        let was_held = stamps(&store).any(|held| held.path == stamp.path);
         let outcome = match store
             .change(resources, |store, workspace| store.add_sources(vec![source], &addition, workspace))
         {
@@ -99,6 +102,14 @@ impl Watcher {
             Err(error) => return Err(error),
         };
         *since = None;
+        if let Ok((store, update)) = &outcome {
+            let is_twin = !update.already_stored.is_empty() && !stamps(store).any(|held| held == stamp);
+            // The version that has gone may have stood for a twin.
+            if was_held && update.commit.is_some() {
+                self.twins.drain(..).for_each(|twin| drop(self.seen.remove(&twin)));
+            }
+            self.twins.extend(is_twin.then(|| file.clone()));
+        }
         Ok(Some(Watched { file, outcome }))
     }
 
@@ -122,6 +133,10 @@ impl Watcher {
         }
         Ok(())
     }
+}
+
+fn stamps(store: &Store) -> impl Iterator<Item = &Stamp> {
+    store.manifest.files().filter_map(|file| file.stamp.as_ref())
 }
 
 fn is_fault_of(error: &Error, input: &str) -> bool {

@@ -33,7 +33,7 @@ fn changes_lead_from_the_old_result_to_the_new() {
     assert_eq!(folder.run("show s links --total").out, "2\n");
     folder.run("show s links --measure cosine").exits(2);
     folder.run("show s Pair").exits(2).says("the nearest is \"pairs\"");
-    folder.run("remove s --crawl one").exits(0).says("already");
+    folder.run("remove s --crawl one").exits(2).says("already");
     folder.run("remove s --crawl too").exits(2).says("the nearest is \"two\"");
 }
 

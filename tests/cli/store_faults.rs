@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use linkfold::{Error, Resources, ShowOptions, Store};
+use linkfold::{Error, Resources, ShowOptions, Store, WatchOptions, Watcher};
 
 use crate::store::store;
 use crate::support::{Folder, table, wait_until};
@@ -114,4 +114,47 @@ fn watch_takes_complete_files_and_stops_on_a_signal() {
         .says("left until it changes: in/broken");
     assert_eq!(lines.next(), None);
     assert!(folder.run("status s").out.contains("\nmay "));
+}
+
+#[test]
+fn watch_follows_files_that_share_their_content() {
+    let (folder, resources, mut options) = (store(""), Resources::default(), WatchOptions::default());
+    options.settle = Some(0);
+    folder.write("in/may/1", "");
+    let mut watcher =
+        Watcher::new(&Store::open(folder.path("s")).unwrap(), folder.path("in"), options).unwrap();
+    for (name, target, counted) in [
+        ("1", "b.org", "b.org"),
+        ("2", "b.org", "b.org"),
+        ("1", "cc.org", "b.org cc.org"),
+        ("2", "cc.org", "cc.org"),
+        ("1", "ddd.org", "cc.org ddd.org"),
+    ] {
+        folder.write(&format!("in/may/{name}"), table(&format!("a.org {target}")));
+        while watcher.poll(&resources).unwrap().is_some() {}
+        assert_eq!(folder.run("show s links").column("target").join(" "), counted);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn watch_stops_cleanly_where_other_signals_are_ignored() {
+    let folder = store("").with("in/1", table("a.org b.org"));
+    let mut shell = std::process::Command::new("sh");
+    shell.args([
+        "-c",
+        "trap '' INT HUP; exec \"$0\" watch s in --settle 0 -q",
+        env!("CARGO_BIN_EXE_linkfold"),
+    ]);
+    let mut watcher = shell.current_dir(folder.path("")).stdout(Stdio::piped()).spawn().unwrap();
+    BufReader::new(watcher.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    ["HUP", "TERM"].iter().for_each(|name| crate::support::signal(&watcher, name));
+    assert_eq!(watcher.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+fn options_that_come_too_late_are_named() {
+    let folder = store("").with("links", table("a.org b.org"));
+    folder.run("add s links --crawl one").exits(0);
+    folder.run("add s links --crawl one --source-column 2").exits(0).says("remove the crawl first");
 }

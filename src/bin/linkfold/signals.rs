@@ -25,18 +25,25 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 pub fn listen() {
-    // This fails only where a signal is ignored, as under nohup, and it is to stay so.
-    let _ = ctrlc::try_set_handler(|| {
-        HAS_COME.store(true, SeqCst);
-        if let Some(progress) = WRITER.get() {
-            progress.stop();
-            std::thread::sleep(GRACE);
+    // This fails where any signal is ignored, as under nohup, and it is to stay so.
+    if ctrlc::try_set_handler(stop).is_err() {
+        #[cfg(unix)]
+        if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
+            std::thread::spawn(move || signals.forever().for_each(|_| stop()));
         }
-        let drafts = lock(&DRAFTS);
-        drafts.iter().for_each(|draft| drop(std::fs::remove_file(draft)));
-        terminal::say("\nerror: interrupted\n");
-        std::process::exit(Status::Interrupted as i32);
-    });
+    }
+}
+
+fn stop() {
+    HAS_COME.store(true, SeqCst);
+    if let Some(progress) = WRITER.get() {
+        progress.stop();
+        std::thread::sleep(GRACE);
+    }
+    let drafts = lock(&DRAFTS);
+    drafts.iter().for_each(|draft| drop(std::fs::remove_file(draft)));
+    terminal::say("\nerror: interrupted\n");
+    std::process::exit(Status::Interrupted as i32);
 }
 
 pub fn has_come() -> bool {
