@@ -9,6 +9,7 @@ use url::Url;
 use super::guard::Guard;
 use crate::error::refuse;
 use crate::option_files::read_addresses;
+use crate::segment::with_plain_escapes;
 use crate::segment::{PrefixMap, parse_absolute};
 use crate::{Level, Metric, Result, SegmentOptions, Segmenter, TextOptions};
 
@@ -191,9 +192,11 @@ impl Settings {
     }
 }
 
-/// An http or https address, without what is not sent to a server or should not be.
+/// An http or https address in one spelling, without what is not sent to a server or should not be.
 pub(super) fn fetchable(mut url: Url) -> Option<Url> {
     url.set_fragment(None);
+    url.set_path(&with_plain_escapes(url.path()));
+    url.set_query(url.query().filter(|query| !query.is_empty()).map(with_plain_escapes).as_deref());
     url.set_username("").and(url.set_password(None)).ok()?;
     matches!(url.scheme(), "http" | "https").then_some(url)
 }

@@ -6,6 +6,7 @@ use texting_robots::Robot;
 use url::Url;
 
 use super::options::ROBOT;
+use crate::segment::with_plain_escapes;
 
 /// The standard asks for at least 500 KiB to be read, and for a new look each day.
 pub(super) const LARGEST: u64 = 512 << 10;
@@ -22,7 +23,7 @@ pub(super) struct Robots {
 impl Robots {
     pub fn new(status: u16, body: &[u8]) -> Robots {
         let rules = match status {
-            200..300 => Robot::new(ROBOT, body)
+            200..300 => Robot::new(ROBOT, with_plain_escapes(&String::from_utf8_lossy(body)).as_bytes())
                 .map(Some)
                 .map_err(|_| "its robots.txt cannot be understood".to_owned()),
             400..500 if status != 429 => Ok(None),

@@ -213,6 +213,17 @@ pub(super) fn push_escape(after: &[u8], text: &mut String) -> usize {
     2
 }
 
+/// The text with one spelling for each escape, and none where RFC 3986 needs none.
+pub(crate) fn with_plain_escapes(text: &str) -> String {
+    let mut parts = text.split('%');
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let digits = push_escape(part.as_bytes(), &mut plain);
+        plain.push_str(&part[digits..]);
+    }
+    plain
+}
+
 pub(super) fn push_escaped(byte: u8, text: &mut String) {
     let digit = |value: u8| char::from(b"0123456789ABCDEF"[usize::from(value)]);
     text.extend(['%', digit(byte >> 4), digit(byte & 15)]);

@@ -17,7 +17,7 @@ mod switches;
 mod tests;
 
 pub use canonical::Rejection;
-pub(crate) use canonical::{Base, parse_absolute};
+pub(crate) use canonical::{Base, parse_absolute, with_plain_escapes};
 pub use level::Level;
 pub(crate) use prefix::{Prefix, PrefixMap};
 pub(crate) use segmenter::Countries;

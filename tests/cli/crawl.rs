@@ -195,3 +195,15 @@ fn another_file_is_never_overwritten() {
         .says("no crawl by linkfold from the same seeds");
     assert_eq!(folder.files("")["out.warc.gz"], crate::support::gzip(b"mine"));
 }
+
+#[test]
+fn escapes_neither_pass_robots_txt_nor_repeat_a_page() {
+    let server = Server::new(|request, socket| match request.path.as_str() {
+        "/robots.txt" => {
+            send(socket, "200 OK", "User-agent: *\nDisallow: /no\nDisallow: /%7eann\nDisallow: /%c3%bc")
+        }
+        _ => send(socket, PAGE, links("/%6Eo /~ann/x /%C3%BC /a /a? /caf%c3%a9 /caf%C3%A9")),
+    });
+    crawl(&server, "").exits(0).says("3 addresses that robots.txt disallows");
+    assert_eq!(paths(&server), "/robots.txt / /a /caf%C3%A9");
+}
