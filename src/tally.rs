@@ -40,6 +40,7 @@ counters! {
     Revisits "revisits" "revisit records, which add no links",
     Framesets "framesets" "frameset pages (--kinds anchor,frame counts their frames)",
     Cut "cut" "pages cut at 64 MiB or 2,000 times their coded size, whose later links are missing",
+    Truncated "truncated" "ends of pages that the archive holds only in part",
     Oversized "oversized" "WAT records or rows past the size limit",
     TitleLines "title_lines" "title and comment lines",
     EmptyCells "empty_cells" "rows with an empty URL cell",

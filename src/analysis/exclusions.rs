@@ -4,11 +4,13 @@ use foldhash::HashMap;
 
 use super::filter::List;
 use crate::option_files::{is_prefix, rows};
-use crate::{Segmenter, Segments};
+use crate::{Level, Segmenter, Segments};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Exclusions {
     ends: [List; 2],
+    /// Targets that end in `$`, which stand for one page and nothing below it.
+    pages: HashMap<String, Vec<usize>>,
     /// From the numbers of a source and a target to the index of their entry.
     pairs: HashMap<[usize; 2], usize>,
     /// Each pair, as a warning names it.
@@ -33,7 +35,7 @@ impl Exclusions {
                 let cell = cells.get(end).ok_or(format!("line {line}: a source and a target are needed"))?;
                 let next = numbers[end].len();
                 pair[end] = *numbers[end].entry(cell.to_owned()).or_insert(next);
-                if pair[end] == next && !all.ends[end].add(cell, next, segmenter) {
+                if pair[end] == next && !all.add(end, cell, next, segmenter) {
                     return Err(format!(
                         "line {line}: {cell:?} is neither a segment nor a name from --sites"
                     ));
@@ -47,6 +49,15 @@ impl Exclusions {
         Ok(all)
     }
 
+    fn add(&mut self, end: usize, cell: &str, number: usize, segmenter: &Segmenter) -> bool {
+        match cell.strip_suffix('$').filter(|_| end == 1).map(|page| segmenter.cut(page)) {
+            Some(page) => page
+                .map(|page| self.pages.entry(page.get(Level::Page).to_owned()).or_default().push(number))
+                .is_ok(),
+            None => self.ends[end].add(cell, number, segmenter),
+        }
+    }
+
     pub fn find_source(&self, source: &Segments, found: &mut Vec<usize>) {
         found.clear();
         if !self.entries.is_empty() {
@@ -58,6 +69,7 @@ impl Exclusions {
     pub fn covers(&self, sources: &[usize], target: &Segments, matched: &mut [u64]) -> bool {
         let pairs = self.ends[1]
             .matches(target)
+            .chain(self.pages.get(target.get(Level::Page)).into_iter().flatten().copied())
             .flat_map(|target| sources.iter().map(move |&source| [source, target]));
         pairs.filter_map(|pair| self.pairs.get(&pair)).map(|&index| matched[index] += 1).count() > 0
     }

@@ -2,7 +2,8 @@
 
 use super::Scorer;
 use crate::analysis::{LinkSink, Rules};
-use crate::capture::Capture;
+use crate::capture::{Capture, Form};
+use crate::error::refuse;
 use crate::job::Job;
 use crate::option_files::OptionFiles;
 use crate::output::{Columns, Kind, Listing, decimal};
@@ -126,6 +127,9 @@ impl Visitor for Reader<'_> {
         select(self);
         if !std::mem::take(&mut self.is_kept) {
             return Ok(());
+        }
+        if self.options.with_text && capture.form == Form::Scores {
+            refuse!("--with-text needs the dumps: stores and files of captures keep no text");
         }
         let Some(page) = self.scorer.score(capture, &mut self.tally) else { return Ok(()) };
         let (counts, is_scored) = (page.measures, page.score(Metric::Entropy).is_some());

@@ -83,7 +83,7 @@ impl Summary {
         {
             Some(first) => Err(Error::content(
                 &first.name,
-                "this input has no text to score. WARC, ARC, WACZ and WET files have; a store has scores after `add --scores`, but cannot answer --query",
+                "this input has no text to score. WARC, ARC, WACZ and WET files have; a store or a file of captures has scores if made with --scores, but cannot answer --query",
             )),
             None => Ok(()),
         }

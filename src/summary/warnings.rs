@@ -52,7 +52,10 @@ pub(super) fn of_selection(
     reads_links: bool,
 ) -> Vec<String> {
     let mut warnings: Vec<String> = rules.warnings().cloned().collect();
-    warnings.extend(some_of(selected.unmatched(rules)).map(|entries| format!("nothing matches {entries}")));
+    let among = selected.tally.left_out().next().map_or("", |_| " in what the other options keep");
+    warnings.extend(
+        some_of(selected.unmatched(rules)).map(|entries| format!("nothing matches {entries}{among}")),
+    );
     if read.get(Counter::Revisits) > 0 && (rules.period.is_some() || rules.dates.is_some()) {
         warnings.push(
             "revisit records add no links, so unchanged pages are missing from their period".to_owned(),
@@ -69,6 +72,9 @@ pub(super) fn of_selection(
             }
             None if read.get(Counter::Pages) > 0 => {
                 "the result is empty: the pages have no links of the kinds asked for".to_owned()
+            }
+            None if read.get(Counter::BadWeight) > 0 => {
+                "the result is empty: no weight could be read".to_owned()
             }
             None => format!("the result is empty: the input holds no {what}s"),
         });
@@ -88,6 +94,9 @@ pub(super) fn of_result(analysis: &Analysis, table: &Table, outcome: &Outcome) -
     if table.total() == 0 && outcome.selected.tally.get(Counter::Kept) > 0 {
         let reason = match colinks.map(|colinks| &colinks.with) {
             _ if table.all_rows > 0 => "--min-count or --top leaves no row".to_owned(),
+            Some(Some(segment)) if colinks.is_some_and(|colinks| colinks.nodes.is_some()) => {
+                format!("{segment} is not among the --nodes, or shares no connector with them")
+            }
             Some(Some(segment)) => format!("{segment} shares no connector with another segment"),
             Some(None) => "no connector joins two of the segments".to_owned(),
             None => "every weight is zero".to_owned(),

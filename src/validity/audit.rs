@@ -42,6 +42,9 @@ pub struct Audit {
 /// Audits the top rows of a count of links: the first 20, unless it has a `top` of its own.
 pub fn audit(analysis: &Analysis, input: &Input, resources: &Resources) -> Result<Audit> {
     super::require_links(analysis, "audit", false)?;
+    if analysis.rows.total {
+        crate::error::refuse!("audit compares rows, and has no --total");
+    }
     let mut plan = Plan::default();
     let auditor = Auditor::new(analysis, &mut plan);
     let counted = Job::new(input, resources)?.count(&plan.analyses, &mut Default::default())?;

@@ -97,8 +97,15 @@ impl Finding {
         let cells = |finding: &Finding| {
             let [source, target] = finding.sites.clone();
             let pages = [finding.source_pages, finding.target_pages].map(|pages| pages.to_string());
-            [&[source, finding.page.clone().unwrap_or(target), finding.reason().to_owned()][..], &pages]
-                .concat()
+            [
+                &[
+                    source,
+                    finding.page.as_ref().map_or(target, |page| format!("{page}$")),
+                    finding.reason().to_owned(),
+                ][..],
+                &pages,
+            ]
+            .concat()
         };
         Table::of(columns.with(Kind::Whole, &["source_pages", "target_pages"]), findings.iter().map(cells))
     }

@@ -44,6 +44,15 @@ impl Reassignment {
             rows.iter().enumerate().find_map(|(at, (_, cells))| Some((at, cells, find(cells, "label")?)));
         let (start, header, label) = header
             .ok_or_else(|| faulty("it has no column `label`; `linkfold sample` makes one".to_owned()))?;
+        let sides = ["source_segment", "target_segment"];
+        let labelled = sides.into_iter().rfind(|name| find(header, name).is_some());
+        if let Some(labelled) =
+            labelled.filter(|&name| name != sides[usize::from(method.reported[1].is_some())])
+        {
+            return Err(faulty(format!(
+                "its labels are for `{labelled}`: give the count the --from and --to of the sample"
+            )));
+        }
         let mut keys: Vec<(&str, Option<Level>)> = Vec::from_iter(rules.period.map(|_| ("period", None)));
         for (level, [url, segment]) in
             method.reported.into_iter().zip([["source", "source_segment"], ["target", "target_segment"]])

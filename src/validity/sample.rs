@@ -43,6 +43,10 @@ pub fn sample(
     let (size, seed) = (options.size.unwrap_or(100), options.seed.unwrap_or(0));
     if !(1..=LARGEST).contains(&size) {
         refuse!("-n must be from 1 to {LARGEST}");
+    } else if analysis.rows != RowOptions::default() {
+        refuse!(
+            "sample draws from every row: choose some with --source-in or --target-in, and how many links with -n"
+        );
     }
     let (mut job, every_row) = (Job::new(input, resources)?, RowOptions::default());
     let links = Links::read(&job.settled(analysis)?, &job, &|_| true)?;

@@ -182,3 +182,15 @@ fn files_that_cannot_be_read_are_named() {
     let folder = Folder::new().with("crawl/a.warc", page(LINK)).with("crawl/README", "Some notes.\n");
     assert_eq!(folder.run("links crawl").says("skipped").rows(), ["a.example b.example 1"]);
 }
+
+#[test]
+fn pages_that_are_held_in_part_are_tallied() {
+    let block = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<a href='//b.org'>";
+    let marked = |field| record("response", "https://a.org/", "2024-03-15", field, block);
+    let zipped = gzip(b"<a href='//b.org'> and more");
+    let head = format!("{HTML}\nContent-Encoding: gzip");
+    let broken = response("https://a.org/", "2024-03-15", &head, &zipped[..zipped.len() - 9]);
+    let all =
+        [marked("WARC-Truncated: length\r\n"), marked("WARC-Segment-Number: 1\r\n"), marked(""), broken];
+    assert_eq!(run("links --count all", all.concat()).says("3 ends of pages").rows(), ["a.org b.org 4"]);
+}

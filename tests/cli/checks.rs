@@ -159,3 +159,24 @@ fn estimates_follow_their_formulas() {
     );
     assert_eq!(folder.run("estimate a b --reported 390 --count all --target b.fi").rows(), ["b.fi 195 390"]);
 }
+
+#[test]
+fn a_sitewide_link_to_a_home_page_is_excluded_alone() {
+    let footers = String::from_iter((0..15).map(|page| format!("blog.org/{page}\tt.org/\n")));
+    let folder = Folder::new().with("links", footers + &table("blog.org/1 t.org/paper lab.t.org/"));
+    folder.run("audit links --pairs pairs.tsv").exits(0);
+    assert_eq!(
+        folder.run("urls links --side target --level page --exclude-pairs pairs.tsv").rows(),
+        ["lab.t.org/ 1", "t.org/paper 1"]
+    );
+}
+
+#[test]
+fn options_that_would_be_misapplied_are_refused() {
+    let labels = "target_segment,source,target,label\ncom,a.com/,x.com/,de";
+    let folder = Folder::new().with("links", table("a.com x.com")).with("labels.csv", labels);
+    folder.run("links links --to tld --reassign labels.csv").exits(0);
+    folder.run("links links --from tld --reassign labels.csv").exits(1).says("are for `target_segment`");
+    folder.run("sample links --top 1").exits(2).says("draws from every row");
+    folder.run("audit links --total").exits(2).says("no --total");
+}

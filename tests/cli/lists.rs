@@ -72,3 +72,17 @@ fn weights_as_spreadsheets_write_them() {
         assert_eq!(total(weight).says("1 rows whose weight").out, "0\n", "{weight}");
     }
 }
+
+#[test]
+fn weights_without_a_header_are_found_in_any_spelling_and_row() {
+    assert_eq!(run("links --count all", "a.org/\tb.org/\t1 200\n").rows(), ["a.org b.org 1200"]);
+    let late = "a.org/\tb.org/\n".repeat(500) + "a.org/\tb.org/\t7\n";
+    assert_eq!(run("links --count all", late).rows(), ["a.org b.org 507"]);
+}
+
+#[test]
+fn pages_late_in_a_list_of_hosts_are_not_taken_for_hosts() {
+    let list = "a.org,b.org,1\n".repeat(500) + "a.org/1,b.org/x,1\na.org/2,b.org/y,1\n";
+    run("links", &list).exits(2).says("--count");
+    assert_eq!(run("links --count all", &list).rows(), ["a.org b.org 502"]);
+}

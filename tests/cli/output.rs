@@ -71,3 +71,11 @@ fn a_closed_pipe_is_a_quiet_success() {
         assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
     }
 }
+
+#[test]
+fn an_earlier_result_is_not_counted_as_input() {
+    let folder = Folder::new().with("in/links", table("a.org b.org"));
+    folder.run("links in -o in/out.tsv").exits(0);
+    folder.run("links in -o in/out.tsv").exits(2).says("is in a folder of inputs");
+    folder.run("links in -o absent/out.tsv").exits(1).says("its folder does not exist");
+}

@@ -50,10 +50,25 @@ impl Destination {
             return Ok(Destination::Stream(path.to_owned()));
         }
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-            return Err(Error::Usage(format!("{} is an input, and would be overwritten", path.display())));
+        // Reports and summaries are skipped in a folder, but an earlier result would be read as a list.
+        let is_readable =
+            real.exists() && !real.extension().is_some_and(|end| end == "html" || end == "json");
+        for input in inputs.iter().filter_map(|input| input.canonicalize().ok()) {
+            let problem = match real.strip_prefix(input) {
+                Ok(inside) if inside == Path::new("") => "is an input, and would be overwritten",
+                Ok(_) if is_readable => {
+                    "is in a folder of inputs, and would be counted: delete it, or write elsewhere"
+                }
+                _ => continue,
+            };
+            return Err(Error::Usage(format!("{} {problem}", path.display())));
         }
-        draft(&real).map_err(|error| file_error(path, error.kind().into()))?;
+        draft(&real).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => {
+                file_error(path, io::Error::new(error.kind(), "its folder does not exist"))
+            }
+            kind => file_error(path, kind.into()),
+        })?;
         Ok(Destination::File(real))
     }
 

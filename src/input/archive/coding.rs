@@ -19,7 +19,7 @@ pub(super) fn limit(coded: &[u8]) -> usize {
 }
 
 /// The plain body, at most one byte past its [`limit`]; `None` if a coding is unknown or broken.
-pub(super) fn decode<'a>(head: &[u8], body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+pub(super) fn decode<'a>(head: &[u8], body: &'a [u8], breaks_off: &mut bool) -> Option<Cow<'a, [u8]>> {
     let declared = |wanted: &'static [u8]| {
         let values = headers::fields(head).filter(move |(name, _)| name.eq_ignore_ascii_case(wanted));
         values.flat_map(|(_, value)| value.split(|&byte| byte == b',')).map(<[u8]>::trim_ascii)
@@ -35,13 +35,13 @@ pub(super) fn decode<'a>(head: &[u8], body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
             b"" | b"identity" | b"none" => None,
             b"chunked" => dechunk(bytes),
             b"gzip" | b"x-gzip" | b"deflate" if bytes.starts_with(b"\x1f\x8b") => {
-                Some(read(MultiGzDecoder::new(bytes), bytes, limit)?)
+                Some(read(MultiGzDecoder::new(bytes), bytes, limit, breaks_off)?)
             }
             b"gzip" | b"x-gzip" => None,
-            b"deflate" => read(ZlibDecoder::new(bytes), bytes, limit)
-                .or_else(|| read(DeflateDecoder::new(bytes), bytes, limit)),
-            b"br" => read(brotli_decompressor::Decompressor::new(bytes, 4096), bytes, limit),
-            b"zstd" => read(zstd::Decoder::with_buffer(bytes).ok()?, bytes, limit),
+            b"deflate" => read(ZlibDecoder::new(bytes), bytes, limit, breaks_off)
+                .or_else(|| read(DeflateDecoder::new(bytes), bytes, limit, breaks_off)),
+            b"br" => read(brotli_decompressor::Decompressor::new(bytes, 4096), bytes, limit, breaks_off),
+            b"zstd" => read(zstd::Decoder::with_buffer(bytes).ok()?, bytes, limit, breaks_off),
             // Quirk of misconfigured servers: the charset is sent as a coding.
             other if other == b"utf8" || encoding_rs::Encoding::for_label(other).is_some() => None,
             _ => return None,
@@ -56,11 +56,13 @@ pub(super) fn decode<'a>(head: &[u8], body: &'a [u8]) -> Option<Cow<'a, [u8]>> {
 }
 
 /// Crawlers cut long bodies, so a stream that breaks off still gives what it held until then.
-fn read(decoder: impl Read, coded: &[u8], limit: usize) -> Option<Vec<u8>> {
+fn read(decoder: impl Read, coded: &[u8], limit: usize, breaks_off: &mut bool) -> Option<Vec<u8>> {
     let mut plain = Vec::new();
     let is_whole = decoder.take(limit as u64 + 1).read_to_end(&mut plain).is_ok();
-    (if is_whole { !plain.is_empty() || is_binary(coded) } else { !plain.is_empty() && is_binary(coded) })
-        .then_some(plain)
+    let is_decoded =
+        if is_whole { !plain.is_empty() || is_binary(coded) } else { !plain.is_empty() && is_binary(coded) };
+    *breaks_off |= is_decoded && !is_whole;
+    is_decoded.then_some(plain)
 }
 
 /// Whether the start holds control bytes that text does not, as the MIME sniffing standard tells binary data.

@@ -26,8 +26,10 @@ pub(crate) fn parse(
         "WARC-Date",
         "WARC-IP-Address",
         "WARC-Payload-Digest",
+        "WARC-Truncated",
+        "WARC-Segment-Number",
     ];
-    let [record_type, url, content_type, date, ip, digest] =
+    let [record_type, url, content_type, date, ip, digest, truncated, segment] =
         headers::find(&chunk[frame.header.clone()], names);
     let block = &chunk[frame.block.clone()];
     let role = match record_type.to_ascii_lowercase().as_slice() {
@@ -53,8 +55,9 @@ pub(crate) fn parse(
         capture.text.push_str(&encoding_rs::UTF_8.decode(block).0);
         capture.form = Form::Plain;
     }
+    let is_partial = !truncated.is_empty() || !segment.is_empty();
     match role {
-        Role::Response => read_response(block, frame, kinds, capture, report),
+        Role::Response => read_response(block, frame, is_partial, kinds, capture, report),
         Role::Page => read_page(block, content_type, frame.is_cut, kinds, capture, report),
         Role::Revisit => report.tally.add(Counter::Revisits, 1),
         _ => report.tally.add(Counter::Pages, 1),
@@ -87,7 +90,7 @@ fn parse_arc(
     capture.size = block.len() as u64;
     // HTTP 0.9 and FTP have no head.
     match (status(block), headers::is_html(header.content_type)) {
-        (Some(_), _) => read_response(block, frame, kinds, capture, report),
+        (Some(_), _) => read_response(block, frame, false, kinds, capture, report),
         (None, true) => read_page(block, header.content_type, frame.is_cut, kinds, capture, report),
         (None, false) => report.tally.add(Counter::NotHtml, 1),
     }
@@ -126,7 +129,14 @@ pub(super) fn finish_response(
     }
 }
 
-fn read_response(block: &[u8], frame: &Frame, kinds: Kinds, capture: &mut Capture, report: &mut FileReport) {
+fn read_response(
+    block: &[u8],
+    frame: &Frame,
+    mut is_partial: bool,
+    kinds: Kinds,
+    capture: &mut Capture,
+    report: &mut FileReport,
+) {
     let block = block.trim_ascii_start();
     let (head, body) = block.split_at(headers::block_length(block).unwrap_or(block.len()));
     capture.status = status(head);
@@ -136,9 +146,10 @@ fn read_response(block: &[u8], frame: &Frame, kinds: Kinds, capture: &mut Captur
     if !matches!(capture.status, Some(200..300)) || !headers::is_html(content_type) {
         return finish_response(capture, [content_type, location], kinds, report);
     }
-    match coding::decode(head, body) {
+    match coding::decode(head, body, &mut is_partial) {
         Some(plain) => {
             let is_cut = frame.is_cut || plain.len() > coding::limit(body);
+            report.tally.add(Counter::Truncated, (is_partial && !is_cut).into());
             read_page(&plain, content_type, is_cut, kinds, capture, report)
         }
         None => {

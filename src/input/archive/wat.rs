@@ -17,6 +17,7 @@ struct Envelope<'a> {
     record_type: Text<'a>,
     /// The URL, date, IP address and digest.
     fields: [Text<'a>; 4],
+    is_partial: bool,
     has_response: bool,
     status: Text<'a>,
     content_type: Text<'a>,
@@ -50,6 +51,10 @@ impl<'a> Envelope<'a> {
             "WARC-Date" | "Date" => set(date, json),
             "WARC-IP-Address" | "IP-Address" => set(ip, json),
             "WARC-Payload-Digest" => set(digest, json),
+            "WARC-Truncated" | "WARC-Segment-Number" => {
+                self.is_partial = true;
+                json.skip()
+            }
             _ => json.skip(),
         })
     }
@@ -178,6 +183,7 @@ pub(super) fn parse(
     if envelope.has_html && matches!(capture.status, Some(200..300)) {
         envelope.add_links(capture);
         report.tally.add(Counter::Pages, 1);
+        report.tally.add(Counter::Truncated, envelope.is_partial.into());
         report.tally.add(Counter::Framesets, envelope.is_frameset.into());
     } else {
         let [content_type, location] = [envelope.content_type, envelope.location].map(Text::get);

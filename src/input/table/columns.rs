@@ -1,7 +1,7 @@
 //! Which column of a table holds what.
 
 use super::exports::{self, Export, Meaning, plain};
-use super::values::{is_address, is_bare_host, is_reject, parse_flag};
+use super::values::{is_address, is_bare_host, is_reject, parse_flag, parse_weight};
 use crate::input::InputOptions;
 
 /// The plain names of columns in a table that is no known export. Those of an end may have a suffix.
@@ -26,7 +26,7 @@ const URL_NAMES: &[&str] = &[
 ];
 const OTHER_NAMES: &[(Meaning, &[&str])] = &[
     (Meaning::Weight, &["weight", "count"]),
-    (Meaning::Date, &["date", "crawldate", "timestamp", "firstseen", "lastcrawled", "year"]),
+    (Meaning::Date, &["date", "crawldate", "timestamp", "firstseen", "lastcrawled", "year", "period"]),
     (Meaning::Nofollow, &["nofollow"]),
     (Meaning::Rel, &["rel"]),
 ];
@@ -39,6 +39,8 @@ pub(super) struct Columns {
     pub export: Option<&'static Export>,
     /// Whether the rows stand for hosts, and not for pages.
     pub are_hosts: bool,
+    /// Whether only the first rows show that, so that a later one may have pages after all.
+    pub may_have_pages: bool,
     /// Whether any column tells a link's kind or nofollow.
     pub has_details: bool,
     pub reading: Vec<String>,
@@ -155,9 +157,9 @@ impl Columns {
             let is_bare = |at: usize| {
                 !columns[at].cells.is_empty() && columns[at].cells.iter().all(|cell| is_bare_host(cell))
             };
-            chosen.are_hosts = export.is_some_and(|export| export.hosts)
-                || ends.into_iter().all(is_named)
-                || (weight.is_some() && ends.into_iter().all(is_bare));
+            let is_declared = export.is_some_and(|export| export.hosts) || ends.into_iter().all(is_named);
+            chosen.may_have_pages = !is_declared && weight.is_some() && ends.into_iter().all(is_bare);
+            chosen.are_hosts = is_declared || chosen.may_have_pages;
         }
         let first = if target.is_some() { "source" } else { "URL" };
         let meanings = [
@@ -168,6 +170,13 @@ impl Columns {
         chosen
             .reading
             .extend(used.map(|(meaning, at)| format!("{meaning}: column {}", columns[at].label(at))));
+        // The first weight may come after the sample.
+        if target == Some(1)
+            && columns.iter().all(|column| column.name.is_none())
+            && columns[2..].iter().all(|column| column.cells.is_empty())
+        {
+            chosen.indexes[Meaning::Weight as usize].get_or_insert(2);
+        }
         Ok(chosen)
     }
 }
@@ -242,7 +251,9 @@ impl Chooser<'_> {
             }
             (_, _, &[url]) if !is_chosen => return url_list(url),
             (None, None, &[source, target]) if !has_header => {
-                let is_number = |cell: &str| cell.replace(',', ".").parse::<f64>().is_ok();
+                let is_number = |cell: &str| {
+                    parse_weight(cell).is_some() || cell.replace(',', ".").parse::<f64>().is_ok()
+                };
                 let third = Some(target + 1)
                     .filter(|&third| columns.get(third).is_some_and(|third| third.mostly(is_number)));
                 (source, target, weight.or(third))

@@ -71,6 +71,12 @@ impl Layout {
         {
             return Ok(None);
         }
+        let mut chosen =
+            [&options.source_column, &options.target_column, &options.url_column].into_iter().flatten();
+        if matches!(grammar, Grammar::CrawlLog) && chosen.any(|column| column.trim().parse::<usize>().is_ok())
+        {
+            return Err(format!("the columns of a crawl log go by name: {}", names.join(", ")));
+        }
         let columns = Columns::choose(&sampled, options)?;
         let shown_order = || dates::order(sampled[columns.get(Meaning::Date)?].cells.iter().copied());
         let date_order = options.date_order.or_else(shown_order);

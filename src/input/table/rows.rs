@@ -2,7 +2,7 @@
 
 use super::exports::Meaning;
 use super::grammar::{Found, Grammar};
-use super::values::{is_comment, parse_flag, parse_weight};
+use super::values::{is_bare_host, is_comment, parse_flag, parse_weight};
 use super::{Layout, Lines, dates};
 use crate::Result;
 use crate::capture::{Capture, Link, LinkKind, Role};
@@ -107,10 +107,13 @@ impl<F: FnMut(&Capture) -> Result<()>> Rows<'_, F> {
             self.last_date = (date.to_owned(), dates::parse(date, layout.date_order));
         }
         let time = self.last_date.1;
-        if !(self.is_pending && link.is_some() && self.capture.url == source && self.capture.time == time) {
+        let has_pages = || !is_bare_host(source) || link.is_some_and(|link| !is_bare_host(link.href));
+        let is_host = self.is_host && !(layout.columns.may_have_pages && has_pages());
+        let goes_on = self.is_pending && link.is_some() && self.capture.url == source;
+        if !(goes_on && (self.capture.time, self.capture.is_host) == (time, is_host)) {
             self.flush()?;
             self.capture.reset(source, self.role);
-            (self.capture.time, self.capture.is_host, self.is_pending) = (time, self.is_host, true);
+            (self.capture.time, self.capture.is_host, self.is_pending) = (time, is_host, true);
         }
         if let Some(link) = link {
             self.report.tally.add(Counter::Weighted, (link.weight != 1).into());
