@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Race linkfold against peers.py on generated crawls, and print a Markdown table.
 
-    benchmark.py DIR [--rounds 3] [--only JOB:INPUT ... workers] [--archives FOLDER]
+    benchmark.py DIR [--rounds 5] [--only JOB:INPUT ... workers] [--archives FOLDER]
 
-Inputs that are missing from DIR are made first. Before any timing, each peer's number of rows and sum of
-counts must equal those of linkfold's full result. Each figure is the median of whole processes.
+Inputs that are missing from DIR are made first. Each peer runs once, and its number of rows and sum of
+counts must equal those of linkfold's full result. The other figures are medians of whole processes.
 """
 
 import argparse
@@ -76,8 +76,10 @@ def race(job: str, kind: str, folder: Path, rounds: int) -> str:
     if job == "graph":
         commands["all rows"] = linkfold(job, files, "-o", str(folder / "graph.tsv"))
     runs: dict[str, list[Measured]] = {name: [] for name in commands}
-    for _ in range(rounds):
+    for turn in range(rounds):
         for name, command in commands.items():
+            if name in PEERS[kind] and turn != rounds // 2:
+                continue
             runs[name].append(measure(command))
             if name in PEERS[kind] and runs[name][-1].output.strip() != answer:
                 sys.exit(f"{job} on {kind}: {name} finds {runs[name][-1].output.strip()}, and linkfold {answer}")
@@ -94,7 +96,7 @@ def race(job: str, kind: str, folder: Path, rounds: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", nargs="+", choices=[*RACES, "workers"], default=[*RACES, "workers"])
     parser.add_argument("--archives", type=Path, help=f"a folder with {' and '.join(REAL)}")
     arguments = parser.parse_args()
