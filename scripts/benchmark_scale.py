@@ -63,15 +63,18 @@ def limits(folder: Path) -> None:
 
 
 def skew(folder: Path) -> None:
-    """Ten million distinct links, all from one site, and all to one site or each to another."""
+    """Ten million distinct links, of which one site is at an end of all or half."""
     print("\n| Skewed input | `--memory` | Within it | Disk | With ample memory |\n|---|--:|--:|--:|--:|")
-    for title, target, job in [
-        ("All links between two sites: graph", "b.example/{}", JOBS["graph"]),
-        ("One connector of 10 million sites: `colinks --with`", "s{}.example", "colinks --with s7.example"),
-        ("The same: `colinks --nodes 3000`", "s{}.example", "colinks --nodes 3000"),
+    spread = "a.example/{page}\ts{link}.example\n"
+    hub = "c{link}.example\ta.example\nc{link}.example\ts{link}.example\n"
+    for title, line, job in [
+        ("All links between two sites: graph", "a.example/{page}\tb.example/{link}\n", JOBS["graph"]),
+        ("One connector of 10 million sites: `colinks --with`", spread, "colinks --with s7.example"),
+        ("The same: `colinks --nodes 3000`", spread, "colinks --nodes 3000"),
+        ("One site in 5 million connectors: `colinks`", hub, "colinks"),
     ]:
         with open(folder / "skew.tsv", "w") as file:
-            file.writelines(f"a.example/{link // 50}\t{target.format(link)}\n" for link in range(10_000_000))
+            file.writelines(line.format(page=link // 50, link=link) for link in range(10_000_000 // line.count("\n")))
         row(title, *both([LINKFOLD, *job.split(), str(folder / "skew.tsv"), "--workers", "2", "-q"], "300M", folder))
 
 

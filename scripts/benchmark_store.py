@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time a store's commands beside a recount, and print Markdown tables.
 
-    benchmark_store.py DIR [--rounds 3] [--only update scale churn]
+    benchmark_store.py DIR [--rounds 3] [--only update questions scale churn]
 
 Inputs that are missing from DIR are made first. Each figure is the median of whole processes.
 """
@@ -12,8 +12,8 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
+from benchmark import in_turn, peer
 from benchmark import linkfold as count
-from benchmark import peer
 from measure import LINKFOLD, Measured, measure, median, standard_input
 
 INLINKS = '[analysis.inlinks]\nkind = "links"\nto = "site"\ncount = "site-page"\ntop = 100\n'
@@ -50,14 +50,20 @@ def update(folder: Path, rounds: int) -> None:
             runs[f"`show` {name}"].append(linkfold("show", store, name))
             assert runs[f"`show` {name}"][-1].output == (folder / f"results/{name}.tsv").read_text()
         runs["`remove` 1%"].append(linkfold("remove", store, "--crawl", "more"))
-        for job in ["inlinks", "graph"]:
-            for source, inputs in [("the WAT files", files), ("the store", [str(store)])]:
-                runs[f"{job} from {source}"].append(measure(count(job, inputs, "--top", "100")))
-            assert runs[f"{job} from the store"][-1].output == runs[f"{job} from the WAT files"][-1].output
     print("| Command | Time and memory |\n|---|--:|")
     print("\n".join(f"| {name} | {median(measured)} |" for name, measured in runs.items()))
     sizes = megabytes(*map(Path, files)), megabytes(store / "captures"), megabytes(store / "counts")
     print("\nThe WAT files take {:.0f} MB, their captures {:.0f} MB, and the counts {:.0f} MB.\n".format(*sizes))
+
+
+def questions(folder: Path, rounds: int) -> None:
+    files, store = standard_input(folder, "wat"), new_store(folder / "store", INLINKS)
+    linkfold("add", store, *files, "--crawl", "first")
+    print("| New question | From the WAT files | From the store | Times as fast |\n|---|--:|--:|--:|")
+    for job in ["inlinks", "graph"]:
+        dumps, stored = in_turn([count(job, inputs, "--top", "100") for inputs in [files, [str(store)]]], rounds)
+        assert dumps.output == stored.output
+        print(f"| {job} | {dumps.seconds:.2f} s | {stored.seconds:.2f} s | {dumps.seconds / stored.seconds:.2f} |")
 
 
 def scale(folder: Path, rounds: int) -> None:
@@ -90,7 +96,7 @@ def churn(folder: Path, _rounds: int) -> None:
 
 
 def main() -> None:
-    parts = {"update": update, "scale": scale, "churn": churn}
+    parts = {"update": update, "questions": questions, "scale": scale, "churn": churn}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rounds", type=int, default=3)

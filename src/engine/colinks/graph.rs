@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::connectors::{self, AFTER, BEFORE, Connector};
+use super::join::PAIR_SIZE;
 use super::nodes::Nodes;
 use super::split_last;
 use crate::analysis::Colinks;
@@ -18,6 +19,11 @@ use crate::{Result, Shard};
 
 /// The memory that an edge takes in a graph and in the join, besides its node's name.
 const EDGE_SIZE: usize = 160;
+
+/// With `--with`, all the edges of a connector may be in the dataflow at once.
+fn edge_size(options: &Colinks) -> usize {
+    EDGE_SIZE + if options.with.is_some() { PAIR_SIZE } else { 0 }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
@@ -102,7 +108,7 @@ impl Edges<'_> {
             let start = |builder: &mut Builder| {
                 let (at, links) = (builder.graph.edges.len(), connector.links[AFTER]);
                 builder.graph.connectors.push(Span { edges: at..at, changed: kept.changed, links });
-                kept.anchor.iter().for_each(|(node, links)| builder.push(node, *links));
+                kept.anchor.iter().for_each(|(node, links)| builder.push(node, *links, self.options));
             };
             if builder.memory + kept.memory > workspace.working && builder.memory > 0 {
                 visit(builder.take(self.options))?;
@@ -118,7 +124,7 @@ impl Edges<'_> {
                     }
                     _ => {}
                 }
-                builder.push(node, links);
+                builder.push(node, links, self.options);
                 Ok(())
             })
         })?;
@@ -131,7 +137,7 @@ impl Edges<'_> {
         self.for_each_kept(connector, |node, links| {
             kept.degree = [BEFORE, AFTER].map(|when| kept.degree[when] + i64::from(links[when] > 0));
             kept.changed += usize::from(links[BEFORE] != links[AFTER]);
-            kept.memory += EDGE_SIZE + node.len();
+            kept.memory += edge_size(self.options) + node.len();
             if self.options.with.as_ref().is_some_and(|with| with.as_bytes() == split_last(node).1) {
                 kept.anchor = Some((node.to_vec(), links));
             }
@@ -165,13 +171,13 @@ struct Builder {
 
 impl Builder {
     /// Adds an edge to the last connector.
-    fn push(&mut self, name: &[u8], links: Counts) {
+    fn push(&mut self, name: &[u8], links: Counts, options: &Colinks) {
         let (next, connector) = (self.ids.len() as Id, self.graph.connectors.len() - 1);
         let node =
             self.ids.get(name).copied().unwrap_or_else(|| *self.ids.entry(name.into()).or_insert(next));
         self.graph.edges.push(Edge { connector: connector as Id, node, links });
         self.graph.connectors[connector].edges.end += 1;
-        self.memory += EDGE_SIZE + name.len();
+        self.memory += edge_size(options) + name.len();
     }
 
     fn take(&mut self, options: &Colinks) -> Graph {

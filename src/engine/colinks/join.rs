@@ -4,6 +4,7 @@
 //! come from every connector.
 
 use differential_dataflow::ExchangeData;
+use differential_dataflow::consolidation::consolidate;
 use differential_dataflow::difference::{Multiply, Semigroup};
 
 use super::connectors::{AFTER, BEFORE};
@@ -16,7 +17,7 @@ use crate::workspace::Workspace;
 const PART_SIZE: usize = 1 << 16;
 
 /// The memory that a pair takes in the dataflow, at most.
-const PAIR_SIZE: usize = 512;
+pub(super) const PAIR_SIZE: usize = 512;
 
 /// `fractional` is summed in units of 2^-64, so that the order of the sum does not matter.
 pub(super) const ONE: i128 = 1 << 64;
@@ -40,18 +41,19 @@ pub(super) fn pairs<S: Send>(
     let mut leads: Vec<usize> =
         (0..graph.edges.len()).filter(|&at| can_lead[graph.edges[at].node as usize]).collect();
     leads.sort_by_key(|&at| graph.edges[at].node);
-    let part_size = PART_SIZE.min(workspace.working_for_each() / PAIR_SIZE);
-    workspace.share(states, split(graph, &leads, part_size), |state, leads| {
+    let most = workspace.working_for_each() / PAIR_SIZE;
+    workspace.share(states, split(graph, &leads, PART_SIZE.min(most)), |state, leads| {
         let mut leads = leads.to_vec();
         leads.sort_unstable();
-        let weights = run(graph, &leads, |_, before, after| Weight::change(before, after), Weight::change);
+        let weigh = |_, before, after| Weight::change(before, after);
+        let weights = in_pieces(graph, &leads, most, |leads| run(graph, leads, weigh, Weight::change));
         let mut pairs: Vec<Pair> =
             weights.into_iter().map(|((a, b), weight)| Pair { a, b, weight, fractional: 0 }).collect();
         if with_fractional {
             let links = |before: i64, after: i64| i128::from(after - before);
             let share = |connector: Id| ONE / i128::from(graph.connectors[connector as usize].links - 1);
-            let sums =
-                run(graph, &leads, |connector, before, after| links(before, after) * share(connector), links);
+            let weigh = |connector, before, after| links(before, after) * share(connector);
+            let sums = in_pieces(graph, &leads, most, |leads| run(graph, leads, weigh, links));
             pairs.iter_mut().zip(sums).for_each(|(pair, (_, sum))| pair.fractional = sum);
         }
         take(state, &pairs)
@@ -74,6 +76,29 @@ fn split<'a>(graph: &Graph, leads: &'a [usize], part_size: usize) -> Vec<&'a [us
     }
     parts.push(&leads[start..]);
     parts
+}
+
+/// Runs about `most` pairs at a time and adds them up, since one node can be in every connector.
+fn in_pieces<R: Semigroup>(
+    graph: &Graph,
+    leads: &[usize],
+    most: usize,
+    run: impl Fn(&[usize]) -> Vec<((Id, Id), R)>,
+) -> Vec<((Id, Id), R)> {
+    let (mut pairs, mut start, mut size) = (Vec::new(), 0, 0);
+    for (index, &at) in leads.iter().enumerate() {
+        if size > most {
+            pairs.extend(run(&leads[std::mem::replace(&mut start, index)..index]));
+            size = 0;
+        }
+        size += partners(graph, at).len();
+    }
+    if start == 0 {
+        return run(leads);
+    }
+    pairs.extend(run(&leads[start..]));
+    consolidate(&mut pairs);
+    pairs
 }
 
 /// The edges that the one at `at` may pair with.
