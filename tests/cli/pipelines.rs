@@ -36,12 +36,26 @@ fn faults_are_named() {
 }
 
 #[test]
+fn the_host_graph_keeps_the_hosts_that_common_crawl_keeps() {
+    let links = crate::support::table(
+        "http://www.example.com/ http://example.com/ http://www.example.com/a http://192.0.2.1/ http://a.nosuchtld/
+         http://192.0.2.1/ http://example.com/",
+    );
+    let folder = Folder::new().with("links", links);
+    folder.run("run FIXTURES/../pipelines/host-graph.toml links -o out").exits(0);
+    let rows = Vec::from_iter(folder.read("out/host-graph.tsv").lines().skip(1).map(str::to_owned));
+    assert_eq!(rows, ["www.example.com\texample.com\t1", "www.example.com\twww.example.com\t1"]);
+}
+
+#[test]
 fn the_ready_made_pipelines_give_rows() {
     let pipelines: Vec<_> = std::fs::read_dir(format!("{FIXTURES}/../pipelines")).unwrap().collect();
     assert!(pipelines.len() >= 4);
     for pipeline in pipelines {
         let folder = Folder::new().with("in/pipeline.toml", std::fs::read(pipeline.unwrap().path()).unwrap());
-        folder.run(RUN).exits(0);
+        // The fixtures' hosts are under a TLD that does not exist, which the host graph leaves out.
+        folder.write("real.warc", crate::support::linking("example.com/", "2024-03-15", "example.org"));
+        folder.run(&format!("{RUN} real.warc")).exits(0);
         let lines = |file: std::io::Result<std::fs::DirEntry>| {
             std::fs::read_to_string(file.unwrap().path()).unwrap().lines().count()
         };
