@@ -31,7 +31,13 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub fn new(resources: &Resources) -> Result<Workspace> {
-        let memory = resources.memory.unwrap_or_else(|| (allowed_memory() / 2).max(WORKER_MEMORY));
+        Workspace::one_of(crate::cluster::tasks_on_this_node(), resources)
+    }
+
+    /// For one of several `processes` that share this machine's memory, or a cgroup's.
+    pub fn one_of(processes: usize, resources: &Resources) -> Result<Workspace> {
+        let memory =
+            resources.memory.unwrap_or_else(|| (allowed_memory() / 2 / processes as u64).max(WORKER_MEMORY));
         if memory < WORKER_MEMORY {
             refuse!("--memory is {memory} bytes, and must be at least 32M");
         }
@@ -128,4 +134,18 @@ fn allowed_memory() -> u64 {
         system.process(id)?.cgroup_limits()
     });
     own.map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn processes_share_the_default_memory_but_not_a_given_one() {
+        let working = |processes, memory| {
+            Workspace::one_of(processes, &Resources { memory, ..Resources::default() }).unwrap().working
+        };
+        assert_eq!(working(4, None), working(1, None) / 4);
+        assert_eq!(working(4, Some(1 << 30)), working(1, Some(1 << 30)));
+    }
 }

@@ -13,6 +13,8 @@ use std::time::Duration;
 use hosts::Hosts;
 pub(crate) use peers::{Parcel, Peers};
 
+pub(crate) use self::slurm::tasks_on_this_node;
+use self::slurm::variable;
 use crate::error::refuse;
 use crate::input::Origin;
 use crate::job::Job;
@@ -49,7 +51,6 @@ impl Cluster {
     ///
     /// Tasks that take a shard of `input` work alone. Nothing is connected yet.
     pub fn find(options: &ClusterOptions, input: &Input) -> Result<Option<Cluster>> {
-        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let hosts = match (&options.hosts, options.process) {
             (Some(file), Some(process)) => Some(Hosts::read(file, process)?),
             (None, None) if input.shard.is_some() => None,
@@ -81,7 +82,9 @@ impl Cluster {
         input: &Input,
         resources: &Resources,
     ) -> Result<Option<Counted>> {
-        let mut workspace = Workspace::new(resources)?;
+        let host = |process: usize| self.hosts.names[process].rsplit_once(':').map(|(host, _)| host);
+        let neighbours = (0..self.hosts.names.len()).filter(|&process| host(process) == host(self.hosts.own));
+        let mut workspace = Workspace::one_of(neighbours.count(), resources)?;
         workspace.share_of_work = Shard { index: self.hosts.own, count: self.hosts.names.len() };
         let options =
             analyses.iter().map(|one| (&one.name, &one.options, &one.rows, &one.rules.option_files));

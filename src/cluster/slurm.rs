@@ -5,10 +5,37 @@ use crate::error::refuse;
 
 const MOST_TASKS: usize = 1 << 16;
 
+/// A variable of this process that is not empty.
+pub(super) fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// How many tasks run this command, if several do.
+fn tasks(variable: &impl Fn(&str) -> Option<String>) -> Option<usize> {
+    let number = |name: &str| variable(name)?.parse::<usize>().ok();
+    // Only task 0 of `srun --pty bash` gets what is typed. A further `srun` from that shell inherits the port, but
+    // there the command is itself a task.
+    let is_typed = variable("SLURM_PTY_PORT").is_some()
+        && ["SLURM_NODEID", "SLURM_LOCALID"].iter().all(|name| number(name).unwrap_or(0) == 0)
+        && number("SLURM_TASK_PID") != Some(std::process::id() as usize);
+    number("SLURM_STEP_NUM_TASKS").filter(|&tasks| tasks > 1 && !is_typed)
+}
+
+/// How many tasks run this command on this node, where they share the step's cgroup. It is 1 outside Slurm.
+pub(crate) fn tasks_on_this_node() -> usize {
+    tasks_on_node(variable).unwrap_or(1).max(1)
+}
+
+fn tasks_on_node(variable: impl Fn(&str) -> Option<String>) -> Option<usize> {
+    tasks(&variable)?;
+    let node: usize = variable("SLURM_NODEID")?.parse().ok()?;
+    tasks_per_node(&variable("SLURM_STEP_TASKS_PER_NODE")?)?.get(node).copied()
+}
+
 /// Each task's `host:port`, and this task's index. `None` outside a step of several tasks.
 pub(super) fn addresses(variable: impl Fn(&str) -> Option<String>) -> Result<Option<(Vec<String>, usize)>> {
     let number = |name: &str| variable(name)?.parse::<usize>().ok();
-    let Some(tasks) = number("SLURM_STEP_NUM_TASKS").filter(|&tasks| tasks > 1) else { return Ok(None) };
+    let Some(tasks) = tasks(&variable) else { return Ok(None) };
     let read = || {
         let nodes = expand_list(&variable("SLURM_STEP_NODELIST")?)?;
         let counts = tasks_per_node(&variable("SLURM_STEP_TASKS_PER_NODE")?)?;
@@ -70,8 +97,28 @@ fn expand(pattern: &str) -> Option<Vec<String>> {
 mod tests {
     use super::*;
 
+    fn among(variables: &str) -> impl Fn(&str) -> Option<String> {
+        |name| variables.split(' ').find_map(|pair| Some(pair.strip_prefix(name)?[1..].to_owned()))
+    }
+
     fn find(variables: &str) -> Result<Option<(Vec<String>, usize)>> {
-        addresses(|name| variables.split(' ').find_map(|pair| Some(pair.strip_prefix(name)?[1..].to_owned())))
+        addresses(among(variables))
+    }
+
+    #[test]
+    fn only_a_command_that_is_typed_under_pty_is_alone_with_the_memory() {
+        let step = "SLURM_STEP_NUM_TASKS=5 SLURM_STEP_NODELIST=a,b SLURM_STEP_TASKS_PER_NODE=3,2 SLURM_JOB_ID=7 \
+                    SLURM_LOCALID=0";
+        for (more, on_node) in [
+            ("SLURM_NODEID=0 SLURM_PTY_PORT=9 SLURM_TASK_PID=0", None),
+            (&format!("SLURM_NODEID=0 SLURM_PTY_PORT=9 SLURM_TASK_PID={}", std::process::id()), Some(3)),
+            ("SLURM_NODEID=1 SLURM_PTY_PORT=9", Some(2)),
+            ("SLURM_NODEID=0", Some(3)),
+        ] {
+            let variables = format!("{step} {more}");
+            assert_eq!(tasks_on_node(among(&variables)), on_node, "{more}");
+            assert_eq!(find(&variables).unwrap().is_some(), on_node.is_some(), "{more}");
+        }
     }
 
     #[test]

@@ -161,6 +161,16 @@ fn a_faulty_list_of_hosts_is_refused_before_connecting() {
 }
 
 #[test]
+fn a_command_that_is_typed_under_srun_pty_runs_alone() {
+    let folder = Cluster::new().folder;
+    let mut command = folder.command("colinks in --peer-timeout 1");
+    command.envs([("SLURM_STEP_NUM_TASKS", "2"), ("SLURM_STEP_TASKS_PER_NODE", "2"), ("SLURM_JOB_ID", "1")]);
+    command.envs([("SLURM_STEP_NODELIST", "127.0.0.1"), ("SLURM_NODEID", "0"), ("SLURM_LOCALID", "0")]);
+    let [alone] = finish([command.env("SLURM_PTY_PORT", "40000").spawn().unwrap()]);
+    assert_eq!(alone.rows(), folder.run("colinks in").rows());
+}
+
+#[test]
 fn tasks_of_slurm_find_each_other() {
     let cluster = Cluster::new();
     let task = |local: &str| {
