@@ -28,7 +28,9 @@ def wait_for(port: int) -> None:
 def check(folder: Path, port: int) -> None:
     settings = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
     settings |= {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test-secret", "NO_PROXY": "127.0.0.1"}
-    settings |= {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}"}
+    settings |= {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}", "AWS_EC2_METADATA_DISABLED": "true"}
+    settings |= {"AWS_CONFIG_FILE": os.devnull, "AWS_SHARED_CREDENTIALS_FILE": str(folder / "credentials")}
+    (folder / "credentials").write_text("[lab]\naws_access_key_id = test\naws_secret_access_key = test-secret\n")
 
     def linkfold(*arguments: object, **changed: str) -> subprocess.CompletedProcess[str]:
         command = [LINKFOLD, *map(str, arguments)]
@@ -48,13 +50,15 @@ def check(folder: Path, port: int) -> None:
         for inputs in ways:
             remote = linkfold(job, *inputs, "--top", 5000)
             assert remote.returncode == 0 and remote.stdout == local and local.count("\n") > 10, remote.stderr
+    by_profile = linkfold("urls", *ways[0], AWS_PROFILE="lab", AWS_ACCESS_KEY_ID="", AWS_SECRET_ACCESS_KEY="")
+    assert by_profile.returncode == 0 and by_profile.stdout == linkfold("urls", crawl).stdout, by_profile.stderr
     for ran, words in [
         (linkfold("urls", "s3://bucket/absent"), "404"),
         (linkfold("urls", "s3://bucket/absent/"), "s3://bucket/absent/"),
         (linkfold("urls", f"s3://bucket/{keys[0]}", AWS_SECRET_ACCESS_KEY="wrong"), "403"),
     ]:
         assert ran.returncode == 1 and words in ran.stderr and "Signature=" not in ran.stderr, ran.stderr
-    print("S3: 9 counts equal those from local files, and 3 faults are reported")
+    print("S3: 10 counts equal those from local files, and 3 faults are reported")
 
 
 def main() -> None:

@@ -3,7 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::workers::lock;
+
+/// A caller that never takes the notices must not pay for them.
+const MOST_NOTICES: usize = 100;
 
 /// What a run may use.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -14,7 +19,7 @@ pub struct Resources {
     #[arg(long, value_name = "N")]
     pub workers: Option<NonZeroUsize>,
     /// Keep the process within this much memory, such as 500M or 4G, and put the rest on disk [default: half
-    /// of what the machine or its cgroup allows]
+    /// of what the machine or its cgroup allows, shared among the tasks there]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     pub memory: Option<u64>,
     /// The folder for what does not fit in memory [default: the system's]
@@ -42,6 +47,7 @@ struct Shared {
     stopped: AtomicBool,
     /// What has gone wrong in another process of the cluster.
     failure: OnceLock<String>,
+    notices: Mutex<Vec<String>>,
 }
 
 impl Progress {
@@ -58,6 +64,18 @@ impl Progress {
     /// Whether reading is over, and what was read is being counted.
     pub fn is_counting(&self) -> bool {
         self.0.counting.load(Relaxed)
+    }
+
+    /// Sentences on what has held the run up since the last call, such as a busy server.
+    pub fn take_notices(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0.notices))
+    }
+
+    pub(crate) fn notify(&self, notice: String) {
+        let mut notices = lock(&self.0.notices);
+        if notices.len() < MOST_NOTICES {
+            notices.push(notice);
+        }
     }
 
     /// Asks the run to end soon, with [`Error::Stopped`](crate::Error::Stopped). A store stays as it was.

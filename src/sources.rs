@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::time::Duration;
 
 use crate::error::refuse;
 use crate::input::{Origin, Source, Vertices};
@@ -27,18 +28,20 @@ impl From<Vec<Source>> for Sources {
 
 impl Sources {
     pub fn find(input: &Input, progress: &Progress) -> Result<Sources> {
-        let given = || input.paths.iter().chain(&input.path_list);
+        let lists = || input.path_list.iter().chain(&input.more_path_lists.0);
+        let given = || input.paths.iter().chain(lists());
         if given().count() == 0 {
             refuse!("no input is given");
         }
         if given().filter(|path| *path == Path::new("-")).count() > 1 {
             refuse!("standard input can be read only once");
         }
-        let (mut sources, mut servers) = (Sources::default(), Servers::default());
+        let retry_time = input.retry_time.map(|seconds| Duration::from_secs(seconds.into()));
+        let (mut sources, mut servers) = (Sources::default(), Servers::new(retry_time, progress));
         input.paths.iter().try_for_each(|path| sources.push(path, &mut servers))?;
         // A slip in an address shows at once. A list can have too many to ask about.
-        sources.files.iter_mut().try_for_each(|source| source.ask_size(progress))?;
-        if let Some(list) = &input.path_list {
+        sources.files.iter_mut().try_for_each(Source::ask_size)?;
+        for list in lists() {
             sources.push_list(list, input.prefix.as_deref(), &mut servers, progress)?;
         }
         Vertices::offer(&mut sources.files);
@@ -100,11 +103,20 @@ impl Sources {
                     }
                     None => line.to_owned(),
                 };
+                let before = self.files.len();
                 self.push(Path::new(&path), servers)?;
+                self.files[before..].iter_mut().for_each(|file| file.in_folder |= !names_archive(line));
             }
         }
         Ok(())
     }
+}
+
+/// A listed archive that proves to be something else is most likely a server's error page, and must not be passed over.
+fn names_archive(path: &str) -> bool {
+    let name = path.split('?').next().unwrap_or(path).to_lowercase();
+    let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
+    [".warc", ".wat", ".wet", ".arc", ".wacz"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// Adds a file, or the visible files under a folder. In one that `is_changing`, files may vanish meanwhile.

@@ -6,20 +6,20 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use reqwest::blocking::Client;
-use reqwest::header::{CONTENT_LENGTH, HeaderMap, LOCATION, RETRY_AFTER, TRANSFER_ENCODING};
+use reqwest::header::{CONTENT_LENGTH, HeaderMap, LOCATION, TRANSFER_ENCODING};
 use url::{Position, Url};
 
 use super::frontier::MOST_REDIRECTS;
 use super::guard::REFUSAL;
 use super::hosts::Task;
-use super::options::{Scope, Settings, fetchable};
+use super::options::{Settings, fetchable};
 use super::robots::{self, Robots};
-use crate::remote::{self, cause};
+use crate::remote::{self, cause, retry_after};
 use crate::{Error, Result};
 
 /// A busy server is left alone for this long, unless it says otherwise.
 const BACK_OFF: u32 = 10;
-const LONGEST_BACK_OFF: u64 = 600;
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(600);
 
 pub(super) struct Exchange {
     pub url: Url,
@@ -30,7 +30,7 @@ pub(super) struct Exchange {
     pub body: Vec<u8>,
     /// Why the body is not whole, in the words of `WARC-Truncated`.
     pub truncated: Option<&'static str>,
-    status: u16,
+    pub status: u16,
     headers: HeaderMap,
 }
 
@@ -63,13 +63,8 @@ impl Fetcher {
         }
         match self.get(&task.url, "gzip", self.settings.max_bytes) {
             Ok(exchange) => {
-                let asked = exchange
-                    .headers
-                    .get(RETRY_AFTER)
-                    .and_then(|seconds| seconds.to_str().ok()?.parse::<u64>().ok());
-                let back_off = asked.map_or(BACK_OFF * self.settings.delay, |seconds| {
-                    Duration::from_secs(seconds.min(LONGEST_BACK_OFF))
-                });
+                let back_off = retry_after(&exchange.headers)
+                    .map_or(BACK_OFF * self.settings.delay, |asked| asked.min(LONGEST_BACK_OFF));
                 Fetched::Page {
                     back_off: if matches!(exchange.status, 429 | 503) { back_off } else { Duration::ZERO },
                     exchange: Box::new(exchange),
@@ -79,21 +74,16 @@ impl Fetcher {
         }
     }
 
+    /// The standard has redirects followed to any host, so the scope does not bind them. The guard does.
     fn robots(&self, page: &Url) -> std::result::Result<Robots, String> {
         let (mut url, mut hops) = (page.join("/robots.txt").map_err(|error| error.to_string())?, 0);
-        let scope = if self.settings.scope() == Scope::Any { Scope::Any } else { Scope::Site };
         loop {
-            let Exchange { status, headers, body, truncated, .. } =
-                self.get(&url, "identity", robots::LARGEST)?;
-            let next = headers.get(LOCATION).and_then(|next| fetchable(url.join(next.to_str().ok()?).ok()?));
-            match next.filter(|next| {
-                (300..400).contains(&status) && hops < MOST_REDIRECTS && self.settings.is_within(scope, next)
-            }) {
+            let exchange = self.get(&url, "identity", robots::LARGEST)?;
+            let next = exchange.headers.get(LOCATION);
+            let next = next.and_then(|next| fetchable(url.join(str::from_utf8(next.as_bytes()).ok()?).ok()?));
+            match next.filter(|_| (300..400).contains(&exchange.status) && hops < MOST_REDIRECTS) {
                 Some(next) => (url, hops) = (next, hops + 1),
-                None if matches!(truncated, Some("time" | "disconnect")) => {
-                    return Err("its robots.txt breaks off".to_owned());
-                }
-                None => return Ok(Robots::new(status, &body)),
+                None => return Ok(Robots::new(&exchange)),
             }
             std::thread::sleep(self.settings.delay);
         }

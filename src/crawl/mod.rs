@@ -9,6 +9,7 @@ mod guard;
 mod hosts;
 mod options;
 mod robots;
+mod rules;
 mod warc;
 
 use std::path::Path;

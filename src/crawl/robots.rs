@@ -1,12 +1,13 @@
-//! What a server's robots.txt allows, after RFC 9309.
+//! What a server's answer to a request for robots.txt allows, after RFC 9309.
 
 use std::time::{Duration, Instant};
 
-use texting_robots::Robot;
-use url::Url;
+use url::{Position, Url};
 
+use super::fetch::Exchange;
 use super::options::ROBOT;
-use crate::segment::with_plain_escapes;
+use super::rules::Rules;
+use crate::input::archive::decode_body;
 
 /// The standard asks for at least 500 KiB to be read, and for a new look each day.
 pub(super) const LARGEST: u64 = 512 << 10;
@@ -15,20 +16,18 @@ const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 const LONGEST_DELAY: f32 = 120.0;
 
 pub(super) struct Robots {
-    /// No rules allow everything. An error says why nothing may be fetched.
-    rules: Result<Option<Robot>, String>,
+    /// An error says why nothing may be fetched.
+    rules: Result<Rules, String>,
     fetched: Instant,
 }
 
 impl Robots {
-    pub fn new(status: u16, body: &[u8]) -> Robots {
-        let rules = match status {
-            200..300 => Robot::new(ROBOT, with_plain_escapes(&String::from_utf8_lossy(body)).as_bytes())
-                .map(Some)
-                .map_err(|_| "its robots.txt cannot be understood".to_owned()),
-            400..500 if status != 429 => Ok(None),
-            300..400 => Err("its robots.txt redirects out of scope, or too often".to_owned()),
-            _ => Err(format!("its robots.txt answers {status}")),
+    pub fn new(exchange: &Exchange) -> Robots {
+        let rules = match exchange.status {
+            200..300 => text(exchange).map(|text| Rules::parse(&text, ROBOT)).map_err(str::to_owned),
+            status @ 400..500 if status != 429 => Ok(Rules::default()),
+            300..400 => Err("its robots.txt redirects to nowhere, or too often".to_owned()),
+            status => Err(format!("its robots.txt answers {status}")),
         };
         Robots { rules, fetched: Instant::now() }
     }
@@ -42,16 +41,31 @@ impl Robots {
     }
 
     pub fn allows(&self, url: &Url) -> Result<bool, &str> {
-        self.rules
-            .as_ref()
-            .map(|rules| rules.as_ref().is_none_or(|rules| rules.allowed(url.as_str())))
-            .map_err(String::as_str)
+        self.rules.as_ref().map(|rules| rules.allow(&url[Position::BeforePath..])).map_err(String::as_str)
     }
 
     pub fn delay(&self) -> Duration {
-        let asked = self.rules.as_ref().ok().and_then(|rules| rules.as_ref()?.delay);
-        asked
-            .and_then(|seconds| Duration::try_from_secs_f32(seconds.min(LONGEST_DELAY)).ok())
-            .unwrap_or_default()
+        Duration::from_secs_f32(self.rules.as_ref().map_or(0.0, |rules| rules.delay.min(LONGEST_DELAY)))
     }
+}
+
+/// The whole lines within the size limit. Servers compress the file even when they are asked not to.
+fn text(exchange: &Exchange) -> Result<Vec<u8>, &'static str> {
+    let (is_long, mut breaks_off) = (exchange.truncated == Some("length"), false);
+    let plain = decode_body(&exchange.head, &exchange.body, &mut breaks_off);
+    let plain =
+        plain.filter(|plain| !plain.starts_with(b"\x1f\x8b")).ok_or("its robots.txt cannot be decoded")?;
+    if !is_long && (breaks_off || exchange.truncated.is_some()) {
+        return Err("its robots.txt breaks off");
+    }
+    let mut text = match encoding_rs::Encoding::for_bom(&plain) {
+        Some((encoding, _)) => encoding.decode(&plain).0.into_owned().into_bytes(),
+        None => plain.into_owned(),
+    };
+    if is_long || text.len() > LARGEST as usize {
+        // Half of an `Allow` line would allow more than the whole.
+        text.truncate(LARGEST as usize);
+        text.truncate(memchr::memrchr2(b'\n', b'\r', &text).unwrap_or(0));
+    }
+    Ok(text)
 }

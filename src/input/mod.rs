@@ -23,7 +23,7 @@ mod worker;
 
 pub(crate) use archive::read_record;
 pub(crate) use container::read_sheet;
-pub use options::{DateOrder, Input, InputFormat, InputOptions};
+pub use options::{DateOrder, Input, InputFormat, InputOptions, MorePathLists};
 pub(crate) use pool::{CaptureSink, read};
 pub use report::Damage;
 pub(crate) use report::{FileKind, FileReport};

@@ -12,8 +12,13 @@ pub struct Input {
     /// Archives or lists, folders of them, https:// or s3:// addresses, a store, or - for standard input
     #[arg(value_name = "INPUT", required_unless_present = "path_list", help_heading = None::<&str>)]
     pub paths: Vec<PathBuf>,
-    /// Read the inputs that this file or address lists, one a line, such as Common Crawl's wat.paths.gz
-    #[arg(long = "paths", value_name = "FILE")]
+    /// The lists after the first.
+    // It stands before `path_list`, whose parsing takes every value of the flag away.
+    #[command(flatten)]
+    pub more_path_lists: MorePathLists,
+    /// Read the inputs that this file or address lists, one a line, such as Common Crawl's wat.paths.gz. May be
+    /// repeated
+    #[arg(long = "paths", value_name = "FILE", action = clap::ArgAction::Append)]
     pub path_list: Option<PathBuf>,
     /// Put this address or folder before each of those lines
     #[arg(long, value_name = "URL", requires = "path_list")]
@@ -21,6 +26,9 @@ pub struct Input {
     /// Take only every Nth input file, starting at number I (from 0)
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
+    /// Keep trying a download for this long without headway [default: 3600; less if the server has given nothing yet]
+    #[arg(long, value_name = "SECONDS")]
+    pub retry_time: Option<u32>,
     /// How to read them.
     #[command(flatten)]
     pub options: InputOptions,
@@ -30,6 +38,34 @@ impl Input {
     /// These paths, each taken for what its first bytes show.
     pub fn new(paths: impl IntoIterator<Item: Into<PathBuf>>) -> Input {
         Input { paths: paths.into_iter().map(Into::into).collect(), ..Input::default() }
+    }
+}
+
+/// Lists of inputs that are read after [`Input::path_list`]. A repeated `--paths` gives them.
+#[derive(Clone, Debug, Default)]
+pub struct MorePathLists(pub Vec<PathBuf>);
+
+impl clap::FromArgMatches for MorePathLists {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(MorePathLists(matches.get_many("path_list").into_iter().flatten().skip(1).cloned().collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
+        if matches.contains_id("path_list") {
+            *self = Self::from_arg_matches(matches)?;
+        }
+        Ok(())
+    }
+}
+
+/// The flag belongs to [`Input::path_list`], so there is none to add.
+impl clap::Args for MorePathLists {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        command
     }
 }
 

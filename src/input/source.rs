@@ -25,7 +25,7 @@ pub(crate) struct Source {
     /// Zero if it is unknown.
     pub size: u64,
     pub origin: Origin,
-    /// A folder may hold notes and checksums beside its crawl files; these are reported and skipped.
+    /// A folder or a list of paths may hold notes and checksums beside its crawl files; these are reported and skipped.
     pub in_folder: bool,
     /// Where to find names, should this be the edges of a graph.
     pub vertices: Option<Arc<Vertices>>,
@@ -56,9 +56,9 @@ impl Source {
         source.downcast().unwrap_or_else(|source| Error::Io { file: self.name.clone(), source })
     }
 
-    pub fn ask_size(&mut self, progress: &Progress) -> Result<()> {
+    pub fn ask_size(&mut self) -> Result<()> {
         if let (Origin::Remote(object), 0) = (&self.origin, self.size) {
-            self.size = object.version(progress).map_err(|error| self.failure(error))?.size.unwrap_or(0);
+            self.size = object.version().map_err(|error| self.failure(error))?.size.unwrap_or(0);
         }
         Ok(())
     }
@@ -82,7 +82,7 @@ impl Source {
         let source: Stream = match &self.origin {
             Origin::Stdin => Box::new(io::stdin()),
             Origin::File(path) | Origin::Stored(path, _) => Box::new(File::open(path)?),
-            Origin::Remote(object) => Box::new(Download::new(object, &meter.progress)),
+            Origin::Remote(object) => Box::new(Download::new(object)),
             Origin::Copy(file) => Box::new(positioned_io::Cursor::new(file.try_clone()?)),
             Origin::Skipped => Box::new(io::empty()),
         };

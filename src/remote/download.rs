@@ -2,41 +2,28 @@
 
 use std::io::{self, Read};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use reqwest::StatusCode;
 use reqwest::blocking::Response;
-use reqwest::header::{CONTENT_RANGE, ETAG, HeaderName, LAST_MODIFIED, RANGE, RETRY_AFTER};
+use reqwest::header::{CONTENT_RANGE, ETAG, HeaderName, LAST_MODIFIED, RANGE};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Object, Place, Version, cause};
-use crate::Progress;
-
-/// Failures in a row, with no new byte between them. The pauses add up to about five minutes.
-const MOST_FAILURES: u32 = 14;
-/// The same for a server that has never answered, whose address is more likely wrong.
-const MOST_FAILURES_UNHEARD: u32 = 5;
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+use super::paced::{Pace, Paced};
+use super::retry::{Failures, Fault, retry_after};
+use super::{Object, Place, Version, cause, is_common_crawl, is_signed};
 
 pub(crate) struct Download {
     object: Arc<Object>,
-    progress: Progress,
-    response: Option<Response>,
+    pace: Pace,
+    body: Option<Paced<Response>>,
     /// How many bytes have been given, and their hash.
     given: (u64, Xxh3),
-    failures: u32,
-    was_heard: bool,
-}
-
-enum Fault {
-    /// Worth another try, after at least this pause.
-    Passing(String, Duration),
-    Final(String),
+    failures: Failures,
+    given_at_failure: u64,
 }
 
 fn broken(error: impl std::error::Error) -> Fault {
-    Fault::Passing(cause(&error), Duration::ZERO)
+    Fault::Broken(cause(&error))
 }
 
 fn changed() -> Fault {
@@ -44,9 +31,15 @@ fn changed() -> Fault {
 }
 
 impl Download {
-    pub fn new(object: &Arc<Object>, progress: &Progress) -> Download {
-        let (object, progress) = (Arc::clone(object), progress.clone());
-        Download { object, progress, response: None, given: (0, Xxh3::new()), failures: 0, was_heard: false }
+    pub fn new(object: &Arc<Object>) -> Download {
+        Download {
+            object: Arc::clone(object),
+            pace: Pace::within(object.server.retry_time()),
+            body: None,
+            given: (0, Xxh3::new()),
+            failures: Failures::default(),
+            given_at_failure: 0,
+        }
     }
 
     pub(super) fn start(&mut self) -> io::Result<Version> {
@@ -55,41 +48,38 @@ impl Download {
 
     fn persist<T>(&mut self, mut attempt: impl FnMut(&mut Download) -> Result<T, Fault>) -> io::Result<T> {
         loop {
-            let (problem, asked) = match attempt(self) {
+            match attempt(self) {
                 Ok(done) => return Ok(done),
-                Err(Fault::Final(problem)) => return Err(io::Error::other(problem)),
-                Err(Fault::Passing(problem, asked)) => (problem, asked),
-            };
-            self.failures += 1;
-            if self.failures >= if self.was_heard { MOST_FAILURES } else { MOST_FAILURES_UNHEARD } {
-                return Err(io::Error::other(format!("{problem} (tried {} times)", self.failures)));
-            }
-            // The spread keeps the processes of a cluster from all returning at once.
-            let own = (FIRST_PAUSE * (1 << (self.failures - 1)))
-                .min(LONGEST_PAUSE)
-                .mul_f64(1.0 + fastrand::f64() / 2.0);
-            let end = Instant::now() + own.max(asked.min(10 * LONGEST_PAUSE));
-            while Instant::now() < end {
-                self.progress.check().map_err(io::Error::other)?;
-                std::thread::sleep(FIRST_PAUSE / 4);
+                Err(fault) => self.object.server.back_off(&self.object.name, fault, &mut self.failures)?,
             }
         }
     }
 
-    /// A response whose next byte is the first that has not been given.
-    fn request(&mut self) -> Result<(Response, Version), Fault> {
+    /// Headway since the last break starts the retry time anew. A trickle is none, or it could go on for ever.
+    fn note_break(&mut self, error: io::Error) -> Fault {
+        let headway = self.given.0 - std::mem::replace(&mut self.given_at_failure, self.given.0);
+        if headway >= if error.kind() == io::ErrorKind::TimedOut { self.pace.bytes } else { 1 } {
+            self.failures = Failures::default();
+        }
+        broken(error)
+    }
+
+    /// A body whose next byte is the first that has not been given.
+    fn request(&self) -> Result<(Paced<Response>, Version), Fault> {
         let address = match &self.object.place {
             Place::Web(address) => address.clone(),
-            Place::S3(bucket, path) => bucket.address(path).map_err(Fault::Final)?,
+            Place::S3(bucket, path) => bucket.address(path)?,
         };
         let (mut request, offset) = (self.object.client.get(address), self.given.0);
         let is_known = |version: &Version| version.tag.is_some() || version.modified.is_some();
         if offset > 0 && self.object.version.get().is_some_and(is_known) {
             request = request.header(RANGE, format!("bytes={offset}-"));
         }
-        let mut response = request.send().map_err(|error| broken(error.without_url()))?;
-        self.was_heard = true;
-        check_status(&response)?;
+        let response = request.send().map_err(|error| broken(error.without_url()))?;
+        if !matches!(response.status().as_u16(), 200 | 206) {
+            return Err(self.fault(response));
+        }
+        self.object.server.prove();
         let (start, version) =
             describe(&response).ok_or(Fault::Final("the server sent a faulty range".to_owned()))?;
         let first = self.object.version.get_or_init(|| version.clone());
@@ -101,15 +91,45 @@ impl Download {
         {
             return Err(changed());
         }
+        let mut body = self.pace.watch(response);
         if start != offset {
             // With no ranges, or nothing to tell versions by, what has been given must come again.
             let mut again = Xxh3::new();
-            io::copy(&mut response.by_ref().take(offset), &mut again).map_err(broken)?;
+            io::copy(&mut body.by_ref().take(offset), &mut again).map_err(broken)?;
             if start != 0 || again.digest128() != self.given.1.digest128() {
                 return Err(changed());
             }
         }
-        Ok((response, version))
+        Ok((body, version))
+    }
+
+    /// What a response without the object means.
+    fn fault(&self, response: Response) -> Fault {
+        let (status, asked) = (response.status(), retry_after(response.headers()));
+        let problem = format!("the server answers {status}");
+        let region = header(&response, HeaderName::from_static("x-amz-bucket-region"));
+        let region = region.map(|region| format!("; its AWS_REGION is {region}")).unwrap_or_default();
+        match (status.as_u16(), &self.object.place) {
+            (408 | 429 | 500..600, _) => Fault::Busy(problem, asked),
+            (416, _) => changed(),
+            // S3 asks for less haste with a 503, so its 403 is meant.
+            (403, Place::S3(bucket, _)) => Fault::Final(format!("{problem}{region}: {}", bucket.refusal())),
+            (403, _) if asked.is_some() => Fault::Busy(problem, asked),
+            (403, Place::Web(address)) if is_signed(address) => {
+                Fault::Final(format!("{problem}: the address's signature is wrong or has expired"))
+            }
+            (403, Place::Web(address)) => match is_denied_by_s3(self.pace.watch(response)) {
+                true => Fault::Final(format!("{problem}: the file is private or absent")),
+                false if is_common_crawl(address) => Fault::Busy(
+                    format!(
+                        "{problem}, as Common Crawl does to a client that is too fast; use fewer --workers or tasks"
+                    ),
+                    None,
+                ),
+                false => Fault::Refused(format!("{problem}: the file is private, or requests come too fast")),
+            },
+            _ => Fault::Final(problem + &region),
+        }
     }
 }
 
@@ -117,21 +137,20 @@ impl Read for Download {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let size = self.object.version.get().and_then(|version| version.size);
         if out.is_empty() || size.is_some_and(|size| size > 0 && size == self.given.0) {
-            self.response.take_if(|_| !out.is_empty());
+            self.body.take_if(|_| !out.is_empty());
             return Ok(0);
         }
         let length = self.persist(|download| {
-            let mut response = download.response.take().map_or_else(|| Ok(download.request()?.0), Ok)?;
-            let length = response.read(out).map_err(broken)?;
+            let mut body = download.body.take().map_or_else(|| Ok(download.request()?.0), Ok)?;
+            let length = body.read(out).map_err(|error| download.note_break(error))?;
             if length == 0 && size.is_some_and(|size| download.given.0 < size) {
-                return Err(broken(io::Error::from(io::ErrorKind::UnexpectedEof)));
+                return Err(download.note_break(io::ErrorKind::UnexpectedEof.into()));
             }
-            download.response = Some(response);
+            download.body = Some(body);
             Ok(length)
         })?;
         self.given.0 += length as u64;
         self.given.1.update(&out[..length]);
-        self.failures = 0;
         Ok(length)
     }
 }
@@ -140,20 +159,10 @@ fn header(response: &Response, name: HeaderName) -> Option<&str> {
     response.headers().get(name)?.to_str().ok()
 }
 
-fn check_status(response: &Response) -> Result<(), Fault> {
-    let problem = format!("the server answers {}", response.status());
-    match response.status().as_u16() {
-        200 | 206 => Ok(()),
-        408 | 429 | 500..600 => {
-            let asked = header(response, RETRY_AFTER).and_then(|seconds| seconds.parse().ok());
-            Err(Fault::Passing(problem, Duration::from_secs(asked.unwrap_or(0))))
-        }
-        416 => Err(changed()),
-        _ => Err(Fault::Final(match header(response, HeaderName::from_static("x-amz-bucket-region")) {
-            Some(region) => format!("{problem}; its AWS_REGION is {region}"),
-            None => problem,
-        })),
-    }
+fn is_denied_by_s3(body: impl Read) -> bool {
+    let mut start = Vec::new();
+    body.take(1024).read_to_end(&mut start).is_ok()
+        && memchr::memmem::find(&start, b"<Code>AccessDenied</Code>").is_some()
 }
 
 /// Where its body starts in the object, and which version of the object that is.

@@ -22,7 +22,7 @@ pub(super) fn stamps(sources: &[Source], workspace: &Workspace) -> Result<Vec<Op
     let stamp = |source: &Source| match &source.origin {
         Origin::File(path) => Ok(Stamp::of(path)),
         Origin::Remote(object) => {
-            let version = object.version(&workspace.progress).map_err(|error| source.failure(error))?;
+            let version = object.version().map_err(|error| source.failure(error))?;
             let stamp = |(size, seconds)| Stamp { path: source.name.clone(), size, modified: (seconds, 0) };
             Ok(version.size.zip(version.modified).map(stamp))
         }

@@ -2,10 +2,11 @@
 
 use std::io::Write;
 use std::net::TcpStream;
-use std::time::Duration;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, SystemTime};
 
 use crate::server::{Request, Server, send};
-use crate::support::{Folder, Ran, wait_until};
+use crate::support::{Folder, Ran, gzip, wait_until};
 
 const PAGE: &str = "200 OK\nContent-Type: text/html";
 
@@ -46,9 +47,10 @@ fn paths(server: &Server) -> String {
     Vec::from_iter(server.requests().into_iter().map(|request| request.path)).join(" ")
 }
 
-fn with_robots(head: &'static str, rules: &'static str) -> Server {
+fn with_robots(head: &'static str, rules: impl Into<Vec<u8>>) -> Server {
+    let rules = rules.into();
     Server::new(move |request, socket| match request.path.as_str() {
-        "/robots.txt" => send(socket, head, rules),
+        "/robots.txt" => send(socket, head, &rules),
         _ => send(socket, PAGE, links("/open /private/x /private/shown /a.pdf")),
     })
 }
@@ -64,6 +66,71 @@ fn robots_txt_is_obeyed() {
     assert!(server.requests().iter().all(|request| {
         request.header("user-agent").is_some_and(|name| name.starts_with("linkfold/") && name.contains("me@"))
     }));
+}
+
+const NOTHING: &str = "User-agent: *\nDisallow: /\n";
+
+#[test]
+fn a_refusal_holds_however_it_is_grouped_saved_or_sent() {
+    let padded = format!("{}\n{NOTHING}{}", "#".repeat(499 << 10), "#".repeat(100 << 10));
+    // The limit falls just after the first slash of the last line.
+    let cut = format!("{NOTHING}{}\nAllow: /open", "#".repeat((512 << 10) - NOTHING.len() - 9));
+    let utf16 = format!("\u{feff}{NOTHING}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (head, rules) in [
+        ("200 OK", "User-agent: linkfold\nDisallow: /\n\nUser-agent: linkfold\nDisallow:".into()),
+        ("200 OK", "User-agent: linkfold\nCrawl-delay: 1\nUser-agent: other\nDisallow: /".into()),
+        ("200 OK", format!("\u{feff}{NOTHING}").into()),
+        ("200 OK", utf16),
+        ("200 OK", cut.into()),
+        ("200 OK\nContent-Encoding: gzip", gzip(padded.as_bytes())),
+        ("200 OK\nContent-Encoding: gzip, gzip", gzip(&gzip(NOTHING.as_bytes()))),
+        ("200 OK\nContent-Encoding: zstd", zstd::encode_all(NOTHING.as_bytes(), 1).unwrap()),
+        ("200 OK", padded.into()),
+    ] {
+        let server = with_robots(head, rules);
+        crawl(&server, "").says("1 addresses that robots.txt disallows");
+        assert_eq!(paths(&server), "/robots.txt");
+    }
+}
+
+#[test]
+fn a_robots_txt_that_cannot_be_read_allows_nothing() {
+    let coded = gzip(NOTHING.as_bytes());
+    for (head, rules) in [
+        ("200 OK\nContent-Encoding: compress", &coded[..]),
+        ("200 OK\nContent-Encoding: gzip", &coded[..coded.len() - 14]),
+        ("200 OK", &coded[..]),
+        ("302 Found\nLocation: /robots.txt", &[]),
+    ] {
+        let server = with_robots(head, rules);
+        crawl(&server, "").exits(1).says("its robots.txt");
+        assert!(server.requests().iter().all(|request| request.path == "/robots.txt"));
+    }
+}
+
+#[test]
+fn robots_txt_is_followed_through_five_redirects_to_another_server() {
+    let other = Server::new(|request, socket| match request.number {
+        0..4 => send(socket, "301 Moved\nLocation: /on", ""),
+        _ => send(socket, "200 OK", NOTHING),
+    });
+    let server = with_robots(format!("302 Found\nLocation: {}", other.url).leak(), "");
+    crawl(&server, "").says("1 addresses that robots.txt disallows");
+    assert_eq!((paths(&server).as_str(), other.requests().len()), ("/robots.txt", 5));
+}
+
+#[test]
+fn a_busy_host_is_left_alone_until_the_date_that_it_gives() {
+    let server = site(|request, socket| match request.path.as_str() {
+        "/" => send(socket, PAGE, links("/busy /next")),
+        _ => {
+            let date = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(3));
+            send(socket, &format!("503 Busy\nRetry-After: {date}"), "");
+        }
+    });
+    crawl(&server, "").exits(0);
+    let requests = server.requests();
+    assert!(requests[3].time - requests[2].time >= Duration::from_secs(2));
 }
 
 #[test]
@@ -92,9 +159,10 @@ fn requests_to_a_host_are_a_delay_apart() {
 #[test]
 fn hosts_are_fetched_at_once() {
     // Neither answers until both have been asked.
-    let both = std::sync::Arc::new(std::sync::Barrier::new(2));
+    let asked = AtomicUsize::new(0);
     let server = site(move |_, socket| {
-        both.wait();
+        asked.fetch_add(1, Relaxed);
+        wait_until(|| asked.load(Relaxed) == 2);
         send(socket, PAGE, "");
     });
     crawl(&server, &server.url.replace("127.0.0.1", "localhost")).exits(0).says("2 responses");
@@ -116,7 +184,7 @@ fn redirect_loops_and_endless_chains_end() {
 fn an_endless_calendar_ends_at_the_depth_limit() {
     let server = site(|request, socket| send(socket, PAGE, links(&format!("/?month={}", request.number))));
     crawl(&server, "").exits(0).says("21 responses").says("1 links past --max-depth");
-    crawl(&server, "--max-depth 1000000 --max-time 0.3 --delay 0.05").exits(0).says("Stopped by --max-time");
+    crawl(&server, "--max-depth 1000000 --max-time 2 --delay 0.05").exits(0).says("Stopped by --max-time");
 }
 
 #[test]
@@ -188,12 +256,12 @@ fn a_killed_crawl_resumes_without_losing_or_repeating_pages() {
 
 #[test]
 fn another_file_is_never_overwritten() {
-    let (server, folder) = (tree(), Folder::new().with("out.warc.gz", crate::support::gzip(b"mine")));
+    let (server, folder) = (tree(), Folder::new().with("out.warc.gz", gzip(b"mine")));
     folder
         .run(&format!("crawl {} -o out.warc.gz", server.url))
         .exits(1)
         .says("no crawl by linkfold from the same seeds");
-    assert_eq!(folder.files("")["out.warc.gz"], crate::support::gzip(b"mine"));
+    assert_eq!(folder.files("")["out.warc.gz"], gzip(b"mine"));
 }
 
 #[test]

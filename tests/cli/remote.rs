@@ -1,9 +1,11 @@
 //! Input from a web server that is busy, unreliable or wrong.
 
+use std::io::Write;
 use std::net::TcpStream;
+use std::time::Duration;
 
 use crate::server::{Request, Server, send, send_cut};
-use crate::support::{Folder, gzip, random_links, run};
+use crate::support::{Folder, Ran, gzip, random_links, run};
 
 const DATE: &str = "Last-Modified: Fri, 15 Mar 2024 12:00:00 GMT";
 
@@ -11,8 +13,12 @@ fn links(seed: u64) -> Vec<u8> {
     gzip(random_links(seed, 2000).as_bytes())
 }
 
+fn range_start(request: &Request) -> Option<usize> {
+    request.header("range").map(|range| range[6..range.len() - 1].parse().unwrap())
+}
+
 fn send_range(request: &Request, socket: &mut TcpStream, version: &str, file: &[u8], most: usize) {
-    let start = request.header("range").map(|range| range[6..range.len() - 1].parse::<usize>().unwrap());
+    let start = range_start(request);
     let head = match start {
         Some(start) => format!("206 Partial\nContent-Range: bytes {start}-{}/{}", file.len() - 1, file.len()),
         None => "200 OK".to_owned(),
@@ -25,26 +31,94 @@ fn equals_local(server: &Server) {
     assert_eq!(Folder::new().run(&format!("links {}/a", server.url)).rows(), run("links", links(1)).rows());
 }
 
-#[test]
-fn a_busy_server_is_given_the_pause_that_it_asks_for() {
-    let server = Server::new(|request, socket| match request.number {
-        0 => send(socket, "429 Slow Down\nRetry-After: 1", ""),
-        1 | 3 => send(socket, "503 Busy", "<html>Busy</html>"),
-        _ => send(socket, "200 OK", links(1)),
-    });
-    equals_local(&server);
-    let requests = server.requests();
-    assert!((requests[1].time - requests[0].time).as_secs() >= 1);
+/// In milliseconds.
+fn gaps(requests: &[Request]) -> Vec<u128> {
+    requests.windows(2).map(|two| (two[1].time - two[0].time).as_millis()).collect()
 }
 
 #[test]
-fn any_number_of_broken_connections_is_resumed_by_range() {
+fn a_busy_server_is_given_the_pause_that_it_asks_for() {
+    let dates = "Date: Fri, 15 Mar 2024 12:00:00 GMT\nRetry-After: Fri, 15 Mar 2024 12:00:02 GMT";
+    let server = Server::new(move |request, socket| match request.number {
+        0 => send(socket, "429 Slow Down\nRetry-After: 2", ""),
+        2 => send(socket, &format!("503 Busy\n{dates}"), "<html>Busy</html>"),
+        _ => send(socket, "200 OK", links(1)),
+    });
+    equals_local(&server);
+    let gaps = gaps(&server.requests());
+    assert!(gaps[0] >= 2000 && gaps[2] >= 2000, "{gaps:?}");
+}
+
+#[test]
+fn a_403_is_waited_out_aloud_at_one_retry_a_second_over_all_workers() {
+    let server = Server::new(|request, socket| match request.number {
+        0..2 => send(socket, "403 Forbidden", "<html>Slow down</html>"),
+        _ => send(socket, "200 OK", links(1)),
+    });
+    let folder = Folder::new().with("list", "a\nb");
+    let ran = folder.run(&format!("links --paths list --prefix {} --workers 2 --quiet", server.url));
+    assert_eq!(
+        ran.says("waiting:").says("403").says("too fast").says("--retry-time").rows(),
+        run("links", links(1)).rows()
+    );
+    let requests = server.requests();
+    assert!(requests[3].time - requests[0].time >= Duration::from_secs(2));
+}
+
+#[test]
+fn retries_end_with_the_retry_time() {
+    for (head, requests, words) in [
+        ("403 Forbidden", 2, "gave up after 1 s"),
+        ("503 Busy", 2, "gave up after 1 s"),
+        ("503 Busy\nRetry-After: 18446744073709551615", 1, "it asks for a pause"),
+    ] {
+        let server = Server::new(move |_, socket| send(socket, head, ""));
+        Folder::new().run(&format!("urls {}/a --retry-time 1", server.url)).exits(1).says(words);
+        assert_eq!(server.requests().len(), requests);
+    }
+}
+
+#[test]
+fn a_403_that_is_meant_ends_soon() {
+    let server = Server::new(|request, socket| match request.path.as_str() {
+        "/s3" => send(socket, "403 Forbidden", "<Error><Code>AccessDenied</Code></Error>"),
+        _ => send(socket, "403 Forbidden", ""),
+    });
+    Folder::new().run(&format!("urls {}/s3", server.url)).exits(1).says("private or absent");
+    assert_eq!(server.requests().len(), 1);
+    Folder::new().run(&format!("urls {}/a", server.url)).exits(1).says("for up to 15 s").says("gave up");
+}
+
+#[test]
+fn a_trickle_is_resumed_and_an_endless_one_given_up() {
+    let server = Server::new(|request, socket| {
+        if request.path == "/once" && request.header("range").is_some() {
+            return send_range(request, socket, DATE, &links(1), usize::MAX);
+        }
+        let (file, start) = (links(1), range_start(request));
+        send_range(request, socket, DATE, &file, 0);
+        for byte in &file[start.unwrap_or(0)..][..300] {
+            std::thread::sleep(Duration::from_millis(100));
+            if socket.write_all(&[*byte]).is_err() {
+                break;
+            }
+        }
+    });
+    let fetch = |path: &str| Folder::new().run(&format!("links {}/{path} --retry-time 1", server.url));
+    assert_eq!(fetch("once").says("only trickles").rows(), run("links", links(1)).rows());
+    fetch("always").exits(1).says("only trickles").says("gave up");
+}
+
+#[test]
+fn broken_connections_are_resumed_by_range_for_as_long_as_they_make_headway() {
     for version in ["ETag: \"1\"", DATE] {
         let file = links(1);
-        let server =
-            Server::new(move |request, socket| send_range(request, socket, version, &file, file.len() / 16));
-        equals_local(&server);
-        assert!(server.requests().iter().filter(|request| request.header("range").is_some()).count() >= 15);
+        let server = Server::new(move |request, socket| {
+            send_range(request, socket, version, &file, file.len() / 4 + 1)
+        });
+        let ran = Folder::new().run(&format!("links {}/a --retry-time 1", server.url));
+        assert_eq!(ran.rows(), run("links", links(1)).rows());
+        assert_eq!(server.requests().iter().filter(|request| request.header("range").is_some()).count(), 3);
     }
 }
 
@@ -107,6 +181,75 @@ fn a_list_of_paths_takes_a_prefix_and_shards() {
     }
     assert_eq!(folder.run("links part-0 part-1 part-2 part-3").rows(), whole);
     folder.run("links 1 --shard 2/2").exits(2).says("from 0");
+}
+
+#[test]
+fn lists_may_be_several_and_may_name_files_without_data() {
+    let folder = Folder::new()
+        .with("index", "cdx-00000.gz\ncluster.idx\nmetadata.yaml")
+        .with("cdx-00000.gz", gzip(b"example,a)/ 20240315120000 {\"url\": \"https://a.example/\"}\n"))
+        .with("cluster.idx", "example,a)/ 20240315120000\tcdx-00000.gz\t0\t188224\t1\n")
+        .with("metadata.yaml", "title: 'An index'\n")
+        .with("vertices", "v")
+        .with("edges", "e")
+        .with("v", "0\tcom.example\n1\torg.example\n")
+        .with("e", "0\t1\n")
+        .with("archives", "a.warc.gz")
+        .with("a.warc.gz", "<html>Busy</html>");
+    let root = folder.path("");
+    let server = Server::new(move |request, socket| {
+        send(socket, "200 OK", std::fs::read(root.join(&request.path[1..])).unwrap())
+    });
+    let run = |command: &str| folder.run(&format!("{command} --prefix {}", server.url));
+    assert_eq!(run("urls --paths index").says("cluster.idx").says("metadata.yaml").rows(), ["a.example 1"]);
+    assert_eq!(run("links --paths vertices --paths edges").rows(), ["example.com example.org 1"]);
+    run("urls --paths index --paths archives").exits(1).says("a.warc.gz: this is");
+}
+
+/// With a profile that holds test credentials and the server's address.
+fn run_on_s3(server: &Server, command: &str, is_public: bool) -> Ran {
+    let folder = Folder::new()
+        .with(".aws/config", format!("[profile lab]\nregion = eu-north-1\nendpoint_url = {}", server.url))
+        .with(".aws/credentials", "[lab]\naws_access_key_id = test\naws_secret_access_key = test-secret");
+    let mut command = folder.command(command);
+    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("AWS_")) {
+        command.env_remove(name);
+    }
+    command
+        .env("HOME", folder.path(""))
+        .env("AWS_PROFILE", "lab")
+        .env("AWS_SKIP_SIGNATURE", is_public.to_string());
+    command.env("AWS_ENDPOINT_URL", &server.url);
+    command.env("AWS_EC2_METADATA_DISABLED", "true").env("AWS_METADATA_ENDPOINT", &server.url);
+    command.output().unwrap().into()
+}
+
+#[test]
+fn s3_is_read_with_a_profile_and_a_busy_listing_is_waited_out() {
+    let server = Server::new(|request, socket| match request.number {
+        0 => send(socket, "503 Slow Down", ""),
+        1 => send(
+            socket,
+            "200 OK",
+            "<ListBucketResult><Contents><Key>crawl/a</Key><Size>9</Size>\
+             <LastModified>2024-03-15T12:00:00Z</LastModified></Contents></ListBucketResult>",
+        ),
+        _ => send(socket, "200 OK", links(1)),
+    });
+    let ran = run_on_s3(&server, "links s3://bucket/crawl/", false);
+    assert_eq!(ran.says("waiting: s3://bucket/crawl/").rows(), run("links", links(1)).rows());
+    let path = &server.requests()[2].path;
+    assert!(path.contains("X-Amz-Credential=test") && path.contains("eu-north-1"), "{path}");
+}
+
+#[test]
+fn common_crawls_bucket_is_said_to_need_credentials() {
+    let server = Server::new(|_, socket| send(socket, "403 Forbidden", ""));
+    for key in ["a.warc.gz", "crawl-data/"] {
+        let ran = run_on_s3(&server, &format!("links s3://commoncrawl/{key}"), true);
+        ran.exits(1).says("needs the credentials of an AWS account").says("https://data.commoncrawl.org/");
+    }
+    assert_eq!(server.requests().len(), 2);
 }
 
 #[test]

@@ -16,7 +16,8 @@ pub fn count<Q: Args>(arguments: Count<Q>, question: fn(Q) -> Question) -> Resul
     let analyses = [Analysis::new(&question(options), &selection)?.with_rows(rows)];
     let cluster = Cluster::find(&cluster, &reading.input)?;
     if let Some(helper) = cluster.as_ref().filter(|cluster| !cluster.is_first()) {
-        return helper.count(&analyses, &reading.input, &reading.resources).map(|_| Status::Done);
+        let help = || helper.count(&analyses, &reading.input, &reading.resources);
+        return Report::new(true).while_running(&reading.resources, help).map(|_| Status::Done);
     }
     let (destination, format) = output.open(&reading.input.paths)?;
     analyses[0].check_format(format)?;
@@ -46,7 +47,8 @@ pub fn run(arguments: Run) -> Result<Status> {
     reading.resources = pipeline.resources(reading.resources);
     let cluster = Cluster::find(&cluster, &reading.input)?;
     if let Some(helper) = cluster.as_ref().filter(|cluster| !cluster.is_first()) {
-        return helper.count(pipeline.analyses(), &reading.input, &reading.resources).map(|_| Status::Done);
+        let help = || helper.count(pipeline.analyses(), &reading.input, &reading.resources);
+        return Report::new(true).while_running(&reading.resources, help).map(|_| Status::Done);
     }
     std::fs::create_dir_all(&output).map_err(|error| file_error(&output, error))?;
     let file = |name: &str| Destination::file(&output.join(name), &reading.input.paths);
@@ -105,7 +107,8 @@ pub fn extract(arguments: Extract) -> Result<Status> {
             true => linkfold::extract_captures(&input, resources, out),
             false => linkfold::extract(&selection, &input, resources, format, out),
         };
-        summary = Some(if has_bar { report.while_running(resources, extract) } else { extract() }?);
+        let without_bar = Report::new(true);
+        summary = Some(if has_bar { &report } else { &without_bar }.while_running(resources, extract)?);
         Ok(())
     })?;
     summary.map_or(Ok(Status::Done), |summary| report.finish(&summary))

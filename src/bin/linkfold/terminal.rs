@@ -46,15 +46,17 @@ impl Report {
         Ok(Report { quiet: reporting.quiet, json })
     }
 
+    /// Shows the bar on a terminal, and anywhere says what holds the work up, since a silent wait looks like a hang.
     pub fn while_running<T>(&self, resources: &Resources, work: impl FnOnce() -> T) -> T {
-        if self.quiet || !io::stderr().is_terminal() {
-            return work();
-        }
+        let has_bar = !self.quiet && io::stderr().is_terminal();
         let (running, finished) = mpsc::channel::<()>();
         std::thread::scope(|scope| {
             scope.spawn(move || {
-                let bar = ProgressBar::no_length();
+                let bar = if has_bar { ProgressBar::no_length() } else { ProgressBar::hidden() };
                 while finished.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                    for notice in resources.progress.take_notices() {
+                        bar.suspend(|| say(&format!("waiting: {notice}\n")));
+                    }
                     draw(&bar, &resources.progress);
                 }
                 bar.finish_and_clear();

@@ -19,7 +19,7 @@ pub(super) fn limit(coded: &[u8]) -> usize {
 }
 
 /// The plain body, at most one byte past its [`limit`]; `None` if a coding is unknown or broken.
-pub(super) fn decode<'a>(head: &[u8], body: &'a [u8], breaks_off: &mut bool) -> Option<Cow<'a, [u8]>> {
+pub(crate) fn decode<'a>(head: &[u8], body: &'a [u8], breaks_off: &mut bool) -> Option<Cow<'a, [u8]>> {
     let declared = |wanted: &'static [u8]| {
         let values = headers::fields(head).filter(move |(name, _)| name.eq_ignore_ascii_case(wanted));
         values.flat_map(|(_, value)| value.split(|&byte| byte == b',')).map(<[u8]>::trim_ascii)

@@ -12,6 +12,7 @@ mod record;
 mod syntax;
 mod wat;
 
+pub(crate) use coding::decode as decode_body;
 pub(super) use coding::is_binary;
 pub(super) use framer::{Frame, Framer};
 pub(super) use record::parse;
