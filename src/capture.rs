@@ -95,6 +95,10 @@ impl Role {
     }
 }
 
+/// The weight of a row whose own could not be read. No count can hold it, so a release that does not know this
+/// meaning fails where weights count, and is right where they do not.
+pub(crate) const UNREAD_WEIGHT: u64 = u64::MAX;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Link<'a> {
     /// As written, but for character references: relative on a page, and perhaps without a scheme in a list.

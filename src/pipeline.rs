@@ -177,6 +177,7 @@ impl Pipeline {
             target_column: given.target_column.or(own.target_column),
             url_column: given.url_column.or(own.url_column),
             weight_column: given.weight_column.or(own.weight_column),
+            date_column: given.date_column.or(own.date_column),
             target: given.target.or(own.target),
             sheet: given.sheet.or(own.sheet),
             date_order: given.date_order.or(own.date_order),

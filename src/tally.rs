@@ -47,6 +47,9 @@ counters! {
     BadWeight "bad_weight" "rows whose weight is not a plain whole number (write 1200, not 1,200)",
     BadFlag "bad_flag" "rows with a flag that is neither true nor false",
     NoLink "no_link" "rows of no kind of link that is counted, such as canonical or hreflang",
+    UnknownKind "unknown_kind" "rows of an unknown kind of link (--source-column with --target-column counts them as anchors)",
+    NodeId "node_id" "rows with a number in place of an address",
+    FurtherAddresses "further_addresses" "addresses past a table's last column (--input-format adjacency reads a source and all its targets)",
     OtherKind "other_kind" "rows of other kinds of link (--kinds chooses)",
     NotUtf8 "not_utf8" "rows whose URL is not UTF-8 (save the file as UTF-8)",
     Internal "internal" "links within one site (--internal keep counts them)",
@@ -64,7 +67,7 @@ counters! {
     Excluded "excluded_pairs" "links left out by --exclude-pairs",
     NoLinkPasses "no_link_passes" "pages with no link that passes the filters",
     OutsideDates "outside_dates" "outside --since and --until",
-    Undated "undated" "without a date, or with one like 03/04/2024 (--date-order decides)",
+    Undated "undated" "without a readable date (--date-column names its column; --date-order decides 03/04/2024)",
     Superseded "superseded" "captures that a newer one replaces (--recrawl latest)",
     BigConnectors "max_degree" "connectors above --max-degree",
     Scored "scored" "",
@@ -84,6 +87,7 @@ impl Counter {
     pub fn is_loss(self) -> bool {
         use Counter::{BadFlag, BadWeight, Cut, NotUtf8, Oversized, StoredDamage, Undated, Undecoded};
         matches!(self, BadFlag | BadWeight | Cut | NotUtf8 | Oversized | StoredDamage | Undated | Undecoded)
+            || matches!(self, Counter::UnknownKind | Counter::NodeId | Counter::FurtherAddresses)
     }
 }
 

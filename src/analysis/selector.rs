@@ -11,6 +11,7 @@ pub(crate) trait LinkSink {
     /// The source of the links that follow. `period` is empty without `--per`.
     fn source(&mut self, period: &str, source: &Segments);
     /// A link to `target` or, where sources alone are counted, the source once more.
+    /// A sink that uses the weight must look out for [`UNREAD_WEIGHT`](crate::capture::UNREAD_WEIGHT).
     fn link(&mut self, target: &Segments, weight: u64);
 }
 
@@ -48,6 +49,14 @@ impl Selected {
         self.tally.retract(&other.tally);
         let amounts = self.matched.iter_mut().flatten().chain(&mut self.excluded).zip(other.matches());
         amounts.for_each(|(matched, &other)| *matched = matched.saturating_sub(other));
+    }
+
+    /// Accounts for the links, added and removed, that passed the rules but had no weight for a method that needs one.
+    pub fn leave_out_unweighed(&mut self, added: u64, removed: u64) {
+        for (counter, more, less) in [(Counter::Kept, removed, added), (Counter::BadWeight, added, removed)] {
+            let amount = self.tally.take(counter) + more;
+            self.tally.add(counter, amount.saturating_sub(less));
+        }
     }
 
     pub fn unmatched<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a str> {

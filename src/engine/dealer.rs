@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 use super::parts::{PARTS, Part, Record, Waiting};
 use super::state::Sums;
 use crate::analysis::{Ends, Granularity, LinkSink, Method, Selector};
-use crate::capture::Capture;
+use crate::capture::{Capture, UNREAD_WEIGHT};
 use crate::runs::Run;
 use crate::tally::Counter;
 use crate::workspace::Workspace;
@@ -41,6 +41,7 @@ impl<'a> Dealer<'a> {
                 after_target: Vec::new(),
                 sign: 1,
                 weights: [0; 2],
+                unweighed: [0; 2],
                 waiting: Waiting::new(workspace.spool.clone(), workspace.working_for_each() / analyses.len()),
             };
             let is_alike = |dealer: &&mut Dealer<'a>| {
@@ -95,6 +96,8 @@ struct Keys<'a> {
     after_target: Vec<u8>,
     sign: i64,
     weights: [i128; 2],
+    /// The links that were left out, since their weight counts and could not be read.
+    unweighed: [u64; 2],
     waiting: Waiting,
 }
 
@@ -151,6 +154,10 @@ impl Keys<'_> {
         // With --sites the levels may not nest, so the item covers the row as well as the counted segments.
         let item = xxh3_128(key);
         let weight = if counted == [None, None] { weight } else { 1 };
+        if weight == UNREAD_WEIGHT {
+            self.unweighed[way(self.sign)] += 1;
+            return;
+        }
         self.weights[way(self.sign)] += i128::from(weight);
         let copies = self.sign.wrapping_mul(weight as i64);
         let record = Record { row: &key[..name_end], item: ((item >> 64) as u64, item as u64), copies };
@@ -181,6 +188,7 @@ impl Dealt {
         {
             sums[keys.index].selected.absorb(&dealer.selectors[ADDED].selected);
             sums[keys.index].selected.tally.absorb(&keys.granularity.met);
+            sums[keys.index].selected.leave_out_unweighed(keys.unweighed[ADDED], keys.unweighed[REMOVED]);
         }
         for dealer in dealers {
             for keys in dealer.members {

@@ -103,6 +103,7 @@ impl Opener<'_> {
             Zip::Workbook => match sheet_as_text(file, name, self.options, self.workspace)? {
                 Some((sheet, text)) => {
                     report.reading.push(format!("container: xlsx, sheet {sheet:?}"));
+                    report.obeyed.extend(self.options.sheet.as_ref().map(|_| "--sheet".into()));
                     return self.stream(Box::new(text), name, *in_folder, report);
                 }
                 None => "no sheet of this workbook holds a list of URLs or links",

@@ -90,6 +90,9 @@ pub struct InputOptions {
     /// A link table's column of link counts, which matter with --count all
     #[arg(long, value_name = "COLUMN")]
     pub weight_column: Option<String>,
+    /// A table's column of dates, for --per, --since and --until
+    #[arg(long, value_name = "COLUMN")]
+    pub date_column: Option<String>,
     /// Read a URL list as links to this address, as for Search Console's linking pages
     #[arg(long, value_name = "URL")]
     pub target: Option<String>,
@@ -103,6 +106,20 @@ pub struct InputOptions {
     #[arg(skip)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub scores: bool,
+}
+
+impl InputOptions {
+    /// The flags that choose a column, each with its value, if they are given.
+    pub(crate) fn chosen_columns(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let columns = [
+            ("--source-column", &self.source_column),
+            ("--target-column", &self.target_column),
+            ("--url-column", &self.url_column),
+            ("--weight-column", &self.weight_column),
+            ("--date-column", &self.date_column),
+        ];
+        columns.into_iter().filter_map(|(flag, column)| Some((flag, column.as_deref()?)))
+    }
 }
 
 /// The order of the fields in a date that ends with its year.
@@ -144,4 +161,6 @@ pub enum InputFormat {
     UkHosts,
     /// SocSciBot's link file
     Socscibot,
+    /// A source and all its targets on each line
+    Adjacency,
 }

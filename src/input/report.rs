@@ -1,5 +1,7 @@
 //! What reading a file found, besides its captures.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use crate::tally::{Counter, Tally};
@@ -76,6 +78,10 @@ impl FileKind {
         )
     }
 
+    pub fn is_host_level(self) -> bool {
+        matches!(self, FileKind::HostTable | FileKind::Vertices)
+    }
+
     pub fn holds_text(self) -> bool {
         matches!(self, FileKind::Wet | FileKind::Arc | FileKind::Warc)
     }
@@ -108,6 +114,12 @@ pub(crate) struct FileReport {
     pub reading: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// What it cannot tell: `nofollow`, the `month` or `day` of its dates, or the links of a kind, by that kind's name.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub lacks: BTreeSet<Cow<'static, str>>,
+    /// The flags for tables that applied to it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub obeyed: BTreeSet<Cow<'static, str>>,
 }
 
 impl FileReport {
@@ -136,6 +148,8 @@ impl FileReport {
     pub(super) fn absorb(&mut self, chunk: FileReport) {
         self.kind = self.kind.max(chunk.kind);
         self.tally.absorb(&chunk.tally);
+        self.lacks.extend(chunk.lacks);
+        self.obeyed.extend(chunk.obeyed);
         for (known, found) in [(&mut self.reading, chunk.reading), (&mut self.warnings, chunk.warnings)] {
             for line in found {
                 if known.len() < LISTED_NOTES && !known.contains(&line) {

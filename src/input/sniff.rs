@@ -61,6 +61,7 @@ pub(super) fn sniff(
     if let Some(syntax) = syntax {
         return Ok(Sniffed::Archive(archive::Framer::new(syntax, window, lost)));
     }
+    let (sample, is_whole) = table::sample(&mut window, SAMPLE_SIZE)?;
     Ok(match Layout::detect(sample, is_whole, options) {
         Ok(Some(layout)) => Sniffed::Table(table::Framer::new(window, &layout, lost), Box::new(layout)),
         Ok(None) => Sniffed::Unrelated(

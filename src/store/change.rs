@@ -93,7 +93,7 @@ let kinds = || {
                 store.manifest.files().map(|file| file.report.kind).filter(|kind| *kind > FileKind::Skipped)
             };
             let for_hosts = kinds().count() > 0
-                && kinds().all(is_host_level);
+                && kinds().all(FileKind::is_host_level);
             store.commit(
                 Manifest { pipeline: pipeline.saved.clone(), for_hosts, ..store.next_manifest() },
                 true,
@@ -153,7 +153,7 @@ let kinds = || {
         }
         let has_new = files.len() < held || reports.iter().any(|report| report.kind != FileKind::Skipped);
         if next.for_hosts
-            && reports.iter().any(|report| report.kind > FileKind::Skipped && !is_host_level(report.kind))
+            && reports.iter().any(|report| report.kind > FileKind::Skipped && !report.kind.is_host_level())
         {
             notes.push("Defaults stay those for host-level lists until the next `track`.".to_owned());
         }
@@ -205,10 +205,6 @@ pub(super) struct Addition<'a> {
     pub options: &'a AddOptions,
     /// Whether the one file takes the place of an earlier one with its path.
     pub replaces: bool,
-}
-
-fn is_host_level(kind: FileKind) -> bool {
-    matches!(kind, FileKind::HostTable | FileKind::Vertices)
 }
 
 /// Puts the files whose content is new into a crawl. Returns their reports, and notes for the user.

@@ -1,6 +1,7 @@
 //! The account of a run: the method, what was read, and what was left out.
 
 mod render;
+mod unsupported;
 mod warnings;
 
 pub(crate) use render::{amount, grouped};
@@ -48,7 +49,8 @@ impl Summary {
     pub(crate) fn new(files: Vec<FileReport>, input_options: &InputOptions, wants_links: bool) -> Summary {
         let mut read = Tally::default();
         files.iter().for_each(|file| read.absorb(&file.tally));
-        let warnings = warnings::of_files(&files, wants_links);
+        let mut warnings = warnings::of_files(&files, wants_links);
+        warnings.extend(unsupported::unused_flags(input_options, &files));
         Summary { files, input_options: input_options.clone(), read, warnings, sections: Vec::new() }
     }
 
@@ -107,6 +109,7 @@ impl Summary {
         {
             warnings.push("the input has weights, which matter only with --count all".to_owned());
         }
+        warnings.extend(unsupported::filters(&analysis.rules, &self.files));
         warnings.extend(outcome.warnings);
         let mut options = analysis.options.clone();
         options["question"]["count"] = json!(analysis.method.counting());
@@ -183,6 +186,8 @@ impl Summary {
         reads_links: bool,
     ) {
         let clauses = [vec![what.to_owned()], rules.clauses(reads_links)].concat();
+        let mut warnings = warnings::of_selection(rules, selected, &self.read, reads_links);
+        warnings.extend(unsupported::filters(rules, &self.files));
         self.sections.push(Section {
             name: name.to_owned(),
             method: format!("{}.", clauses.join("; ")),
@@ -191,7 +196,7 @@ impl Summary {
             tally: selected.tally.clone(),
             rows: None,
             notes: Vec::new(),
-            warnings: warnings::of_selection(rules, selected, &self.read, reads_links),
+            warnings,
         });
     }
 

@@ -1,7 +1,7 @@
 //! Lists the links that remain after duplicates are dropped, each with an example.
 
 use crate::analysis::{Ends, Granularity, LinkSink, Method};
-use crate::capture::Capture;
+use crate::capture::{Capture, UNREAD_WEIGHT};
 use crate::job::Job;
 use crate::runs::{Merge, Run, Sorter};
 use crate::summary::Outcome;
@@ -48,6 +48,7 @@ impl Links {
                 counted,
                 sorter,
                 weight: 0,
+                unweighed: 0,
                 outcome: Ok(()),
             }
         };
@@ -57,6 +58,7 @@ impl Links {
         for lister in visitors {
             weight = add_weight(weight, lister.weight as u64)?;
             selected.tally.absorb(&lister.granularity.met);
+            selected.leave_out_unweighed(lister.unweighed, 0);
             runs.extend(lister.sorter.finish()?);
         }
         analysis.fix_method(method.is_from_hosts(&selected.tally)?);
@@ -97,6 +99,8 @@ struct Lister<'a> {
     counted: Ends<Option<Level>>,
     sorter: Sorter<'a>,
     weight: i64,
+    /// The links that were left out, since their weight counts and could not be read.
+    unweighed: u64,
     outcome: Result<()>,
 }
 
@@ -115,6 +119,11 @@ impl LinkSink for Lister<'_> {
     }
 
     fn link(&mut self, target: &Segments, weight: u64) {
+        let weight = if self.counted == [None, None] { weight } else { 1 };
+        if weight == UNREAD_WEIGHT {
+            self.unweighed += 1;
+            return;
+        }
         let ends = [&self.source, target];
         let cut = |levels: Ends<Option<Level>>| {
             [0, 1].map(|end| levels[end].map_or("", |level| ends[end].get(level)))
@@ -126,7 +135,6 @@ impl LinkSink for Lister<'_> {
         if (self.wanted)(row) && self.outcome.is_ok() {
             let urls = cut([Some(Level::Url), self.method.reads_links().then_some(Level::Url)]);
             let cells = [&[self.period.as_str()][..], &row, &cut(self.counted), &urls].concat();
-            let weight = if self.counted == [None, None] { weight } else { 1 };
             self.outcome = add_weight(self.weight, weight).and_then(|sum| {
                 self.weight = sum;
                 self.sorter.push([weight as i64, 0], |key| key.extend(cells.join("\t").into_bytes()))

@@ -22,4 +22,5 @@ mod server;
 mod store;
 mod store_faults;
 mod support;
+mod tables;
 mod urls;

@@ -9,6 +9,9 @@ use crate::input::html;
 use crate::input::report::{FileKind, FileReport};
 use crate::tally::Counter;
 
+/// The start of 2017. WAT files that were made earlier do not give the `rel` of an anchor.
+const FIRST_WITH_REL: crate::time::Time = 1_483_228_800_000_000;
+
 /// What a record says, in whatever order it says it.
 #[derive(Default)]
 struct Envelope<'a> {
@@ -182,6 +185,9 @@ pub(super) fn parse(
     capture.status = headers::number(envelope.status.get().as_bytes());
     if envelope.has_html && matches!(capture.status, Some(200..300)) {
         envelope.add_links(capture);
+        if capture.time.is_some_and(|time| time < FIRST_WITH_REL) {
+            report.lacks.insert("nofollow".into());
+        }
         report.tally.add(Counter::Pages, 1);
         report.tally.add(Counter::Truncated, envelope.is_partial.into());
         report.tally.add(Counter::Framesets, envelope.is_frameset.into());

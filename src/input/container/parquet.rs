@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use jiff::Timestamp;
-use parquet::basic::Repetition;
+use parquet::basic::{LogicalType, Repetition, TimeUnit};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
@@ -17,6 +17,8 @@ use crate::input::source::Stream;
 
 struct Lines {
     rows: RowIter<'static>,
+    /// For each column, whether it holds times in nanoseconds, which the row reader gives as bare numbers.
+    are_nanos: Vec<bool>,
     text: Cursor<Vec<u8>>,
 }
 
@@ -38,9 +40,12 @@ pub(crate) fn parquet_as_text(file: File) -> io::Result<Stream> {
         }
         header.pop();
         header.push(b'\n');
+        let are_nanos = columns.iter().map(|column| {
+ matches!(column.get_basic_info().logical_type_ref(), Some(LogicalType::Timestamp(time)) if time.unit == TimeUnit::NANOS)
+}).collect();
         let plain = Type::group_type_builder(schema.name()).with_fields(columns).build()?;
         let rows = RowIter::from_file_into(Box::new(reader)).project(Some(plain))?;
-        Ok(Box::new(Lines { rows, text: Cursor::new(header) }) as Stream)
+        Ok(Box::new(Lines { rows, are_nanos, text: Cursor::new(header) }) as Stream)
     })
 }
 
@@ -61,8 +66,8 @@ impl Read for Lines {
                 while text.len() < out.len()
                     && let Some(row) = self.rows.next()
                 {
-                    for (_, field) in row?.get_column_iter() {
-                        push_field(text, field);
+                    for ((_, field), &is_nanos) in row?.get_column_iter().zip(&self.are_nanos) {
+                        push_field(text, field, is_nanos);
                         text.push(b'\t');
                     }
                     text.pop();
@@ -75,7 +80,7 @@ impl Read for Lines {
     }
 }
 
-fn push_field(line: &mut Vec<u8>, field: &Field) {
+fn push_field(line: &mut Vec<u8>, field: &Field, is_nanos: bool) {
     let time =
         |micros: i64| Timestamp::from_microsecond(micros).map(|time| time.to_string()).unwrap_or_default();
     match field {
@@ -85,6 +90,7 @@ fn push_field(line: &mut Vec<u8>, field: &Field) {
         Field::Date(days) => push_cell(line, &time(i64::from(*days).saturating_mul(86_400_000_000))),
         Field::TimestampMillis(millis) => push_cell(line, &time(millis.saturating_mul(1000))),
         Field::TimestampMicros(micros) => push_cell(line, &time(*micros)),
+        Field::Long(nanos) if is_nanos => push_cell(line, &time(nanos.div_euclid(1000))),
         other => push_cell(line, &other.to_string()),
     }
 }

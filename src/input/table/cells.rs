@@ -14,7 +14,17 @@ const MOST_COLUMNS: usize = 1 << 14;
 
 impl Dialect {
     /// Calls `visit` for each row that is not empty, with its cells trimmed.
-    pub fn split<E>(self, text: &str, mut visit: impl FnMut(&[&str]) -> Result<(), E>) -> Result<(), E> {
+    pub fn split<E>(self, text: &str, visit: impl FnMut(&[&str]) -> Result<(), E>) -> Result<(), E> {
+        self.split_at_most(MOST_COLUMNS, text, visit)
+    }
+
+    /// The same, with another limit on the cells of a row.
+    pub fn split_at_most<E>(
+        self,
+        most: usize,
+        text: &str,
+        mut visit: impl FnMut(&[&str]) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut visit =
             |cells: &[&str]| if cells.iter().all(|cell| cell.is_empty()) { Ok(()) } else { visit(cells) };
         if self.quoted && text.contains('"') {
@@ -27,14 +37,14 @@ impl Dialect {
             let mut record = csv::StringRecord::new();
             // Flexible reading of valid text has no way to fail.
             while let Ok(true) = reader.read_record(&mut record) {
-                visit(&record.iter().take(MOST_COLUMNS).map(trim).collect::<Vec<_>>())?;
+                visit(&record.iter().take(most).map(trim).collect::<Vec<_>>())?;
             }
             return Ok(());
         }
         let (mut cells, mut start) = (Vec::new(), 0);
         for end in crate::lanes::find_all(text.as_bytes(), [self.separator, b'\n', b'\r']).chain([text.len()])
         {
-            if cells.len() < MOST_COLUMNS {
+            if cells.len() < most {
                 cells.push(trim(&text[start..end]));
             }
             start = end + 1;

@@ -1,35 +1,14 @@
 //! Which column of a table holds what.
 
+use super::chooser::{Chooser, names_hosts};
+use super::dates;
+use super::doubts::shortened;
 use super::exports::{self, Export, Meaning, plain};
-use super::values::{is_address, is_bare_host, is_reject, parse_flag, parse_weight};
+use super::kinds::{Kind, says_nofollow};
+use super::values::{is_address, is_bare_host, is_reject, may_be_address, parse_flag};
 use crate::input::InputOptions;
+use crate::{Level, LinkKind, Segmenter};
 
-/// The plain names of columns in a table that is no known export. Those of an end may have a suffix.
-const SOURCE_NAMES: &[&str] = &["source", "src", "from", "urlfrom", "referrer", "referer", "referring"];
-const TARGET_NAMES: &[&str] = &["target", "dest", "dst", "destination", "to", "urlto"];
-const PAGE_SUFFIXES: &[&str] = &["", "url", "uri", "page"];
-const HOST_SUFFIXES: &[&str] = &["host", "domain", "site"];
-const URL_NAMES: &[&str] = &[
-    "url",
-    "urls",
-    "uri",
-    "address",
-    "link",
-    "links",
-    "page",
-    "pages",
-    "website",
-    "site",
-    "domain",
-    "host",
-    "linkingpage",
-];
-const OTHER_NAMES: &[(Meaning, &[&str])] = &[
-    (Meaning::Weight, &["weight", "count"]),
-    (Meaning::Date, &["date", "crawldate", "timestamp", "firstseen", "lastcrawled", "year", "period"]),
-    (Meaning::Nofollow, &["nofollow"]),
-    (Meaning::Rel, &["rel"]),
-];
 const FLAGS: [Meaning; 5] =
     [Meaning::Nofollow, Meaning::Follow, Meaning::Frame, Meaning::Redirect, Meaning::NotLink];
 
@@ -41,8 +20,14 @@ pub(super) struct Columns {
     pub are_hosts: bool,
     /// Whether only the first rows show that, so that a later one may have pages after all.
     pub may_have_pages: bool,
-    /// Whether any column tells a link's kind or nofollow.
+    /// Whether anything tells a link's kind or nofollow.
     pub has_details: bool,
+    /// Whether a row of an unknown kind is an anchor, as it is once the user has chosen both ends.
+    pub keeps_unknown_kinds: bool,
+    /// Addresses after this many cells were not foreseen, and are tallied.
+    pub width: usize,
+    /// What the table cannot tell, as a file's report names it.
+    pub lacks: Vec<&'static str>,
     pub reading: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -51,6 +36,8 @@ pub(super) struct Columns {
 pub(super) struct Column<'a> {
     /// From the header, if there is one.
     pub name: Option<&'a str>,
+    /// The name as it is compared, and empty without one.
+    pub plain: String,
     /// Those that are not empty.
     pub cells: Vec<&'a str>,
     pub holds_addresses: bool,
@@ -66,48 +53,43 @@ impl<'a> Column<'a> {
                 .filter(|cell| !cell.is_empty())
                 .collect();
             let holds_addresses = cells.iter().any(|cell| is_address(cell))
-                && 2 * cells.iter().filter(|cell| is_address(cell) || is_reject(cell)).count() > rows.len();
-            Column { name: header.get(at).map(String::as_str), cells, holds_addresses }
+                && 2 * cells.iter().filter(|cell| may_be_address(cell) || is_reject(cell)).count()
+                    > rows.len();
+            let name = header.get(at).map(String::as_str);
+            Column { name, plain: plain(name.unwrap_or_default()), cells, holds_addresses }
         };
         (0..width).map(column).collect()
     }
 
-    fn mostly(&self, test: impl Fn(&str) -> bool) -> bool {
+    pub fn mostly(&self, test: impl Fn(&str) -> bool) -> bool {
         2 * self.cells.iter().filter(|cell| test(cell)).count() > self.cells.len()
     }
 
-    fn label(&self, index: usize) -> String {
+    /// Whether each cell is the other column's address again, however it is spelled, or its host or site.
+    pub fn repeats(&self, other: &Column<'_>) -> bool {
+        let segmenter = Segmenter::default();
+        let repeats = |(cell, other): (&&str, &&str)| match (segmenter.cut(cell), segmenter.cut(other)) {
+            (Ok(cut), Ok(whole)) if is_bare_host(cell) && !is_bare_host(other) => {
+                [Level::Domain, Level::Site].iter().any(|&level| whole.get(level) == cut.get(Level::Domain))
+            }
+            (Ok(cut), Ok(other)) => cut.get(Level::Url) == other.get(Level::Url),
+            _ => cell == other,
+        };
+        self.cells.len() == other.cells.len() && self.cells.iter().zip(&other.cells).all(repeats)
+    }
+
+    pub fn label(&self, index: usize) -> String {
         match self.name {
-            Some(name) => format!("{} {:?}", index + 1, name.chars().take(40).collect::<String>()),
+            Some(name) => format!("{} {:?}", index + 1, shortened(name)),
             None => format!("{} ({})", index + 1, if self.holds_addresses { "URLs" } else { "no URLs" }),
         }
     }
 }
 
-fn names_end(name: &str, stems: &[&str], suffixes: &[&str]) -> bool {
-    stems.iter().filter_map(|stem| name.strip_prefix(stem)).any(|suffix| suffixes.contains(&suffix))
-}
-
-/// Whether a cell is the name of a column of URLs.
-pub(super) fn names_addresses(cell: &str, options: &InputOptions) -> bool {
-    let name = plain(cell);
-    let chosen = [&options.source_column, &options.target_column, &options.url_column];
-    let is_end =
-        |stems| [PAGE_SUFFIXES, HOST_SUFFIXES].iter().any(|suffixes| names_end(&name, stems, suffixes));
-    let is_known = is_end(SOURCE_NAMES)
-        || is_end(TARGET_NAMES)
-        || URL_NAMES.contains(&&*name)
-        || exports::names_an_end(&name);
-    (is_known && !cell.contains('/'))
-        || chosen.into_iter().flatten().any(|chosen| plain(chosen) == name && name.parse::<usize>().is_err())
-}
-
-struct Chooser<'a> {
-    columns: &'a [Column<'a>],
-    /// Plain, and empty without a header.
-    names: Vec<String>,
-    export: Option<&'static Export>,
-    options: &'a InputOptions,
+/// A sentence that lists the columns.
+pub(super) fn seen(columns: &[Column<'_>]) -> String {
+    let labels = columns.iter().enumerate().take(30).map(|(at, column)| column.label(at));
+    format!("The columns are {}", labels.collect::<Vec<_>>().join(", "))
 }
 
 impl Columns {
@@ -116,158 +98,148 @@ impl Columns {
         self.indexes[meaning as usize]
     }
 
-    pub fn choose(columns: &[Column<'_>], options: &InputOptions) -> Result<Columns, String> {
-        let names: Vec<String> =
-            columns.iter().map(|column| plain(column.name.unwrap_or_default())).collect();
-        let (export, export_name) = exports::find(&names).unzip();
-        let chooser = Chooser { columns, names, export, options };
-        let mut chosen = Columns { export, ..Columns::default() };
-        chosen.reading.extend(export_name.flatten().map(|name| format!("columns of: {name}")));
-        let [source, target, weight] = chooser.ends()?;
-        chosen.indexes[..3].copy_from_slice(&[source, target, weight]);
-        for meaning in [Meaning::Date, Meaning::Rel, Meaning::Kind].into_iter().chain(FLAGS) {
-            let Some(&at) =
-                chooser.named(meaning).first().filter(|_| target.is_some() || meaning == Meaning::Date)
-            else {
-                continue;
-            };
-            let column = &columns[at];
-            let is_known = match meaning {
-                Meaning::Kind => {
-                    column.cells.iter().any(|cell| export.is_some_and(|export| export.knows_kind(cell)))
-                }
-                _ => !FLAGS.contains(&meaning) || column.mostly(|cell| parse_flag(cell).is_some()),
-            };
-            if is_known || column.cells.is_empty() && meaning != Meaning::Kind {
-                chosen.indexes[meaning as usize] = Some(at);
-                chosen.has_details |= meaning != Meaning::Date;
-            } else if let Some(cell) = column.cells.first() {
-                chosen.warnings.push(format!(
-                    "column {} is not used, since a value such as {cell:?} is unknown",
-                    column.label(at)
-                ));
-            }
+    pub fn used(&self) -> Vec<Option<usize>> {
+        self.indexes.to_vec()
+    }
+
+    /// What stands between the links of a page, if each row is a page.
+    pub fn joiner(&self) -> Option<&'static str> {
+        self.get(Meaning::Target).and(self.export?.joined.as_deref())
+    }
+
+    /// The cells of a graph's edges `are_ids`, which its vertices turn into addresses.
+    pub fn choose(columns: &[Column<'_>], are_ids: bool, options: &InputOptions) -> Result<Columns, String> {
+        let (export, export_name) = exports::find(columns).unzip();
+        let (chooser, export_name) = (Chooser { columns, export, options }, export_name.flatten());
+        let (source, target) = chooser.ends()?;
+        if !are_ids {
+            chooser.refuse_node_ids([Some(source), target])?;
         }
-        if let Some(ends) = source.zip(target).map(<[usize; 2]>::from) {
-            let is_named = |at: usize| {
-                [SOURCE_NAMES, TARGET_NAMES]
-                    .iter()
-                    .any(|stems| names_end(&chooser.names[at], stems, HOST_SUFFIXES))
+        chooser.refuse_adjacency(source, target)?;
+        let [weight, date] = chooser.weight_and_date(source, target)?;
+        let mut chosen = Columns {
+            export,
+            keeps_unknown_kinds: options.source_column.is_some() && options.target_column.is_some(),
+            width: if chooser.are_ends_chosen() { usize::MAX } else { columns.len() },
+            ..Columns::default()
+        };
+        chosen.indexes[..4].copy_from_slice(&[Some(source), target, weight, date]);
+        if target.is_some() || options.target.is_some() {
+            chosen.choose_flags(&chooser);
+            chosen.choose_kind(&chooser, export_name.is_some());
+            chosen.find_lacks(columns);
+            let ends = || [source].into_iter().chain(target).map(|at| &columns[at]);
+            let is_bare = |column: &Column<'_>| {
+                !column.cells.is_empty() && column.cells.iter().all(|cell| is_bare_host(cell))
             };
-            let is_bare = |at: usize| {
-                !columns[at].cells.is_empty() && columns[at].cells.iter().all(|cell| is_bare_host(cell))
-            };
-            let is_declared = export.is_some_and(|export| export.hosts) || ends.into_iter().all(is_named);
-            chosen.may_have_pages = !is_declared && weight.is_some() && ends.into_iter().all(is_bare);
+            let is_declared = target.is_some()
+                && (export.is_some_and(|export| export.hosts)
+                    || ends().all(|column| names_hosts(&column.plain)));
+            chosen.may_have_pages = !is_declared && weight.is_some() && ends().all(is_bare);
             chosen.are_hosts = is_declared || chosen.may_have_pages;
         }
-        let first = if target.is_some() { "source" } else { "URL" };
-        let meanings = [
-            first, "target", "weight", "date", "nofollow", "follow", "rel", "frame", "redirect", "no link",
-            "kind",
-        ];
-        let used = meanings.iter().zip(chosen.indexes).filter_map(|(meaning, at)| Some((meaning, at?)));
+        let dates = date.iter().flat_map(|&at| &columns[at].cells);
         chosen
-            .reading
-            .extend(used.map(|(meaning, at)| format!("{meaning}: column {}", columns[at].label(at))));
+            .lacks
+            .extend(dates.map(|cell| dates::lacks(cell)).max_by_key(|lacks| lacks.len()).unwrap_or_default());
+        chosen.warnings.extend(chooser.warnings(&chosen, export_name.is_some()));
+        chosen.describe(columns, export_name);
         // The first weight may come after the sample.
         if target == Some(1)
-            && columns.iter().all(|column| column.name.is_none())
+            && !chooser.has_header()
             && columns[2..].iter().all(|column| column.cells.is_empty())
         {
             chosen.indexes[Meaning::Weight as usize].get_or_insert(2);
         }
         Ok(chosen)
     }
-}
 
-impl Chooser<'_> {
-    fn seen(&self) -> String {
-        let labels = self.columns.iter().enumerate().take(30).map(|(at, column)| column.label(at));
-        format!("The columns are {}", labels.collect::<Vec<_>>().join(", "))
-    }
-
-    fn indexes(&self, test: impl Fn(&str) -> bool) -> Vec<usize> {
-        (0..self.names.len()).filter(|&at| test(&self.names[at])).collect()
-    }
-
-    /// By the export's name for it or, failing that, by the usual ones. A page's column goes before its host's.
-    fn named(&self, meaning: Meaning) -> Vec<usize> {
-        let own = self.export.and_then(|export| export.columns.get(&meaning)).map(|name| plain(name));
-        let stems = match meaning {
-            Meaning::Source => SOURCE_NAMES,
-            Meaning::Target => TARGET_NAMES,
-            _ => &[],
+    fn choose_flags(&mut self, chooser: &Chooser<'_>) {
+        let (columns, joiner) = (chooser.columns, self.joiner());
+        if joiner.is_some() {
+            self.indexes[Meaning::Status as usize] = chooser.named(Meaning::Status).first().copied();
+            // The flags belong to the links of one column only.
+            if chooser.named(Meaning::Target).first().copied() != self.get(Meaning::Target) {
+                return;
+            }
+        }
+        let is_flag = |cell: &str| {
+            parse_flag(joiner.and_then(|joiner| cell.split(joiner).next()).unwrap_or(cell)).is_some()
         };
-        let candidates = [
-            self.indexes(|name| Some(name) == own.as_deref()),
-            self.indexes(|name| names_end(name, stems, PAGE_SUFFIXES)),
-            self.indexes(|name| names_end(name, stems, HOST_SUFFIXES)),
-            self.indexes(|name| {
-                OTHER_NAMES.iter().any(|(known, names)| *known == meaning && names.contains(&name))
-            }),
+        for meaning in [Meaning::Rel].into_iter().chain(FLAGS) {
+            let Some(&at) = chooser.named(meaning).first() else { continue };
+            let column = &columns[at];
+            if meaning == Meaning::Rel || column.cells.is_empty() || column.mostly(is_flag) {
+                self.indexes[meaning as usize] = Some(at);
+            } else if self.get(Meaning::Rel).is_none() && column.mostly(|cell| says_nofollow(cell).is_some())
+            {
+                self.indexes[Meaning::Rel as usize] = Some(at);
+            } else {
+                let (label, cell) = (column.label(at), shortened(column.cells[0]));
+                self.warnings
+                    .push(format!("column {label} is not used, since a value such as {cell:?} is unknown"));
+            }
+        }
+    }
+
+    /// Outside a known export, a column called `type` may mean anything, so every word in it must be known.
+    fn choose_kind(&mut self, chooser: &Chooser<'_>, is_known_export: bool) {
+        let Some(&at) = chooser.named(Meaning::Kind).first() else { return };
+        let column = &chooser.columns[at];
+        let (mut unknown, known): (Vec<&str>, Vec<&str>) =
+            column.cells.iter().partition(|cell| Kind::of(cell, self.export) == Kind::Unknown);
+        let is_used = if is_known_export {
+            !known.is_empty() || unknown.is_empty()
+        } else {
+            !known.is_empty() && unknown.is_empty()
+        };
+        self.indexes[Meaning::Kind as usize] = is_used.then_some(at);
+        unknown.sort_unstable();
+        unknown.dedup();
+        let words: Vec<String> = unknown.into_iter().take(5).map(shortened).collect();
+        let outcome = match (is_used, self.keeps_unknown_kinds) {
+            (false, _) => "every row is taken for an anchor, whatever --kinds says",
+            (true, true) => "those rows are taken for anchors",
+            (true, false) => {
+                "those rows are left out, unless you give both --source-column and --target-column"
+            }
+        };
+        if !words.is_empty() {
+            self.warnings.push(format!(
+                "column {} has unknown kinds of link, such as {words:?}: {outcome}",
+                column.label(at)
+            ));
+        }
+    }
+
+    fn find_lacks(&mut self, columns: &[Column<'_>]) {
+        let all = self.export.and_then(|export| export.all.as_deref());
+        let has = |meaning| self.get(meaning).is_some();
+        let mut words = self.get(Meaning::Kind).into_iter().flat_map(|at| &columns[at].cells);
+        let tells_nofollow = [Meaning::Nofollow, Meaning::Follow, Meaning::Rel].into_iter().any(has)
+            || words.any(|cell| says_nofollow(cell).is_some());
+        let tells = |kind: LinkKind| {
+            let is_worded = has(Meaning::Kind)
+                && self.export.is_none_or(|export| !export.kinds.contains_key(kind.name()));
+            is_worded
+                || kind.name() == all.unwrap_or("anchor")
+                || (kind == LinkKind::Frame && has(Meaning::Frame))
+                || (kind == LinkKind::Redirect && has(Meaning::Redirect))
+        };
+        let kinds = LinkKind::ALL.into_iter().filter(|&kind| !tells(kind)).map(LinkKind::name);
+        let lacks = kinds.chain((!tells_nofollow).then_some("nofollow")).collect();
+        self.has_details = all.is_some() || FLAGS.into_iter().chain([Meaning::Rel, Meaning::Kind]).any(has);
+        self.lacks = lacks;
+    }
+
+    fn describe(&mut self, columns: &[Column<'_>], export_name: Option<&str>) {
+        self.reading.extend(export_name.map(|name| format!("columns of: {name}")));
+        let first = if self.get(Meaning::Target).is_some() { "source" } else { "URL" };
+        let meanings = [
+            first, "target", "weight", "date", "nofollow", "follow", "rel", "frame", "redirect", "no link",
+            "status", "kind",
         ];
-        candidates.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
-    }
-
-    fn find(
-        &self,
-        chosen: &Option<String>,
-        meaning: Option<Meaning>,
-        flag: &str,
-    ) -> Result<Option<usize>, String> {
-        let found = match chosen.as_deref().map(|chosen| (chosen, chosen.trim().parse::<usize>())) {
-            Some((_, Ok(number))) if (1..=self.columns.len()).contains(&number) => vec![number - 1],
-            Some((chosen, _)) => self.indexes(|name| !name.is_empty() && name == plain(chosen)),
-            None => meaning.map(|meaning| self.named(meaning)).unwrap_or_default(),
-        };
-        match (&found[..], chosen) {
-            ([], Some(chosen)) => Err(format!("{flag} {chosen:?} names no column. {}", self.seen())),
-            ([] | [_], _) => Ok(found.first().copied()),
-            _ => Err(format!("more than one column could be meant: choose with {flag}. {}", self.seen())),
-        }
-    }
-
-    /// The source or URL, the target and the weight.
-    fn ends(&self) -> Result<[Option<usize>; 3], String> {
-        let (options, columns) = (self.options, self.columns);
-        let url_list = |url| Ok([Some(url), None, None]);
-        if let Some(url) = self.find(&options.url_column, None, "--url-column")? {
-            return url_list(url);
-        }
-        let source = self.find(&options.source_column, Some(Meaning::Source), "--source-column")?;
-        let target = self.find(&options.target_column, Some(Meaning::Target), "--target-column")?;
-        let weight = self.find(&options.weight_column, Some(Meaning::Weight), "--weight-column")?;
-        let has_header = columns.iter().any(|column| column.name.is_some());
-        let is_chosen = options.source_column.is_some() || options.target_column.is_some();
-        let addresses: Vec<usize> = (0..columns.len()).filter(|&at| columns[at].holds_addresses).collect();
-        let (source, target, weight) = match (source, target, &addresses[..]) {
-            (Some(source), Some(target), _) if source != target => (source, target, weight),
-            (Some(source), None, &[one, other]) if source == one || source == other => {
-                (source, one + other - source, weight)
-            }
-            (None, Some(target), &[one, other]) if target == one || target == other => {
-                (one + other - target, target, weight)
-            }
-            (_, _, &[url]) if !is_chosen => return url_list(url),
-            (None, None, &[source, target]) if !has_header => {
-                let is_number = |cell: &str| {
-                    parse_weight(cell).is_some() || cell.replace(',', ".").parse::<f64>().is_ok()
-                };
-                let third = Some(target + 1)
-                    .filter(|&third| columns.get(third).is_some_and(|third| third.mostly(is_number)));
-                (source, target, weight.or(third))
-            }
-            (None, None, []) if columns.len() == 1 => return url_list(0),
-            (None, None, []) if self.names[0] == "url" => return url_list(0),
-            _ => {
-                let flags = "--source-column and --target-column, or --url-column";
-                return Err(format!(
-                    "it is not clear which columns to read: choose with {flags}. {}",
-                    self.seen()
-                ));
-            }
-        };
-        Ok([Some(source), Some(target), weight])
+        let used = meanings.iter().zip(self.indexes).filter_map(|(meaning, at)| Some((meaning, at?)));
+        self.reading.extend(used.map(|(meaning, at)| format!("{meaning}: column {}", columns[at].label(at))));
     }
 }

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::tz::Offset;
 
-use super::values::is_digits;
+use super::values::{is_digits, is_number};
 use crate::DateOrder;
 use crate::time::{self, Time};
 
@@ -39,12 +39,48 @@ pub(super) fn order<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<
 
 pub(super) fn parse(cell: &str, order: Option<DateOrder>) -> Option<Time> {
     let cell = cell.trim_end_matches(" UTC");
+    if let Some(exponent) = scientific(cell) {
+        // Only the eight digits of a day make up for the rounding.
+        let digits: String =
+            cell.chars().take_while(|mark| !"eE".contains(*mark)).filter(char::is_ascii_digit).collect();
+        return time::parse(digits.get(..8).filter(|_| matches!(exponent, 7 | 13))?);
+    }
     counted(cell)
         .or_else(|| time::parse(cell))
         .or_else(|| {
             Some(DateTimeParser::new().relaxed_weekday(true).parse_timestamp(cell).ok()?.as_microsecond())
         })
         .or_else(|| spelled(cell, order))
+}
+
+/// The exponent of a number such as `2.02E+13`, which is what a spreadsheet makes of a long timestamp.
+pub(super) fn scientific(cell: &str) -> Option<u8> {
+    let (digits, exponent) = cell.split_once(['e', 'E'])?;
+    exponent.parse().ok().filter(|_| digits.splitn(2, ['.', ',']).all(is_digits))
+}
+
+/// Whether a cell can be told for a date without a header. Counts of days or seconds cannot.
+pub(super) fn is_evident(cell: &str) -> bool {
+    let is_recent = cell.get(..4).is_some_and(|year| ("1990".."2100").contains(&year));
+    match cell.len() {
+        4 | 6 | 8 | 12 | 14 if is_digits(cell) => is_recent && time::parse(cell).is_some(),
+        _ => {
+            !is_number(cell)
+                && [DateOrder::Dmy, DateOrder::Mdy]
+                    .into_iter()
+                    .any(|order| parse(cell, Some(order)).is_some())
+        }
+    }
+}
+
+/// What a date such as `1996` or `1996-03` does not give.
+pub(super) fn lacks(cell: &str) -> &'static [&'static str] {
+    const DAY: Time = 86_400_000_000;
+    match time::parse_span(cell).map_or(0, |(first, last)| (last - first) / DAY) {
+        0 => &[],
+        1..=31 => &["day"],
+        _ => &["month", "day"],
+    }
 }
 
 /// A spreadsheet's days, or seconds or finer units since 1970. Digits that start with 19 or 20 are a year and so on.
@@ -127,6 +163,14 @@ mod tests {
         for cell in noons.split('|') {
             assert_eq!(parse(cell, None), time::parse("2024-03-15T12:00:00Z"), "{cell}");
         }
+    }
+
+    #[test]
+    fn a_rounded_date_is_read_only_if_its_day_is_left() {
+        for cell in ["2.02E+13", "2,02E+13", "2.02403e+13", "1.71E+09", "2E+13", "20200000000000"] {
+            assert_eq!(parse(cell, None), None, "{cell}");
+        }
+        assert_eq!(parse("2.024031512E+13", None), time::parse("2024-03-15"));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use crate::input::report::{FileReport, Position};
 use crate::input::window::{Stop, Window};
 use crate::tally::Counter;
 
-const LONGEST_ROW: usize = 1 << 20;
+pub(super) const LONGEST_ROW: usize = 1 << 20;
 
 /// Whole rows, and where they start.
 #[derive(Default)]
@@ -40,7 +40,7 @@ impl Framer {
         Framer {
             window,
             decoder: UTF_8.new_decoder(),
-            dialect: if let Grammar::Cells(dialect) = layout.grammar {
+            dialect: if let Grammar::Cells(dialect) | Grammar::Adjacency(dialect) = layout.grammar {
                 dialect
             } else {
                 Dialect { separator: b'\n', quoted: false }

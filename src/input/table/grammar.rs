@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde_json::{Map, Value};
 
 use super::cells::Dialect;
-use super::values::{is_address, is_digits};
-use super::vertices;
+use super::values::{is_address, is_comment, is_digits, may_be_address};
+use super::{cdx, tuples, vertices};
 use crate::input::InputFormat;
 
 const MOST_KEYS: usize = 256;
@@ -14,6 +14,8 @@ const MOST_KEYS: usize = 256;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Grammar {
     Cells(Dialect),
+    /// A source and all its targets in each row.
+    Adjacency(Dialect),
     /// With the keys that the sample shows.
     Json(Vec<String>),
     /// With the indexes of the URL and the date.
@@ -22,6 +24,7 @@ pub(super) enum Grammar {
     CrawlLog,
     UkHosts,
     SocSciBot,
+    Tuples,
     Vertices,
     Edges,
 }
@@ -50,6 +53,13 @@ impl Grammar {
             }
             _ => Grammar::Cdx(2, Some(1)),
         };
+        if told == Some(InputFormat::Adjacency) {
+            return Ok(Some(Grammar::adjacency(lines)));
+        } else if matches!(told, None | Some(InputFormat::Cdx))
+            && let Some(chosen) = Grammar::chosen_fields(lines)
+        {
+            return Ok(Some(chosen));
+        }
         let is_json =
             told.map_or(first.starts_with(['{']) && first.contains('"'), |told| told == InputFormat::Jsonl);
         if is_json {
@@ -61,6 +71,7 @@ impl Grammar {
             (Grammar::CrawlLog, Some(InputFormat::CrawlLog)),
             (Grammar::UkHosts, Some(InputFormat::UkHosts)),
             (Grammar::SocSciBot, Some(InputFormat::Socscibot)),
+            (Grammar::Tuples, None),
             (Grammar::Edges, None),
             (Grammar::Vertices, None),
         ];
@@ -74,6 +85,32 @@ impl Grammar {
         }))
     }
 
+    /// With the separator that sets most addresses apart. Spaces go last, since they also pad the others.
+    fn adjacency(lines: &[&str]) -> (Grammar, usize) {
+        let cells = |dialect, lines| Grammar::Cells(dialect).sample_rows(lines).concat();
+        let dialects =
+            b" |;,\t".map(|separator| Dialect { separator, quoted: !separator.is_ascii_whitespace() });
+        let addresses =
+            |dialect: &Dialect| cells(*dialect, lines).iter().filter(|cell| may_be_address(cell)).count();
+        let dialect = dialects.into_iter().max_by_key(addresses).unwrap_or(dialects[0]);
+        let is_row = |line| {
+            cells(dialect, std::slice::from_ref(line)).first().is_some_and(|cell| may_be_address(cell))
+        };
+        (Grammar::Adjacency(dialect), lines.iter().position(is_row).unwrap_or(0))
+    }
+
+    fn chosen_fields(lines: &[&str]) -> Option<(Grammar, usize)> {
+        let mut starts = lines.iter().take(20).enumerate();
+        let (titles, found @ (url, date)) = starts.find_map(|(at, line)| Some((at, cdx::fields(line)?)))?;
+        let alike = lines[titles..].iter().filter(|line| cdx::fields(line) == Some(found)).count();
+        // What comes before it must be titles, and the lines of CDXJ end in JSON.
+        let is_other = |line: &&str| line.contains("://");
+        (2 * alike > lines.len() - titles
+            && !lines[..titles].iter().any(is_other)
+            && !lines[titles].contains('{'))
+        .then_some((Grammar::Cdx(url, date), titles))
+    }
+
     fn suits(&self, lines: &[&str]) -> bool {
         let rows: Vec<Cells<'_>> = lines.iter().filter_map(|line| self.cells(line).ok()).collect();
         let mostly_addresses =
@@ -85,6 +122,7 @@ impl Grammar {
                     [1, 2].iter().all(|&cells| rows.iter().any(|row| row.len() == cells))
                         && mostly_addresses(0)
                 }
+                Grammar::Tuples => mostly_addresses(0) && mostly_addresses(1),
                 Grammar::Vertices => vertices::are_reversed(lines),
                 _ => true,
             }
@@ -102,10 +140,12 @@ impl Grammar {
         let names: &[&str] = match self {
             Grammar::Cells(_) => return None,
             Grammar::Json(keys) => return Some(keys.clone()),
+            Grammar::Cdx(_, None) => &["URL"],
             Grammar::Cdx(..) | Grammar::Cdxj => &["URL", "date"],
             Grammar::CrawlLog => &["referrer", "URL", "date", "hop"],
             Grammar::UkHosts => &["source host", "target host", "count", "year"],
-            Grammar::SocSciBot => &["source", "target"],
+            Grammar::SocSciBot | Grammar::Adjacency(_) => &["source", "target"],
+            Grammar::Tuples => &["source", "target", "count", "date"],
             Grammar::Vertices => &["URL"],
             Grammar::Edges => &["source host", "target host"],
         };
@@ -122,6 +162,8 @@ impl Grammar {
                 b' ' => "cells between spaces",
                 _ => "one URL on each line",
             },
+            Grammar::Adjacency(_) => "a source and all its targets on each line",
+            Grammar::Tuples => "Archives Unleashed's tuples",
             Grammar::Json(_) => "JSON Lines",
             Grammar::Cdx(..) => "CDX",
             Grammar::Cdxj => "CDXJ",
@@ -147,6 +189,14 @@ impl Grammar {
     pub fn split<E>(&self, text: &str, mut visit: impl FnMut(Found<'_>) -> Result<(), E>) -> Result<(), E> {
         if let Grammar::Cells(dialect) = self {
             return dialect.split(text, |cells| visit(Found::Row(cells)));
+        } else if let Grammar::Adjacency(dialect) = self {
+            return dialect.split_at_most(usize::MAX, text, |cells| {
+                let mut targets = cells[1..].iter().filter(|cell| !cell.is_empty()).peekable();
+                if is_comment(cells) || targets.peek().is_none() {
+                    return visit(Found::Row(&cells[..1]));
+                }
+                targets.try_for_each(|target| visit(Found::Row(&[cells[0], target])))
+            });
         }
         let lines = (0..)
             .zip(text.split('\n'))
@@ -183,7 +233,8 @@ impl Grammar {
         let tabbed = || line.trim_end().split('\t').collect::<Vec<_>>();
         let borrowed = |cells: &[&'a str]| cells.iter().map(|&cell| Cow::Borrowed(cell)).collect();
         let cells = match self {
-            Grammar::Cells(_) => None,
+            Grammar::Cells(_) | Grammar::Adjacency(_) => None,
+            Grammar::Tuples => tuples::parse(line).map(|cells| borrowed(&cells)),
             Grammar::Json(keys) => {
                 let mut object = json_object(line)?;
                 Some(keys.iter().map(|key| json_cell(object.swap_remove(key))).collect())
@@ -294,6 +345,11 @@ fn json_keys(lines: &[&str]) -> Result<Vec<String>, String> {
         if keys.len() < MOST_KEYS && !keys.contains(key) {
             keys.push(key.clone());
         }
+    }
+    // advertools gives these keys only to pages that have links, which the first may not.
+    let has = |key: &str| keys.iter().any(|known| known == key);
+    if has("crawl_time") && has("download_slot") && !has("links_url") {
+        keys.extend(["links_url", "links_nofollow"].map(str::to_owned));
     }
     match objects.into_iter().next() {
         Some(Err(problem)) if keys.is_empty() => Err(format!("line 1: {problem}")),

@@ -1,19 +1,32 @@
 //! Works out from a list's first lines how it is written, and what its rows mean.
 
+use std::io;
 use std::sync::Arc;
 
 use super::columns::{Column, Columns};
 use super::dates;
 use super::exports::Meaning;
+use super::framer::LONGEST_ROW;
 use super::grammar::Grammar;
 use super::reading::Reading;
 use super::vertices::Names;
 use crate::input::report::{FileKind, FileReport};
+use crate::input::window::{Stop, Window};
 use crate::input::{DateOrder, InputOptions, Source, archive};
 use crate::workspace::Workspace;
 use crate::{Error, Result};
 
 const SAMPLE_LINES: usize = 400;
+
+/// The start of a list, and whether that is all of it. It grows past `size` if its lines are so long that few fit.
+pub(crate) fn sample(window: &mut Window, mut size: usize) -> io::Result<(&[u8], bool)> {
+    let has_lines = |bytes: &[u8]| memchr::memchr2_iter(b'\n', b'\r', bytes).nth(20).is_some();
+    while window.ensure(size)? && size <= LONGEST_ROW && !has_lines(&window.bytes()[..size]) {
+        size *= 2;
+    }
+    let sample = &window.bytes()[..window.bytes().len().min(size)];
+    Ok((sample, sample.len() < size && window.stop == Some(Stop::End)))
+}
 
 pub(crate) struct Layout {
     pub(super) grammar: Grammar,
@@ -25,6 +38,8 @@ pub(crate) struct Layout {
     pub(super) date_order: Option<DateOrder>,
     /// What every URL of a URL list links to.
     pub(super) target: Option<String>,
+    /// The user's flags that apply to it.
+    obeyed: Vec<&'static str>,
     /// For the edges of a graph.
     pub(super) names: Option<Arc<Names>>,
 }
@@ -51,13 +66,15 @@ impl Layout {
         let whole_lines = if is_whole { None } else { text.rfind(['\n', '\r']) };
         let lines = text[..whole_lines.unwrap_or(text.len())].split(['\n', '\r']);
         let lines: Vec<&str> = lines.filter(|line| !line.trim().is_empty()).collect();
+        let mut doubt = None;
         let (grammar, header, lines_to_skip, rows) = match Grammar::recognise(&lines, options.input_format)? {
             Some((grammar, titles)) => {
                 let rows = grammar.sample_rows(&lines[titles..]);
                 (grammar, Vec::new(), titles, rows)
             }
             None => match Reading::best(&lines[..lines.len().min(SAMPLE_LINES)], is_sure, options)? {
-                Some(Reading { dialect, header, lines_to_skip, rows, .. }) => {
+                Some(Reading { dialect, header, lines_to_skip, rows, warning, .. }) => {
+                    doubt = warning;
                     (Grammar::Cells(dialect), header.unwrap_or_default(), lines_to_skip, rows)
                 }
                 None => return Ok(None),
@@ -71,20 +88,23 @@ impl Layout {
         {
             return Ok(None);
         }
-        let mut chosen =
-            [&options.source_column, &options.target_column, &options.url_column].into_iter().flatten();
-        if matches!(grammar, Grammar::CrawlLog) && chosen.any(|column| column.trim().parse::<usize>().is_ok())
+        if matches!(grammar, Grammar::CrawlLog | Grammar::Adjacency(_) | Grammar::Tuples)
+            && options.chosen_columns().any(|(_, column)| column.trim().parse::<usize>().is_ok())
         {
-            return Err(format!("the columns of a crawl log go by name: {}", names.join(", ")));
+            return Err(format!("the columns of this kind of list go by name: {}", names.join(", ")));
         }
-        let columns = Columns::choose(&sampled, options)?;
+        let mut columns = Columns::choose(&sampled, grammar == Grammar::Edges, options)?;
+        columns.warnings.extend(doubt);
         let shown_order = || dates::order(sampled[columns.get(Meaning::Date)?].cells.iter().copied());
         let date_order = options.date_order.or_else(shown_order);
         let target = options
             .target
             .clone()
             .filter(|_| columns.get(Meaning::Target).is_none() && grammar != Grammar::Vertices);
-        Ok(Some(Layout { grammar, columns, header, lines_to_skip, date_order, target, names: None }))
+        let mut obeyed: Vec<&str> = options.chosen_columns().map(|(flag, _)| flag).collect();
+        obeyed.extend(target.as_ref().map(|_| "--target"));
+        obeyed.extend(options.date_order.and(columns.get(Meaning::Date)).map(|_| "--date-order"));
+        Ok(Some(Layout { grammar, columns, header, lines_to_skip, date_order, target, obeyed, names: None }))
     }
 
     pub(super) fn kind(&self) -> FileKind {
@@ -116,6 +136,8 @@ impl Layout {
                 format!("dates: {} first", if order == DateOrder::Dmy { "day" } else { "month" })
             }),
         );
+        report.lacks.extend(self.columns.lacks.iter().map(|&lack| lack.into()));
+        report.obeyed.extend(self.obeyed.iter().map(|&flag| flag.into()));
         report.warnings.extend_from_slice(&self.columns.warnings);
         if self.grammar == Grammar::CrawlLog && self.kind() == FileKind::LinkTable {
             report

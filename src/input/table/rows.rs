@@ -2,16 +2,21 @@
 
 use super::exports::Meaning;
 use super::grammar::{Found, Grammar};
-use super::values::{is_bare_host, is_comment, parse_flag, parse_weight};
+use super::kinds::{Kind, says_nofollow};
+use super::values::{
+    is_address, is_bare_host, is_comment, is_node_id, may_be_address, parse_flag, parse_weight,
+};
 use super::{Layout, Lines, dates};
 use crate::Result;
-use crate::capture::{Capture, Link, LinkKind, Role};
-use crate::input::html::has_token;
+use crate::capture::{Capture, Link, LinkKind, Role, UNREAD_WEIGHT};
 use crate::input::report::{FileKind, FileReport, Position};
 use crate::tally::Counter;
 use crate::time::Time;
 
 type Tallied<T> = std::result::Result<T, Counter>;
+
+/// A table has few words for kinds and for `rel`, so this many are remembered with what they mean.
+const MOST_WORDS: usize = 32;
 
 /// Gathers neighbouring rows with one source into a capture.
 struct Rows<'a, F> {
@@ -20,7 +25,10 @@ struct Rows<'a, F> {
     is_host: bool,
     /// Whether some bytes were not UTF-8.
     is_lossy: bool,
+    /// Whether a number in place of an address is a node's id. In a crawler's own list it is a link to an IP address.
+    may_have_ids: bool,
     last_date: (String, Option<Time>),
+    words: Words,
     capture: &'a mut Capture,
     is_pending: bool,
     report: &'a mut FileReport,
@@ -37,17 +45,20 @@ pub(crate) fn read_rows(
     let (text, kind) = (&lines.text, layout.kind());
     let role = match kind {
         FileKind::UrlList | FileKind::Vertices => Role::Listed,
-        _ if layout.grammar == Grammar::SocSciBot => Role::Page,
+        _ if layout.grammar == Grammar::SocSciBot || layout.columns.joiner().is_some() => Role::Page,
         _ => Role::LinkRows,
     };
-    let is_host = matches!(kind, FileKind::HostTable | FileKind::Vertices);
+    let is_host = kind.is_host_level();
     let is_lossy = !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER);
     let mut rows = Rows {
         layout,
         role,
         is_host,
         is_lossy,
+        may_have_ids: role == Role::LinkRows
+            && matches!(layout.grammar, Grammar::Cells(_) | Grammar::Adjacency(_) | Grammar::Json(_)),
         last_date: Default::default(),
+        words: Words::default(),
         capture,
         is_pending: false,
         report,
@@ -85,15 +96,30 @@ impl<F: FnMut(&Capture) -> Result<()>> Rows<'_, F> {
     #[inline]
     fn push(&mut self, cells: &[&str]) -> Result<()> {
         let layout = self.layout;
-        if is_comment(cells) || cells == layout.header {
+        let row = Row { cells, layout, is_lossy: self.is_lossy, may_have_ids: self.may_have_ids };
+        if (is_comment(cells) && !row.is_data()) || cells == layout.header {
             self.report.tally.add(Counter::TitleLines, 1);
             return Ok(());
+        }
+        if self.role == Role::Page
+            && let Some(joiner) = layout.columns.joiner()
+        {
+            return self.push_page(&row, joiner);
+        } else if cells.len() > layout.columns.width {
+            let is_further = |cell: &&&str| cell.contains('.') && is_address(cell);
+            self.report.tally.add(
+                Counter::FurtherAddresses,
+                cells[layout.columns.width..].iter().filter(is_further).count() as u64,
+            );
         }
         // A page's own row has no target, and comes before its links.
         let starts_page = self.role == Role::Page && cells[1].is_empty();
         self.report.tally.add(if starts_page { Counter::Pages } else { Counter::Rows }, 1);
-        let row = Row { cells, layout, is_lossy: self.is_lossy };
-        let link = if self.role == Role::Listed || starts_page { Ok(None) } else { row.link().map(Some) };
+        let link = if self.role == Role::Listed || starts_page {
+            Ok(None)
+        } else {
+            row.link(&mut self.words).map(Some)
+        };
         let (source, link) = match link.and_then(|link| Ok((row.address(Meaning::Source)?, link))) {
             Ok(read) => read,
             Err(counter) => {
@@ -121,15 +147,71 @@ impl<F: FnMut(&Capture) -> Result<()>> Rows<'_, F> {
         }
         Ok(())
     }
+
+    /// Takes a row that is a whole page, whose links and their flags are each joined in one cell.
+    fn push_page(&mut self, row: &Row<'_>, joiner: &str) -> Result<()> {
+        let (layout, tally) = (self.layout, &mut self.report.tally);
+        // A table that went through pandas has 200.0.
+        let status =
+            row.cell(Meaning::Status).and_then(parse_weight).and_then(|status| u16::try_from(status).ok());
+        let is_page = layout.columns.get(Meaning::Status).is_none() || matches!(status, Some(200..300));
+        match row.address(Meaning::Source) {
+            Ok(url) => self.capture.reset(url, if is_page { Role::Page } else { Role::Response }),
+            Err(counter) => {
+                tally.add(counter, 1);
+                return Ok(());
+            }
+        }
+        self.capture.status = status;
+        self.capture.time = row.cell(Meaning::Date).and_then(|date| dates::parse(date, layout.date_order));
+        tally.add(if is_page { Counter::Pages } else { Counter::NotSuccess }, 1);
+        let mut flags = row.cell(Meaning::Nofollow).unwrap_or_default().split(joiner);
+        for href in
+            row.cell(Meaning::Target).filter(|_| is_page).into_iter().flat_map(|links| links.split(joiner))
+        {
+            match parse_flag(flags.next().unwrap_or_default().trim()) {
+                _ if row.is_lossy && href.contains(char::REPLACEMENT_CHARACTER) => {
+                    tally.add(Counter::NotUtf8, 1)
+                }
+                Some(nofollow) => self.capture.push(Link { nofollow, ..Link::new(href, LinkKind::Anchor) }),
+                None => tally.add(Counter::BadFlag, 1),
+            }
+        }
+        (self.accept)(self.capture)
+    }
+}
+
+/// Cells, each with the kind that it names and whether it says nofollow.
+#[derive(Default)]
+struct Words(Vec<(String, (Kind, bool))>);
+
+impl Words {
+    fn meaning(&mut self, cell: &str, layout: &Layout) -> (Kind, bool) {
+        if let Some(&(_, meaning)) = self.0.iter().find(|(known, _)| known == cell) {
+            return meaning;
+        }
+        let meaning = (Kind::of(cell, layout.columns.export), says_nofollow(cell) == Some(true));
+        if self.0.len() < MOST_WORDS {
+            self.0.push((cell.to_owned(), meaning));
+        }
+        meaning
+    }
 }
 
 struct Row<'a> {
     cells: &'a [&'a str],
     layout: &'a Layout,
     is_lossy: bool,
+    may_have_ids: bool,
 }
 
 impl<'a> Row<'a> {
+    /// Whether it is no comment though it starts with `#`, as a page's title may under a header.
+    fn is_data(&self) -> bool {
+        (!self.layout.header.is_empty() || matches!(self.layout.grammar, Grammar::Json(_)))
+            && self.cell(Meaning::Source).is_some_and(may_be_address)
+    }
+
     #[inline]
     fn cell(&self, meaning: Meaning) -> Option<&'a str> {
         self.cells.get(self.layout.columns.get(meaning)?).copied().filter(|cell| !cell.is_empty())
@@ -142,34 +224,40 @@ impl<'a> Row<'a> {
             Some(cell) if self.is_lossy && cell.contains(char::REPLACEMENT_CHARACTER) => {
                 Err(Counter::NotUtf8)
             }
+            Some(cell) if self.may_have_ids && is_node_id(cell) => Err(Counter::NodeId),
             Some(cell) => Ok(cell),
         }
     }
 
     #[inline(always)]
-    fn link(&self) -> Tallied<Link<'a>> {
-        let weight = self.cell(Meaning::Weight).map_or(Some(1), parse_weight).ok_or(Counter::BadWeight)?;
+    fn link(&self, words: &mut Words) -> Tallied<Link<'a>> {
+        let weight = self.cell(Meaning::Weight).map_or(Some(1), parse_weight).unwrap_or(UNREAD_WEIGHT);
         let href = self.layout.target.as_deref().map_or_else(|| self.address(Meaning::Target), Ok)?;
         let link = Link { weight, ..Link::new(href, LinkKind::Anchor) };
-        if self.layout.columns.has_details { self.with_details(link) } else { Ok(link) }
+        if self.layout.columns.has_details { self.with_details(link, words) } else { Ok(link) }
     }
 
-    fn with_details(&self, link: Link<'a>) -> Tallied<Link<'a>> {
+    fn with_details(&self, link: Link<'a>, words: &mut Words) -> Tallied<Link<'a>> {
         let is = |meaning, value| {
             self.cell(meaning)
                 .map_or(Ok(false), |cell| Ok(parse_flag(cell).ok_or(Counter::BadFlag)? == value))
         };
-        let kind = match self.layout.columns.export.zip(self.cell(Meaning::Kind)) {
-            _ if is(Meaning::NotLink, true)? => None,
-            _ if is(Meaning::Redirect, true)? => Some(LinkKind::Redirect),
-            _ if is(Meaning::Frame, true)? => Some(LinkKind::Frame),
-            Some((export, word)) => export.kind(word),
-            None => Some(LinkKind::Anchor),
-        };
-        let rel = self.cell(Meaning::Rel).unwrap_or_default();
+        let columns = &self.layout.columns;
+        let [word, rel] = [Meaning::Kind, Meaning::Rel]
+            .map(|meaning| self.cell(meaning).map(|cell| words.meaning(cell, self.layout)));
+        let kind =
+            match word.map(|(kind, _)| kind).or_else(|| columns.export?.all.as_deref().map(Kind::named)) {
+                _ if is(Meaning::NotLink, true)? => return Err(Counter::NoLink),
+                _ if is(Meaning::Redirect, true)? => LinkKind::Redirect,
+                _ if is(Meaning::Frame, true)? => LinkKind::Frame,
+                Some(Kind::Link(kind)) => kind,
+                Some(Kind::NoLink) => return Err(Counter::NoLink),
+                Some(Kind::Unknown) if !columns.keeps_unknown_kinds => return Err(Counter::UnknownKind),
+                Some(Kind::Unknown) | None => LinkKind::Anchor,
+            };
         let nofollow = is(Meaning::Nofollow, true)?
             || is(Meaning::Follow, false)?
-            || has_token(rel.as_bytes(), "nofollow");
-        Ok(Link { kind: kind.ok_or(Counter::NoLink)?, nofollow, ..link })
+            || word.into_iter().chain(rel).any(|(_, nofollow)| nofollow);
+        Ok(Link { kind, nofollow, ..link })
     }
 }

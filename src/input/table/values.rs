@@ -4,8 +4,34 @@ use crate::segment::is_public_host;
 use crate::{Level, Segmenter};
 
 /// As spreadsheets in several languages write them.
-const YES: &[&str] = &["true", "1", "1.0", "yes", "y", "x", "+", "wahr", "vrai", "verdadero", "vero", "waar"];
-const NO: &[&str] = &["", "false", "0", "0.0", "no", "n", "-", "falsch", "faux", "falso", "onwaar"];
+const YES: &[&str] = &[
+    "true",
+    "1",
+    "1.0",
+    "yes",
+    "y",
+    "x",
+    "+",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "vero",
+    "waar",
+    "verdadeiro",
+    "oui",
+    "ja",
+    "si",
+    "sí",
+    "sì",
+];
+const NO: &[&str] =
+    &["", "false", "0", "0.0", "no", "n", "-", "falsch", "faux", "falso", "onwaar", "non", "nein"];
+
+/// A word that ends so is a file's name, though it is shaped like a host's.
+const EXTENSIONS: &[&str] = &[
+    "csv", "tsv", "txt", "xls", "xlsx", "json", "jsonl", "xml", "htm", "html", "php", "pdf", "gz", "log",
+    "warc", "jpg", "png", "gif", "js", "css",
+];
 
 pub(super) fn parse_flag(cell: &str) -> Option<bool> {
     let is_in = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
@@ -14,6 +40,19 @@ pub(super) fn parse_flag(cell: &str) -> Option<bool> {
 
 pub(super) fn is_digits(cell: &str) -> bool {
     !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Also one that is no good as a weight, such as `0,5`.
+pub(super) fn is_number(cell: &str) -> bool {
+    parse_weight(cell).is_some()
+        || (cell.ends_with(|last: char| last.is_ascii_digit())
+            && cell.replace(',', ".").parse::<f64>().is_ok())
+}
+
+/// Whether a cell is a number such as `7` or `7.0`, which the URL standard would take for an IP address.
+#[inline]
+pub(super) fn is_node_id(cell: &str) -> bool {
+    cell.as_bytes().first().is_some_and(u8::is_ascii_digit) && cell.splitn(2, '.').all(is_digits)
 }
 
 /// Takes `3.0`, `1 200`, `1,200,000` and `1.2E+03`, but not `1,200` or `3.000`, which differ by country.
@@ -46,6 +85,21 @@ pub(super) fn is_address(cell: &str) -> bool {
         || (segments.get(Level::Tld) == "(ip)" && cell.starts_with(host))
         || (is_public_host(host) && !cell.split('/').next().unwrap_or_default().contains('@'))
         || host == "localhost"
+}
+
+/// Whether a cell is shaped like an address, whatever its TLD.
+pub(super) fn may_be_address(cell: &str) -> bool {
+    let host = cell.split(['/', '?', '#', ':']).next().unwrap_or_default();
+    let is_label = |label: &str| {
+        !label.is_empty() && label.chars().all(|mark| mark.is_alphanumeric() || "-_".contains(mark))
+    };
+    let is_tld = |label: &str| {
+        label.len() > 1
+            && label.chars().all(char::is_alphabetic)
+            && !EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(label))
+    };
+    host.rsplit_once('.').is_some_and(|(rest, last)| is_tld(last) && rest.split('.').all(is_label))
+        || is_address(cell)
 }
 
 /// Whether a cell is meant as an address, though it will be rejected.

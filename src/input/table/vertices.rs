@@ -1,8 +1,10 @@
 //! Common Crawl's graph: the files of vertices give the names that the numbers in the files of edges stand for.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use super::grammar::Grammar;
+use super::values::is_digits;
 use super::{Framer, Lines};
 use crate::input::report::FileReport;
 use crate::input::sniff::{Sniffed, sniff};
@@ -37,6 +39,12 @@ pub(super) fn parse(line: &str) -> Option<(u64, String)> {
 
 /// Tells vertices from a ranked list of hosts. Since `google` is a TLD too, the common ones weigh more.
 pub(super) fn are_reversed(lines: &[&str]) -> bool {
+    // A column of years repeats its numbers, and a vertex has at most a count after its name.
+    let numbers: BTreeSet<u64> = lines.iter().filter_map(|line| Some(parse(line)?.0)).collect();
+    let has_more = |line: &&str| line.trim_end().split('\t').skip(2).any(|cell| !is_digits(cell));
+    if numbers.len() < lines.iter().filter_map(|line| parse(line)).count() || lines.iter().any(has_more) {
+        return false;
+    }
     let hosts: Vec<String> =
         lines.iter().filter_map(|line| Some(parse(line)?.1)).filter(|host| host.contains('.')).collect();
     let weight = |label: Option<&str>| match label.filter(|label| is_public_host(&format!("a.{label}"))) {

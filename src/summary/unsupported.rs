@@ -1,0 +1,56 @@
+//! Warns of the flags and filters that the input cannot support.
+
+use super::some_of;
+use crate::analysis::Rules;
+use crate::input::FileReport;
+use crate::{InputOptions, LinkKind, Nofollow, Period};
+
+/// Kinds of input mix, so a flag for tables is amiss only if it applied to no file at all.
+pub(super) fn unused_flags(options: &InputOptions, files: &[FileReport]) -> Vec<String> {
+    let others = [
+        options
+            .target
+            .as_ref()
+            .map(|_| ("--target", "a URL list (--target-in keeps the links to an address)")),
+        options.sheet.as_ref().map(|_| ("--sheet", "a workbook")),
+        options.date_order.map(|_| ("--date-order", "a table with dates (--date-column names their column)")),
+    ];
+    let given =
+        options.chosen_columns().map(|(flag, _)| (flag, "a table")).chain(others.into_iter().flatten());
+    given
+        .filter(|(flag, _)| !files.is_empty() && !files.iter().any(|file| file.obeyed.contains(*flag)))
+        .map(|(flag, need)| format!("{flag} has no effect, since no input is {need}"))
+        .collect()
+}
+
+pub(super) fn filters(rules: &Rules, files: &[FileReport]) -> Vec<String> {
+    let (given, mut warnings) = (&rules.given, Vec::new());
+    let mut warn = |lack: &str, words: &str| {
+        let names = files.iter().filter(|file| file.lacks.contains(lack)).map(|file| file.name.as_str());
+        warnings.extend(some_of(names).map(|names| format!("{names}: {words}")));
+    };
+    if matches!(given.nofollow, Some(Nofollow::Drop | Nofollow::Only)) {
+        warn(
+            "nofollow",
+            "--nofollow takes unmarked links for followed ones, and this input may mark none: \
+             a table needs a column for it, and WAT files from before 2017 have no rel",
+        );
+    }
+    for kind in LinkKind::ALL.into_iter().filter(|&kind| rules.kinds.contains(kind)).map(LinkKind::name) {
+        warn(kind, &format!("--kinds {kind} finds nothing here, since no column marks links of that kind"));
+    }
+    // A year has four digits, and a month up to two more.
+    let digits = |date: &String| date.bytes().filter(u8::is_ascii_digit).count();
+    let finest = given.since.iter().chain(&given.until).map(digits).max().unwrap_or(0);
+    let coarse = |unit| {
+        format!(
+            "its dates give no {unit}, so --per, --since and --until take each for the first {unit} that it covers"
+        )
+    };
+    if given.per == Some(Period::Day) || finest > 6 {
+        warn("day", &coarse("day"));
+    } else if given.per == Some(Period::Month) || finest > 4 {
+        warn("month", &coarse("month"));
+    }
+    warnings
+}
