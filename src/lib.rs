@@ -65,7 +65,7 @@ pub use crawl::{CrawlOptions, Crawled, Scope, crawl};
 pub use engine::{Counted, count};
 pub use error::{Error, Result};
 pub use extract::{extract, extract_captures};
-pub use input::{Damage, DateOrder, Input, InputFormat, InputOptions, MorePathLists};
+pub use input::{Damage, DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
 pub use inspect::{Inspection, inspect};
 pub use output::{Format, Row, Table, write_segments};
 pub use pipeline::Pipeline;

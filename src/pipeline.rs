@@ -179,6 +179,8 @@ impl Pipeline {
             weight_column: given.weight_column.or(own.weight_column),
             date_column: given.date_column.or(own.date_column),
             target: given.target.or(own.target),
+            node_attribute: given.node_attribute.or(own.node_attribute),
+            undirected: given.undirected.or(own.undirected),
             sheet: given.sheet.or(own.sheet),
             date_order: given.date_order.or(own.date_order),
             scores: given.scores || self.analyses.iter().any(|analysis| analysis.comparison.is_some()),

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::error::refuse;
-use crate::input::{Origin, Source, Vertices};
+use crate::input::{Finding, Origin, Source, Vertices, survey_folder};
 use crate::option_files::{decode_text, entries};
 use crate::remote::Servers;
 use crate::store::is_store;
@@ -38,7 +38,11 @@ impl Sources {
         }
         let retry_time = input.retry_time.map(|seconds| Duration::from_secs(seconds.into()));
         let (mut sources, mut servers) = (Sources::default(), Servers::new(retry_time, progress));
-        input.paths.iter().try_for_each(|path| sources.push(path, &mut servers))?;
+        for path in &input.paths {
+            let before = sources.files.len();
+            sources.push(path, &mut servers)?;
+            survey_folder(&mut sources.files[before..], progress)?;
+        }
         // A slip in an address shows at once. A list can have too many to ask about.
         sources.files.iter_mut().try_for_each(Source::ask_size)?;
         for list in lists() {
@@ -135,7 +139,14 @@ pub(crate) fn walk(root: &Path, files: &mut Vec<Source>, is_changing: bool) -> R
             Err(_) if is_changing => continue,
             found => found.map_err(|error| Error::io(root)(io::Error::other(error)))?,
         };
-        if metadata.is_file() {
+        if entry.depth() > 0 && entry.path_is_symlink() && leads_within(entry.path(), root) {
+            // Heritrix keeps a link named `latest` to the folder of its last launch.
+            let source = Source::new(entry.path().display().to_string(), 0, Origin::Skipped);
+            files.push(Source { finding: Some(Finding::Shortcut), ..source });
+            if metadata.is_dir() {
+                entries.skip_current_dir();
+            }
+        } else if metadata.is_file() {
             let size = metadata.len();
             files.push(Source { in_folder: true, ..Source::file(entry.into_path(), size) });
         } else if is_store(entry.path()) {
@@ -145,4 +156,10 @@ pub(crate) fn walk(root: &Path, files: &mut Vec<Source>, is_changing: bool) -> R
         }
     }
     Ok(())
+}
+
+/// Whether a walk of `root` reaches what this link leads to without it.
+fn leads_within(link: &Path, root: &Path) -> bool {
+    let (Ok(target), Ok(root)) = (link.canonicalize(), root.canonicalize()) else { return false };
+    target.strip_prefix(root).is_ok_and(|inside| inside.iter().all(|step| step.as_encoded_bytes()[0] != b'.'))
 }

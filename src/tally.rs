@@ -45,6 +45,7 @@ counters! {
     TitleLines "title_lines" "title and comment lines",
     EmptyCells "empty_cells" "rows with an empty URL cell",
     BadWeight "bad_weight" "rows whose weight is not a plain whole number (write 1200, not 1,200)",
+    NoAddress "no_address" "edges of a node that has no web address",
     BadFlag "bad_flag" "rows with a flag that is neither true nor false",
     NoLink "no_link" "rows of no kind of link that is counted, such as canonical or hreflang",
     UnknownKind "unknown_kind" "rows of an unknown kind of link (--source-column with --target-column counts them as anchors)",
@@ -88,6 +89,7 @@ impl Counter {
         use Counter::{BadFlag, BadWeight, Cut, NotUtf8, Oversized, StoredDamage, Undated, Undecoded};
         matches!(self, BadFlag | BadWeight | Cut | NotUtf8 | Oversized | StoredDamage | Undated | Undecoded)
             || matches!(self, Counter::UnknownKind | Counter::NodeId | Counter::FurtherAddresses)
+            || self == Counter::NoAddress
     }
 }
 

@@ -4,8 +4,10 @@
 //! records (`compression`, `window`, and the two framers); any thread parses a chunk (`archive`, `html`, `table`).
 
 pub(crate) mod archive;
+mod collection;
 mod compression;
 mod container;
+mod document;
 pub(crate) mod html;
 mod open;
 mod options;
@@ -22,8 +24,9 @@ mod window;
 mod worker;
 
 pub(crate) use archive::read_record;
+pub(crate) use collection::{Finding, survey_folder};
 pub(crate) use container::read_sheet;
-pub use options::{DateOrder, Input, InputFormat, InputOptions, MorePathLists};
+pub use options::{DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
 pub(crate) use pool::{CaptureSink, read};
 pub use report::Damage;
 pub(crate) use report::{FileKind, FileReport};

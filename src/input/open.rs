@@ -5,7 +5,8 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::container::{Entries, Zip, parquet_as_text, sheet_as_text};
+use super::container::{Entries, ZIP_MAGIC, Zip, parquet_as_text, sheet_as_text};
+use super::document::{self, Rewritten};
 use super::report::{FileKind, FileReport};
 use super::sniff::{Sniffed, sniff};
 use super::source::{Meter, Stream, peek};
@@ -15,8 +16,6 @@ use crate::capture_file::{self, CaptureReader};
 use crate::runs::SharedFile;
 use crate::workspace::Workspace;
 use crate::{Error, Result};
-
-const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
 /// A file, at the place where its next chunk starts.
 #[derive(Default)]
@@ -40,6 +39,7 @@ pub(super) struct Opener<'a> {
 impl Opener<'_> {
     pub fn open(&self, meter: &Arc<Meter>, report: &mut FileReport) -> Result<Content> {
         let (source, failure) = (self.source, |error| self.source.failure(error));
+        report.warnings.extend(source.finding.map(|finding| finding.words().to_owned()));
         match &source.origin {
             Origin::Stored(path, checksum) => {
                 let reader = CaptureReader::open(SharedFile::stored(path)?, Some(*checksum))?;
@@ -86,6 +86,23 @@ impl Opener<'_> {
                 layout.describe(report);
                 Ok(Content::Table(Box::new(framer), layout.into()))
             }
+            Sniffed::Document(format, window) => {
+                match document::rewrite(format, window, name, self.options, self.workspace, report)? {
+                    Rewritten::Table(text, options) => {
+                        // How the rewritten table is read says nothing of the file.
+                        let reading = std::mem::take(&mut report.reading);
+                        let content =
+                            Opener { options: &options, ..*self }.stream(Box::new(text), name, false, report);
+                        report.reading = reading;
+                        content
+                    }
+                    Rewritten::Unrelated(problem) if is_optional => {
+                        report.warnings.push(format!("skipped, since {problem}"));
+                        Ok(skip(report))
+                    }
+                    Rewritten::Unrelated(problem) => Err(Error::content(name, problem)),
+                }
+            }
             Sniffed::Empty => Ok(Content::Finished),
             Sniffed::Unrelated(_) if is_optional => Ok(skip(report)),
             Sniffed::Unrelated(problem) => Err(Error::content(name, problem)),
@@ -96,7 +113,8 @@ impl Opener<'_> {
     fn zip(&self, file: File, report: &mut FileReport) -> Result<Content> {
         let Source { name, in_folder, .. } = self.source;
         let problem = match Zip::open(&file).map_err(|problem| Error::content(name, problem))? {
-            Zip::Files(entries) => {
+            Zip::Files(mut entries) => {
+                entries.prepare(name, self.workspace, report)?;
                 report.reading.push(format!("container: {}", if entries.is_wacz { "WACZ" } else { "ZIP" }));
                 return Ok(Content::Zip(Box::new((entries, Content::Finished))));
             }

@@ -99,6 +99,14 @@ pub struct InputOptions {
     /// The sheet of a workbook, by name or number [default: the one that holds URLs]
     #[arg(long)]
     pub sheet: Option<String>,
+    /// The attribute of a network's nodes that holds their addresses [default: url, label or the like]
+    #[arg(long, value_name = "NAME")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_attribute: Option<String>,
+    /// What an undirected edge of a network counts as [default: both]
+    #[arg(long, value_name = "RULE", ignore_case = true)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undirected: Option<Undirected>,
     /// How to read a date such as 03/04/2024 [default: as the file's other dates show]
     #[arg(long, value_name = "ORDER", ignore_case = true)]
     pub date_order: Option<DateOrder>,
@@ -131,6 +139,17 @@ pub enum DateOrder {
     Dmy,
     /// Month, day, year
     Mdy,
+}
+
+/// The links that an undirected edge stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Undirected {
+    /// A link each way
+    Both,
+    /// One link, from the end that is written first
+    Forward,
 }
 
 /// A kind of input file.

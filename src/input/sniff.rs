@@ -3,6 +3,7 @@
 use std::io;
 
 use super::archive::{self, Syntax};
+use super::document::{self, Recognised};
 use super::report::FileReport;
 use super::table::{self, Layout};
 use super::window::{Stop, Window};
@@ -24,6 +25,7 @@ const TAR_MAGIC_OFFSET: usize = 257;
 pub(super) enum Sniffed {
     Archive(archive::Framer),
     Table(table::Framer, Box<Layout>),
+    Document(document::Format, Window),
     Empty,
     /// Nothing that holds URLs, such as a note or a list of checksums, and what to say of it.
     Unrelated(&'static str),
@@ -48,6 +50,22 @@ pub(super) fn sniff(
     let is_whole = sample.len() < SAMPLE_SIZE && window.stop == Some(Stop::End);
     if sample.trim_ascii().is_empty() && is_whole {
         return Ok(Sniffed::Empty);
+    }
+    if let None | Some(InputFormat::Cdx) = options.input_format {
+        match document::recognise(sample, is_whole) {
+            Some(Recognised::Readable(format)) => return Ok(Sniffed::Document(format, window)),
+            Some(Recognised::SitemapIndex) => {
+                return Ok(Sniffed::Unrelated(
+                    "this is a sitemap index, which lists sitemaps and not pages: give those sitemaps as the inputs",
+                ));
+            }
+            Some(Recognised::Vosviewer) => {
+                return Ok(Sniffed::Unrelated(
+                    "this is VOSviewer's JSON, whose links have no direction: give the network as GEXF, GraphML, GML or Pajek",
+                ));
+            }
+            None => {}
+        }
     }
     let syntax = match options.input_format {
         Some(InputFormat::Warc) => Some(Syntax::Warc),

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::window::{Stop, Window};
-use super::{CHUNK_SIZE, Vertices};
+use super::{CHUNK_SIZE, Finding, Vertices};
 use crate::remote::{Download, Object};
 
 use crate::workers::lock;
@@ -27,6 +27,8 @@ pub(crate) struct Source {
     pub origin: Origin,
     /// A folder or a list of paths may hold notes and checksums beside its crawl files; these are reported and skipped.
     pub in_folder: bool,
+    /// How it stands to the other files of its folder.
+    pub finding: Option<Finding>,
     /// Where to find names, should this be the edges of a graph.
     pub vertices: Option<Arc<Vertices>>,
 }
@@ -45,7 +47,7 @@ pub(crate) enum Origin {
 
 impl Source {
     pub fn new(name: String, size: u64, origin: Origin) -> Source {
-        Source { name, size, origin, in_folder: false, vertices: None }
+        Source { name, size, origin, in_folder: false, finding: None, vertices: None }
     }
 
     pub fn file(path: PathBuf, size: u64) -> Source {

@@ -12,6 +12,8 @@ pub(super) fn unused_flags(options: &InputOptions, files: &[FileReport]) -> Vec<
             .target
             .as_ref()
             .map(|_| ("--target", "a URL list (--target-in keeps the links to an address)")),
+        options.node_attribute.as_ref().map(|_| ("--node-attribute", "a network file")),
+        options.undirected.map(|_| ("--undirected", "a network file")),
         options.sheet.as_ref().map(|_| ("--sheet", "a workbook")),
         options.date_order.map(|_| ("--date-order", "a table with dates (--date-column names their column)")),
     ];

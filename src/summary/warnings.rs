@@ -21,7 +21,10 @@ pub(crate) fn some_of<'a>(names: impl Iterator<Item = &'a str>) -> Option<String
 
 pub(super) fn of_files(files: &[FileReport], wants_links: bool) -> Vec<String> {
     let named = |kinds: &[FileKind], words: &str| {
-        let names = files.iter().filter(|file| kinds.contains(&file.kind)).map(|file| file.name.as_str());
+        // A file that is skipped for another reason gives that itself.
+        let is_explained = |file: &FileReport| file.kind == FileKind::Skipped && !file.warnings.is_empty();
+        let files = files.iter().filter(|file| kinds.contains(&file.kind) && !is_explained(file));
+        let names = files.map(|file| file.name.as_str());
         some_of(names).map(|names| format!("{words}: {names}"))
     };
     let warnings = [

@@ -7,7 +7,7 @@ mod zip;
 pub(super) use parquet::parquet_as_text;
 pub(crate) use workbook::read_sheet;
 pub(super) use workbook::sheet_as_text;
-pub(super) use zip::{Entries, Zip};
+pub(super) use zip::{Entries, ZIP_MAGIC, Zip};
 
 /// Appends a cell to a line of tab-separated text.
 fn push_cell(line: &mut Vec<u8>, cell: &str) {

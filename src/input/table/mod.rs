@@ -21,5 +21,6 @@ mod vertices;
 pub(super) use framer::{Framer, Lines};
 pub(super) use layout::{Layout, sample};
 pub(super) use rows::read_rows;
+pub(super) use values::is_address;
 pub(crate) use values::parse_weight;
 pub(crate) use vertices::Vertices;

@@ -78,7 +78,7 @@ pub(super) fn is_comment(cells: &[impl AsRef<str>]) -> bool {
 }
 
 /// Whether a cell is surely a web address, and not a number, a date or a file name.
-pub(super) fn is_address(cell: &str) -> bool {
+pub(crate) fn is_address(cell: &str) -> bool {
     let Ok(segments) = Segmenter::default().cut(cell) else { return false };
     let host = segments.get(Level::Domain);
     cell.split('/').next().is_some_and(|start| start.ends_with(':') && !start.contains(' '))

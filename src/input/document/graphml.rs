@@ -1,0 +1,70 @@
+//! GraphML, also with the labels that yEd keeps among a node's graphics.
+
+use foldhash::HashMap;
+
+use super::network::{Item, Network};
+use super::text::Text;
+use super::xml::{self, Step};
+use super::{Parsed, damage};
+
+/// An element that can hold data. Nodes and edges may hold whole graphs.
+enum Element {
+    /// With whether its edges are directed.
+    Graph(bool),
+    Node(String),
+    Edge([String; 2], bool),
+}
+
+pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
+    let (mut names, mut edge_defaults) = (HashMap::<String, String>::default(), Item::default());
+    // The name of the key or the data that is open, and whether that key is for edges.
+    let (mut name, mut is_for_edges) = (String::new(), false);
+    let mut open: Vec<(Element, Item)> = Vec::new();
+    xml::walk(text, |step, _, position| {
+        match step {
+            Step::Open(tag) => match tag.name() {
+                "key" => {
+                    let id = tag.require("id")?;
+                    name = tag.get("attr.name")?.unwrap_or_else(|| id.clone());
+                    is_for_edges = matches!(tag.get("for")?.as_deref(), None | Some("edge" | "all"));
+                    names.insert(id, name.clone());
+                }
+                "data" => {
+                    let key = tag.get("key")?.unwrap_or_default();
+                    name = names.get(&key).cloned().unwrap_or(key);
+                }
+                "graph" => {
+                    let is_directed = tag.get("edgedefault")?.as_deref() != Some("undirected");
+                    open.push((Element::Graph(is_directed), Item::default()));
+                }
+                "node" => open.push((Element::Node(tag.require("id")?), Item::new(position))),
+                "edge" => {
+                    let by_default = !matches!(open.last(), Some((Element::Graph(false), _)));
+                    let is_directed = tag
+                        .get("directed")?
+                        .map_or(by_default, |flag| flag == "1" || flag.eq_ignore_ascii_case("true"));
+                    let ends = [tag.require("source")?, tag.require("target")?];
+                    open.push((Element::Edge(ends, is_directed), Item::new(position)));
+                }
+                "hyperedge" => return damage("a hyperedge is no link between two nodes"),
+                _ => {}
+            },
+            Step::Close("default", value) if is_for_edges => edge_defaults.set(&name, value),
+            Step::Close(element @ ("data" | "NodeLabel" | "EdgeLabel"), value) => {
+                if let Some((_, item)) = open.last_mut() {
+                    item.set(if element == "data" { &name } else { "label" }, value);
+                }
+            }
+            Step::Close("graph" | "node" | "edge", _) => match open.pop() {
+                Some((Element::Node(id), node)) => network.node(&id, node)?,
+                Some((Element::Edge([source, target], is_directed), mut edge)) => {
+                    edge.fill_from(&edge_defaults);
+                    network.edge([&source, &target], Some(is_directed), &edge)?;
+                }
+                _ => {}
+            },
+            Step::Close(..) => {}
+        }
+        Ok(())
+    })
+}

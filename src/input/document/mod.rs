@@ -1,0 +1,190 @@
+//! Lists that are not written in rows: network files, sitemaps and the CDX server's JSON.
+//!
+//! Each is read once, as `text`, and rewritten as a temporary table for the table reader. Faults are found here,
+//! where their lines in the real file are known.
+
+mod cdx;
+mod gexf;
+mod gml;
+mod graphml;
+mod matrix;
+mod network;
+mod pajek;
+mod sitemap;
+mod text;
+mod xml;
+
+use std::fs::File;
+use std::io::{BufWriter, Seek, Write};
+
+use super::report::FileReport;
+use super::window::Window;
+use super::{InputFormat, InputOptions};
+use crate::workspace::Workspace;
+use crate::{Error, Result};
+use network::Network;
+use text::Text;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Format {
+    Gml,
+    Gexf,
+    Graphml,
+    Pajek,
+    Matrix,
+    Sitemap,
+    CdxJson,
+}
+
+/// What a sample shows, if it is of any concern here.
+pub(super) enum Recognised {
+    Readable(Format),
+    SitemapIndex,
+    Vosviewer,
+}
+
+/// Why reading stops.
+enum Fault {
+    /// What came before is kept.
+    Damage(String),
+    /// Nothing of the file can be trusted.
+    Refused(String),
+    Failed(Error),
+}
+
+type Parsed<T = ()> = std::result::Result<T, Fault>;
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Fault {
+        Fault::Failed(error)
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    /// [`Text`] keeps a failure of the file itself, so that it is not taken for damage in the end.
+    fn from(error: std::io::Error) -> Fault {
+        Fault::Damage(error.to_string())
+    }
+}
+
+fn damage<T>(problem: impl Into<String>) -> Parsed<T> {
+    Err(Fault::Damage(problem.into()))
+}
+
+pub(super) fn recognise(sample: &[u8], is_whole: bool) -> Option<Recognised> {
+    if sample.starts_with(b"WARC/") {
+        return None;
+    }
+    let decoded = encoding_rs::UTF_8.decode(sample).0;
+    let text = decoded.trim_start();
+    Some(Recognised::Readable(match text.chars().next()? {
+        '<' => match xml::root(text)?.as_str() {
+            "gexf" => Format::Gexf,
+            "graphml" => Format::Graphml,
+            "urlset" => Format::Sitemap,
+            "sitemapindex" => return Some(Recognised::SitemapIndex),
+            _ => return None,
+        },
+        '[' => cdx::suits(text).then_some(Format::CdxJson)?,
+        '{' => {
+            let start: String = text.chars().filter(|mark| !mark.is_whitespace()).take(20).collect();
+            return start.starts_with(r#"{"network":{"items":"#).then_some(Recognised::Vosviewer);
+        }
+        _ if pajek::suits(text) => Format::Pajek,
+        _ if gml::suits(text) => Format::Gml,
+        _ => matrix::separator(&decoded, is_whole).map(|_| Format::Matrix)?,
+    }))
+}
+
+impl Format {
+    pub fn name(self) -> &'static str {
+        ["GML", "GEXF", "GraphML", "Pajek", "square matrix", "sitemap", "the CDX server's JSON"]
+            [self as usize]
+    }
+}
+
+pub(super) enum Rewritten {
+    /// Tab-separated text, and the options to read it with.
+    Table(File, Box<InputOptions>),
+    /// A network of something else than web addresses, and what to say of it.
+    Unrelated(String),
+}
+
+pub(super) fn rewrite(
+    format: Format,
+    window: Window,
+    name: &str,
+    options: &InputOptions,
+    workspace: &Workspace,
+    report: &mut FileReport,
+) -> Result<Rewritten> {
+    report.reading.push(format!("form: {}", format.name()));
+    let mut text = Text::new(window, workspace.progress.clone());
+    let mut table = Rows::new(workspace)?;
+    let mut table_options = InputOptions { input_format: Some(InputFormat::Tsv), ..options.clone() };
+    if let Format::Sitemap | Format::CdxJson = format {
+        let read = match format {
+            Format::Sitemap => sitemap::read(&mut text, &mut table, &mut table_options, report),
+            _ => cdx::read(&mut text, &mut table, &mut table_options, report),
+        };
+        text.settle(read, name, report)?;
+    } else {
+        let mut network = Network::new(name, options, workspace)?;
+        let read = match format {
+            Format::Gml => gml::read(&mut text, &mut network),
+            Format::Gexf => gexf::read(&mut text, &mut network),
+            Format::Graphml => graphml::read(&mut text, &mut network),
+            Format::Pajek => pajek::read(&mut text, &mut network),
+            _ => matrix::read(&mut text, &mut network),
+        };
+        text.settle(read, name, report)?;
+        if let Some(problem) = network.lacks_addresses().filter(|_| report.damage.is_empty()) {
+            return Ok(Rewritten::Unrelated(problem));
+        }
+        network.write(&mut table, report)?;
+        report.obeyed.extend(options.chosen_columns().map(|(flag, _)| flag.into()));
+        report.obeyed.extend(["--node-attribute", "--undirected"].map(Into::into));
+        (table_options.weight_column, table_options.date_column) = (None, None);
+    }
+    Ok(Rewritten::Table(table.finish()?, Box::new(table_options)))
+}
+
+/// Tab-separated text in a temporary file.
+struct Rows<'a> {
+    file: BufWriter<File>,
+    line: Vec<u8>,
+    workspace: &'a Workspace,
+}
+
+impl<'a> Rows<'a> {
+    fn new(workspace: &'a Workspace) -> Result<Rows<'a>> {
+        Ok(Rows { file: BufWriter::new(workspace.temporary_file()?), line: Vec::new(), workspace })
+    }
+
+    fn push<'c>(&mut self, cells: impl IntoIterator<Item = &'c str>) -> Result<()> {
+        self.line.clear();
+        for cell in cells {
+            // A browser passes over these in an address too.
+            self.line.extend(cell.trim().bytes().filter(|byte| !b"\t\r\n".contains(byte)));
+            self.line.push(b'\t');
+        }
+        self.line.pop();
+        self.line.push(b'\n');
+        self.file.write_all(&self.line).map_err(|error| self.workspace.temporary_failure(error))
+    }
+
+    fn finish(self) -> Result<File> {
+        let failure = |error| self.workspace.temporary_failure(error);
+        let mut file = self.file.into_inner().map_err(|error| failure(error.into_error()))?;
+        file.rewind().map_err(failure)?;
+        Ok(file)
+    }
+}
+
+/// Makes these the columns of a URL list, unless the user has chosen others.
+fn suggest_columns(options: &mut InputOptions, url: &str, date: Option<&str>) {
+    if options.source_column.is_none() && options.target_column.is_none() {
+        options.url_column.get_or_insert_with(|| url.to_owned());
+    }
+    options.date_column = options.date_column.take().or(date.map(str::to_owned));
+}
