@@ -17,7 +17,7 @@ pub enum LinkKind {
     Script,
     /// The href of a `link` to a stylesheet
     Style,
-    /// The Location of a 3xx response, or a `meta` refresh
+    /// The Location of a 3xx response, a Refresh header, or a `meta` refresh
     Redirect,
 }
 
@@ -173,6 +173,12 @@ impl Capture {
         self.hrefs.push_str(link.href);
         let Link { kind, nofollow, weight, .. } = link;
         self.links.push((self.hrefs.len(), Link { href: "", kind, nofollow, weight }));
+    }
+
+    pub fn clear_links(&mut self) {
+        self.base.clear();
+        self.hrefs.clear();
+        self.links.clear();
     }
 
     pub fn links(&self) -> impl ExactSizeIterator<Item = Link<'_>> {

@@ -93,10 +93,19 @@ mod tests {
     #[test]
     fn lanes_equal_a_loop_over_bytes() {
         let mut random = fastrand::Rng::with_seed(14);
+        let (mut full, mut overlapping, mut short) = (0, 0, 0);
         for _ in 0..5000 {
             let bytes =
                 Vec::from_iter((0..random.usize(..150)).map(|_| b"\0`abz{\xe1\xff"[random.usize(..8)]));
             let at = random.usize(..=bytes.len());
+            let lanes = Lanes::at(&bytes, at);
+            if lanes.any_of([0, 0xff]) != 0 {
+                match lanes.before {
+                    0 => full += 1,
+                    _ if bytes.len() >= WIDTH => overlapping += 1,
+                    _ => short += 1,
+                }
+            }
             let all = Vec::from_iter((0..bytes.len()).filter(|&at| matches!(bytes[at], 0 | 0xff)));
             assert_eq!(Vec::from_iter(find_all(&bytes, [0, 0xff])), all);
             assert_eq!(find(&bytes, at, [0, 0xff]), all.into_iter().find(|&found| found >= at));
@@ -107,5 +116,9 @@ mod tests {
                 bits.fold(0, |all, bit| all << 1 | bit)
             );
         }
+        assert!(
+            full > 2_000 && overlapping > 400 && short > 100,
+            "only {full} full, {overlapping} overlapping and {short} padded blocks held a match"
+        );
     }
 }

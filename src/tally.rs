@@ -35,12 +35,13 @@ counters! {
     StoredDamage "stored_damage" "damaged records, which --allow-damaged let pass",
     NotSuccess "not_2xx" "responses without a 2xx status",
     NotHtml "not_html" "responses that are not HTML",
-    Untyped "untyped" "responses without a type",
-    Undecoded "unknown_coding" "unread pages, in a coding that is unknown or broken",
+    Untyped "untyped" "responses without a type, in which no HTML was found",
+    Undecoded "unknown_coding" "unread pages, in a coding or charset that is unknown or broken",
     Revisits "revisits" "revisit records, which add no links",
     Framesets "framesets" "frameset pages (--kinds anchor,frame counts their frames)",
     Cut "cut" "pages cut at 64 MiB or 2,000 times their coded size, whose later links are missing",
     Truncated "truncated" "ends of pages that the archive holds only in part",
+    StraySegments "stray_segments" "continuation records, for lack of an earlier segment",
     Oversized "oversized" "WAT records or rows past the size limit",
     TitleLines "title_lines" "title and comment lines",
     EmptyCells "empty_cells" "rows with an empty URL cell",
@@ -90,6 +91,7 @@ impl Counter {
         matches!(self, BadFlag | BadWeight | Cut | NotUtf8 | Oversized | StoredDamage | Undated | Undecoded)
             || matches!(self, Counter::UnknownKind | Counter::NodeId | Counter::FurtherAddresses)
             || self == Counter::NoAddress
+            || self == Counter::StraySegments
     }
 }
 

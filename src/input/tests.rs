@@ -23,7 +23,10 @@ fn is_between_records(name: &str, start: &[u8], rest: &[u8]) -> bool {
                 || start.ends_with(b"\n")
         }
         "wacz" => false,
-        _ => (next.is_empty() || next.starts_with(b"WARC/")) && start.ends_with(b"\n"),
+        _ => {
+            let is_closed = start.ends_with(b"\n") || start.ends_with(b"\r\n\r");
+            (next.is_empty() || next.starts_with(b"WARC/")) && is_closed
+        }
     }
 }
 

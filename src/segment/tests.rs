@@ -1,5 +1,7 @@
 //! The shortcuts against the `url` crate, on addresses put together from awkward pieces.
 
+use std::collections::BTreeMap;
+
 use url::Url;
 
 use super::canonical::{Base, Canonical, parse_absolute, trim};
@@ -46,6 +48,13 @@ const PIECES: &[&str] = &[
     ":", "@", "=", "&", ";", "~", "*", "!", "$", "(", "+", ",", "c:", "\u{7f}", "\0", "//",
 ];
 
+/// The starts of links that the shortcuts treat differently.
+const FORMS: [&str; 9] = ["http://", "https://", "//", "/", "?", "#", "../", "./", ""];
+
+fn form(href: &str) -> &'static str {
+    FORMS.into_iter().find(|form| href.starts_with(form)).unwrap()
+}
+
 fn address(random: &mut fastrand::Rng) -> String {
     // A long label moves what follows it across the edge of a vector.
     let label = if random.u8(..4) == 0 { "w".repeat(random.usize(..34)) } else { String::new() };
@@ -85,18 +94,33 @@ fn absolute_shortcut_equals_the_url_crate() {
 #[test]
 fn relative_shortcut_equals_the_url_crate() {
     let mut random = fastrand::Rng::with_seed(2);
+    let (mut fast, mut taken, mut other_schemes) = (Canonical::default(), BTreeMap::new(), 0);
     for _ in 0..5_000 {
         let (page, _) = random_page(&mut random);
+        let base = Base::new(&page, "");
         for _ in 0..30 {
-            check_link(&Segmenter::default(), &page, &address(&mut random));
+            let href = address(&mut random);
+            check_link(&Segmenter::default(), &page, &href);
+            let href = trim(&href).unwrap();
+            other_schemes += usize::from(shortcut::has_other_scheme(href));
+            if shortcut::relative(href, base.canonical.as_ref(), &mut fast).is_some() {
+                *taken.entry(form(href)).or_insert(0) += 1;
+            }
         }
     }
+    for form in FORMS {
+        assert!(
+            taken.get(form) > Some(&200),
+            "too few links that start with {form:?} took the shortcut: {taken:?}"
+        );
+    }
+    assert!(other_schemes > 2_000, "only {other_schemes} links were known by their scheme");
 }
 
 #[test]
 fn what_is_surely_internal_is_internal() {
     let mut random = fastrand::Rng::with_seed(3);
-    let (mut target, mut taken) = (Segments::default(), 0);
+    let (mut target, mut relative, mut on_host, mut on_site) = (Segments::default(), 0, 0, 0);
     for _ in 0..5_000 {
         let options =
             SegmentOptions { fold_www: random.bool(), private_suffixes: random.bool(), ..Default::default() };
@@ -109,11 +133,18 @@ fn what_is_surely_internal_is_internal() {
             if segmenter.is_surely_internal(&href, base, &source) {
                 assert_eq!(segmenter.cut_into(&href, base, &mut target), Ok(()), "{href:?} on {page:?}");
                 assert_eq!(target.get(Level::Site), source.get(Level::Site), "{href:?} on {page:?}");
-                taken += 1;
+                match shortcut::after_scheme(&href) {
+                    None => relative += 1,
+                    Some(_) if target.get(Level::Domain) == source.get(Level::Domain) => on_host += 1,
+                    Some(_) => on_site += 1,
+                }
             }
         }
     }
-    assert!(taken > 3_000, "only {taken} links took the shortcut");
+    assert!(
+        relative > 3_000 && on_host > 50 && on_site > 50,
+        "the shortcut took only {relative} relative links, {on_host} to the host and {on_site} to the rest of the site"
+    );
 }
 
 #[test]

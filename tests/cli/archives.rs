@@ -33,6 +33,23 @@ fn a_file_cut_short_names_the_offset() {
 }
 
 #[test]
+fn a_last_record_may_lack_its_blank_line() {
+    let whole = page(LINK).repeat(2);
+    for missing in [1, 2] {
+        let file = &whole[..whole.len() - missing];
+        assert_eq!(run(TOTAL, file).exits(0).out, "2\n");
+        assert_eq!(run(TOTAL, gzip(file)).exits(0).out, "2\n");
+    }
+}
+
+#[test]
+fn a_truncated_resource_is_tallied() {
+    let fields = "Content-Type: text/html\r\nWARC-Truncated: length\r\n";
+    let file = record("resource", "https://a.example/", "2024-03-15", fields, LINK.as_bytes());
+    assert_eq!(run(TOTAL, file).exits(0).says("1 ends of pages").out, "1\n");
+}
+
+#[test]
 fn reading_goes_on_after_rubbish() {
     let good = gzip(&page(LINK));
     for rubbish in [gzip(b"rubbish, and no record"), b"\x1f\x8b\x08\0 not even gzip".to_vec()] {
@@ -91,7 +108,7 @@ fn odd_heads_still_make_pages() {
 fn what_is_no_page_is_tallied() {
     let file = [
         with_head("HTTP/1.1 404 Not Found\nContent-Type: text/html", LINK),
-        with_head("HTTP/1.1 200 OK", LINK),
+        with_head("HTTP/1.1 200 OK", "Plain text"),
         with_head("HTTP/1.1 200 OK\nContent-Type: image/png", LINK),
         record("revisit", "https://a.example/", "2024-03-15", "", b""),
         record(

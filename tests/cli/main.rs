@@ -1,6 +1,7 @@
 //! The command line, run as users run it. One binary, since each would take seconds to link.
 
 mod archives;
+mod browser_rules;
 mod checks;
 mod cluster;
 mod colinks;
@@ -19,6 +20,7 @@ mod pipelines;
 mod quality;
 mod remote;
 mod report;
+mod segmented_records;
 mod selection;
 mod server;
 mod store;

@@ -7,11 +7,11 @@ use std::io::Read;
 
 use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 
-use super::headers;
 use crate::input::{LARGEST_RECORD, MOST_EXPANSION};
 
-/// Each layer costs a pass over the body, and real responses have at most three.
-const MOST_CODINGS: usize = 8;
+/// Each layer costs a pass over the body, and real responses have at most three, though proxies repeat them.
+const MOST_CODINGS: usize = 16;
+const GZIP: &[u8] = b"\x1f\x8b";
 
 /// The size at which a body is cut when it is decoded.
 pub(super) fn limit(coded: &[u8]) -> usize {
@@ -19,40 +19,49 @@ pub(super) fn limit(coded: &[u8]) -> usize {
 }
 
 /// The plain body, at most one byte past its [`limit`]; `None` if a coding is unknown or broken.
-pub(crate) fn decode<'a>(head: &[u8], body: &'a [u8], breaks_off: &mut bool) -> Option<Cow<'a, [u8]>> {
-    let declared = |wanted: &'static [u8]| {
-        let values = headers::fields(head).filter(move |(name, _)| name.eq_ignore_ascii_case(wanted));
-        values.flat_map(|(_, value)| value.split(|&byte| byte == b',')).map(<[u8]>::trim_ascii)
-    };
-    let codings: Vec<&[u8]> = declared(b"Content-Encoding").chain(declared(b"Transfer-Encoding")).collect();
+pub(super) fn decode<'a>(codings: &[&[u8]], body: &'a [u8], breaks_off: &mut bool) -> Option<Cow<'a, [u8]>> {
     if codings.len() > MOST_CODINGS {
         return None;
     }
     let (limit, mut body) = (limit(body), Cow::Borrowed(body));
-    for coding in codings.into_iter().rev() {
-        let bytes = &*body;
-        let decoded = match coding.to_ascii_lowercase().as_slice() {
-            b"" | b"identity" | b"none" => None,
-            b"chunked" => dechunk(bytes),
-            b"gzip" | b"x-gzip" | b"deflate" if bytes.starts_with(b"\x1f\x8b") => {
-                Some(read(MultiGzDecoder::new(bytes), bytes, limit, breaks_off)?)
+    let mut pending = Vec::from_iter(codings.iter().rev().map(|coding| coding.to_ascii_lowercase()));
+    // Servers list codings twice and in the wrong order, so one that does not apply is tried again further in.
+    'layers: while !pending.is_empty() {
+        for index in 0..pending.len() {
+            if pending[..index].contains(&pending[index]) {
+                continue;
             }
-            b"gzip" | b"x-gzip" => None,
-            b"deflate" => read(ZlibDecoder::new(bytes), bytes, limit, breaks_off)
-                .or_else(|| read(DeflateDecoder::new(bytes), bytes, limit, breaks_off)),
-            b"br" => read(brotli_decompressor::Decompressor::new(bytes, 4096), bytes, limit, breaks_off),
-            b"zstd" => read(zstd::Decoder::with_buffer(bytes).ok()?, bytes, limit, breaks_off),
-            // Quirk of misconfigured servers: the charset is sent as a coding.
-            other if other == b"utf8" || encoding_rs::Encoding::for_label(other).is_some() => None,
-            _ => return None,
-        };
-        match decoded {
-            Some(decoded) => body = Cow::Owned(decoded),
-            None if matches!(coding, b"deflate" | b"br" | b"zstd") && is_binary(bytes) => return None,
-            None => {}
+            if let Some(decoded) = undo(&pending[index], &body, limit, breaks_off)? {
+                pending.remove(index);
+                body = Cow::Owned(decoded);
+                continue 'layers;
+            }
         }
+        break;
     }
-    Some(body)
+    let is_garbled = || is_binary(&body) && !body.trim_ascii_start().starts_with(b"<");
+    let is_compressed =
+        |coding: &Vec<u8>| matches!(&coding[..], b"gzip" | b"x-gzip" | b"deflate" | b"br" | b"zstd");
+    let is_still_coded = body.starts_with(GZIP) || (pending.iter().any(is_compressed) && is_garbled());
+    (!is_still_coded).then_some(body)
+}
+
+/// `None` if the coding is unknown or broken, and `Some(None)` if the bytes are not in it.
+fn undo(coding: &[u8], bytes: &[u8], limit: usize, breaks_off: &mut bool) -> Option<Option<Vec<u8>>> {
+    Some(match coding {
+        b"chunked" => dechunk(bytes),
+        b"gzip" | b"x-gzip" | b"deflate" if bytes.starts_with(GZIP) => {
+            Some(read(MultiGzDecoder::new(bytes), bytes, limit, breaks_off)?)
+        }
+        b"gzip" | b"x-gzip" | b"none" => None,
+        b"deflate" => read(ZlibDecoder::new(bytes), bytes, limit, breaks_off)
+            .or_else(|| read(DeflateDecoder::new(bytes), bytes, limit, breaks_off)),
+        b"br" => read(brotli_decompressor::Decompressor::new(bytes, 4096), bytes, limit, breaks_off),
+        b"zstd" => read(zstd::Decoder::with_buffer(bytes).ok()?, bytes, limit, breaks_off),
+        // Quirk of misconfigured servers: the charset is sent as a coding.
+        other if encoding_rs::Encoding::for_label(other).is_some() => None,
+        _ => return None,
+    })
 }
 
 /// Crawlers cut long bodies, so a stream that breaks off still gives what it held until then.

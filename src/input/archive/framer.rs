@@ -4,7 +4,8 @@ use std::io;
 use std::ops::Range;
 
 use super::arc;
-use super::syntax::{Ending, LONGEST_TRAILER, Syntax};
+use super::segments::Joiner;
+use super::syntax::{Block, Ending, LONGEST_TRAILER, Syntax};
 use crate::input::LARGEST_RECORD;
 use crate::input::report::{FileReport, Position};
 use crate::input::window::{Stop, Window};
@@ -17,6 +18,8 @@ pub(crate) struct Frame {
     pub(super) header: Range<usize>,
     pub(super) block: Range<usize>,
     pub(super) is_cut: bool,
+    /// It was joined from segments, and its end is missing.
+    pub(super) is_partial: bool,
     pub(super) position: Position,
 }
 
@@ -25,6 +28,7 @@ pub(crate) struct Framer {
     window: Window,
     /// Damage has been reported, and everything up to the next record belongs to it.
     lost: bool,
+    joiner: Joiner,
 }
 
 enum Fault {
@@ -35,7 +39,7 @@ enum Fault {
 
 impl Framer {
     pub fn new(syntax: Syntax, window: Window, lost: bool) -> Framer {
-        Framer { syntax, window, lost }
+        Framer { syntax, window, lost, joiner: Joiner::default() }
     }
 
     /// Appends whole records to `chunk`. Returns false once the file has no more.
@@ -51,10 +55,11 @@ impl Framer {
                 if self.window.cross_gap(report) {
                     continue;
                 }
+                self.joiner.finish(chunk, frames, report);
                 return Ok(false);
             }
             let position = self.window.position();
-            let fault = self.take_record(chunk, frames)?.err();
+            let fault = self.take_record(chunk, frames, report)?.err();
             self.lost = fault.is_some();
             match fault {
                 None => {}
@@ -86,9 +91,14 @@ impl Framer {
     }
 
     /// Always consumes something. After a fault in the length, the block stays to be searched for records.
-    fn take_record(&mut self, chunk: &mut Vec<u8>, frames: &mut Vec<Frame>) -> io::Result<Result<(), Fault>> {
+    fn take_record(
+        &mut self,
+        chunk: &mut Vec<u8>,
+        frames: &mut Vec<Frame>,
+        report: &mut FileReport,
+    ) -> io::Result<Result<(), Fault>> {
         let position = self.window.position();
-        let (header, length) = match self.read_header()? {
+        let (header, Block { length, is_segment }) = match self.read_header()? {
             Ok(lengths) => lengths,
             Err(fault) => {
                 self.window.consume(1);
@@ -118,13 +128,19 @@ impl Framer {
         let start = chunk.len();
         chunk.extend_from_slice(&self.window.bytes()[..header + kept]);
         self.window.consume(header + kept);
-        frames.push(Frame {
+        let frame = Frame {
             syntax: self.syntax,
             header: start..start + header,
             block: start + header..chunk.len(),
             is_cut,
+            is_partial: false,
             position,
-        });
+        };
+        if is_segment {
+            self.joiner.add(frame, chunk, frames, report);
+        } else {
+            frames.push(frame);
+        }
         Ok(match if is_cut { self.skip(length - kept as u64)? } else { ending } {
             Ending::Whole => Ok(()),
             Ending::Wrong => Err(WRONG_LENGTH),
@@ -132,8 +148,8 @@ impl Framer {
         })
     }
 
-    /// The lengths of the header and of the block.
-    fn read_header(&mut self) -> io::Result<Result<(usize, u64), Fault>> {
+    /// The length of the header, and what it says of the block.
+    fn read_header(&mut self) -> io::Result<Result<(usize, Block), Fault>> {
         let (syntax, is_warc) = (self.syntax, self.syntax == Syntax::Warc);
         let is_long_enough = self.window.ensure(syntax.lookahead())?;
         if is_warc && !syntax.starts_record(self.window.bytes()) {
@@ -160,7 +176,7 @@ impl Framer {
                 None => seen *= 4,
             }
         };
-        Ok(syntax.block_length(header).map(|length| (header.len(), length)).map_err(Fault::Other))
+        Ok(syntax.block(header).map(|block| (header.len(), block)).map_err(Fault::Other))
     }
 
     /// What follows a block that ends at index `end`.

@@ -38,13 +38,3 @@ pub(super) fn find<'a, const N: usize>(block: &'a [u8], names: [&str; N]) -> [&'
 pub(super) fn number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
     str::from_utf8(digits).ok()?.parse().ok()
 }
-
-/// The type in a Content-Type, without its parameters.
-pub(super) fn media_type(content_type: &[u8]) -> &[u8] {
-    content_type.split(|byte| b";, \t".contains(byte)).next().unwrap_or_default()
-}
-
-pub(super) fn is_html(content_type: &[u8]) -> bool {
-    let media_type = media_type(content_type).to_ascii_lowercase();
-    media_type.ends_with(b"html") || media_type.ends_with(b"xhtml+xml")
-}

@@ -1,20 +1,23 @@
-//! WARC, WAT and ARC. `framer` cuts a file into records, by the `syntax` of their headers; `record` and `wat` make
-//! captures of them.
+//! WARC, WAT and ARC. `framer` cuts a file into records, by the `syntax` of their headers, and `segments` joins
+//! those that were split; `record` and `wat` make captures of them.
 
 mod arc;
 mod coding;
 mod framer;
 mod headers;
+mod http;
 mod json;
+mod media;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod oracle;
 mod record;
+mod segments;
 mod syntax;
 mod wat;
 
-pub(crate) use coding::decode as decode_body;
 pub(super) use coding::is_binary;
 pub(super) use framer::{Frame, Framer};
+pub(crate) use http::decode_body;
 pub(super) use record::parse;
 pub(crate) use record::read_record;
 

@@ -1,12 +1,21 @@
 //! Turns a WARC or ARC record into a capture.
 
-use super::Frame;
-use super::{Syntax, arc, coding, headers, wat};
+use super::http::Head;
+use super::{Frame, Syntax, arc, coding, headers, media, segments, wat};
 use crate::capture::{Capture, Form, Kinds, Link, LinkKind, Role};
 use crate::input::html;
 use crate::input::report::{FileKind, FileReport, Position};
 use crate::tally::Counter;
 use crate::time;
+
+/// Why a body may lack its end.
+#[derive(Clone, Copy)]
+struct Extent {
+    /// It is past the size limit.
+    is_cut: bool,
+    /// The archive holds only part of it.
+    is_partial: bool,
+}
 
 /// Fills `capture` and returns true, or returns false for a record that captures nothing.
 pub(crate) fn parse(
@@ -27,19 +36,24 @@ pub(crate) fn parse(
         "WARC-IP-Address",
         "WARC-Payload-Digest",
         "WARC-Truncated",
-        "WARC-Segment-Number",
+        "WARC-Identified-Payload-Type",
     ];
-    let [record_type, url, content_type, date, ip, digest, truncated, segment] =
+    let [record_type, url, content_type, date, ip, digest, truncated, identified] =
         headers::find(&chunk[frame.header.clone()], names);
     let block = &chunk[frame.block.clone()];
+    let without_head = Head { content_type, ..Head::default() };
     let role = match record_type.to_ascii_lowercase().as_slice() {
-        b"metadata" if headers::media_type(content_type).eq_ignore_ascii_case(b"application/json") => {
+        b"metadata" if media::essence(content_type).eq_ignore_ascii_case(b"application/json") => {
             return wat::parse(block, frame, kinds, capture, report);
         }
         b"response" => Role::Response,
-        b"resource" if headers::is_html(content_type) => Role::Page,
+        b"resource" if is_page(&without_head, identified, block) => Role::Page,
         b"revisit" => Role::Revisit,
         b"conversion" => Role::Listed,
+        b"continuation" => {
+            report.damaged(frame.position, segments::UNNUMBERED);
+            return false;
+        }
         b"" => {
             report.damaged(frame.position, "the record has no WARC-Type");
             return false;
@@ -55,10 +69,16 @@ pub(crate) fn parse(
         capture.text.push_str(&encoding_rs::UTF_8.decode(block).0);
         capture.form = Form::Plain;
     }
-    let is_partial = !truncated.is_empty() || !segment.is_empty();
+    let extent = Extent { is_cut: frame.is_cut, is_partial: frame.is_partial || !truncated.is_empty() };
     match role {
-        Role::Response => read_response(block, frame, is_partial, kinds, capture, report),
-        Role::Page => read_page(block, content_type, frame.is_cut, kinds, capture, report),
+        Role::Response => {
+            // The record's own type is that of the body only where there is no HTTP message, as with FTP.
+            let is_http = media::essence(content_type).eq_ignore_ascii_case(b"application/http");
+            let stand_in = if is_http { Head::default() } else { without_head };
+            let (head, body) = Head::split(block).unwrap_or((stand_in, block));
+            read_response(&head, body, identified, extent, kinds, capture, report);
+        }
+        Role::Page => read_page(block, content_type, extent, kinds, capture, report),
         Role::Revisit => report.tally.add(Counter::Revisits, 1),
         _ => report.tally.add(Counter::Pages, 1),
     }
@@ -68,9 +88,17 @@ pub(crate) fn parse(
 /// As [`parse`], for one whole WARC record.
 pub(crate) fn read_record(record: &[u8], kinds: Kinds, capture: &mut Capture) -> bool {
     let Some(start) = headers::block_length(record) else { return false };
-    let length = Syntax::Warc.block_length(&record[..start]).unwrap_or(0).min((record.len() - start) as u64);
+    let length = Syntax::Warc.block(&record[..start]).map_or(0, |block| block.length);
+    let length = length.min((record.len() - start) as u64);
     let (header, block) = (0..start, start..start + length as usize);
-    let frame = Frame { syntax: Syntax::Warc, header, block, is_cut: false, position: Position::default() };
+    let frame = Frame {
+        syntax: Syntax::Warc,
+        header,
+        block,
+        is_cut: false,
+        is_partial: false,
+        position: Position::default(),
+    };
     parse(record, &frame, kinds, capture, &mut FileReport::default())
 }
 
@@ -88,11 +116,15 @@ fn parse_arc(
         return false;
     }
     capture.size = block.len() as u64;
+    let extent = Extent { is_cut: frame.is_cut, is_partial: false };
+    let without_head = Head { content_type: header.content_type, ..Head::default() };
     // HTTP 0.9 and FTP have no head.
-    match (status(block), headers::is_html(header.content_type)) {
-        (Some(_), _) => read_response(block, frame, false, kinds, capture, report),
-        (None, true) => read_page(block, header.content_type, frame.is_cut, kinds, capture, report),
-        (None, false) => report.tally.add(Counter::NotHtml, 1),
+    match Head::split(block).filter(|(head, _)| head.status.is_some()) {
+        Some((head, body)) => read_response(&head, body, b"", extent, kinds, capture, report),
+        None if is_page(&without_head, b"", block) => {
+            read_page(block, header.content_type, extent, kinds, capture, report);
+        }
+        None => report.tally.add(Counter::NotHtml, 1),
     }
     true
 }
@@ -109,77 +141,81 @@ pub(super) fn start_capture(capture: &mut Capture, role: Role, fields: [&[u8]; 4
     !["dns:", "whois:", "filedesc:"].iter().any(|scheme| url.starts_with(scheme))
 }
 
-/// Tallies a response that is no page, and keeps where it redirects to.
-pub(super) fn finish_response(
-    capture: &mut Capture,
-    [content_type, location]: [&[u8]; 2],
-    kinds: Kinds,
-    report: &mut FileReport,
-) {
+/// Tallies a response that is no page.
+pub(super) fn leave_out(capture: &mut Capture, is_untyped: bool, report: &mut FileReport) {
     let counter = match capture.status {
-        Some(200..300) | None if content_type.is_empty() => Counter::Untyped,
-        Some(200..300) => Counter::NotHtml,
+        Some(200..300) | None if is_untyped => Counter::Untyped,
+        Some(200..300) | None => Counter::NotHtml,
         _ => Counter::NotSuccess,
     };
     report.tally.add(counter, 1);
     capture.role = if counter == Counter::Untyped { Role::Unread } else { Role::Response };
-    if matches!(capture.status, Some(300..400)) && !location.is_empty() && kinds.contains(LinkKind::Redirect)
-    {
+}
+
+/// Adds where a response's `Location` or else its `Refresh` header sends a browser.
+pub(super) fn add_redirect(capture: &mut Capture, [location, refresh]: [&[u8]; 2], kinds: Kinds) {
+    // These statuses bring no document for a browser to refresh.
+    if !kinds.contains(LinkKind::Redirect) || matches!(capture.status, Some(100..200 | 204 | 205 | 304)) {
+        return;
+    }
+    if matches!(capture.status, Some(300..400)) && !location.is_empty() {
         capture.push(Link::new(&String::from_utf8_lossy(location), LinkKind::Redirect));
+    } else if let Some(href) = html::refresh_target(&String::from_utf8_lossy(refresh)) {
+        // A browser reads the header before it meets any `<base>`.
+        let whole = (!capture.base.is_empty()).then(|| url::Url::parse(&capture.url).ok()?.join(href).ok());
+        let whole = whole.flatten();
+        capture.push(Link::new(whole.as_ref().map_or(href, url::Url::as_str), LinkKind::Redirect));
     }
 }
 
+/// For a body that has no codings.
+fn is_page(head: &Head<'_>, identified: &[u8], body: &[u8]) -> bool {
+    media::is_html(head, identified).unwrap_or_else(|| media::starts_as_html(body))
+}
+
 fn read_response(
-    block: &[u8],
-    frame: &Frame,
-    mut is_partial: bool,
+    head: &Head<'_>,
+    body: &[u8],
+    identified: &[u8],
+    mut extent: Extent,
     kinds: Kinds,
     capture: &mut Capture,
     report: &mut FileReport,
 ) {
-    let block = block.trim_ascii_start();
-    let (head, body) = block.split_at(headers::block_length(block).unwrap_or(block.len()));
-    capture.status = status(head);
-    let names = ["Content-Type", "Location"];
-    let [content_type, location] =
-        if capture.status.is_some() { headers::find(head, names) } else { [&[][..]; 2] };
-    if !matches!(capture.status, Some(200..300)) || !headers::is_html(content_type) {
-        return finish_response(capture, [content_type, location], kinds, report);
-    }
-    match coding::decode(head, body, &mut is_partial) {
-        Some(plain) => {
-            let is_cut = frame.is_cut || plain.len() > coding::limit(body);
-            report.tally.add(Counter::Truncated, (is_partial && !is_cut).into());
-            read_page(&plain, content_type, is_cut, kinds, capture, report)
+    capture.status = head.status;
+    let is_success = head.status.map_or(!body.is_empty(), |status| (200..300).contains(&status));
+    let is_html = if is_success { media::is_html(head, identified) } else { Some(false) };
+    let plain = (is_html != Some(false)).then(|| coding::decode(&head.codings, body, &mut extent.is_partial));
+    match plain {
+        Some(Some(plain)) if is_html.is_some() || media::starts_as_html(&plain) => {
+            extent.is_cut |= plain.len() > coding::limit(body);
+            read_page(&plain, head.content_type, extent, kinds, capture, report);
         }
-        None => {
-            capture.role = Role::Unread;
-            report.tally.add(Counter::Undecoded, 1);
-        }
+        Some(None) if is_html.is_some() => leave_unread(capture, report),
+        _ => leave_out(capture, media::is_unknown(head.content_type), report),
     }
-}
-
-fn status(head: &[u8]) -> Option<u16> {
-    let mut words = head.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-    words.next()?.get(..4).filter(|protocol| protocol.eq_ignore_ascii_case(b"HTTP"))?;
-    headers::number(words.next()?.get(..3)?)
+    add_redirect(capture, [head.location, head.refresh], kinds);
 }
 
 fn read_page(
     body: &[u8],
     content_type: &[u8],
-    is_cut: bool,
+    extent: Extent,
     kinds: Kinds,
     capture: &mut Capture,
     report: &mut FileReport,
 ) {
+    let Some(page) = html::read(body, content_type, kinds, capture) else {
+        return leave_unread(capture, report);
+    };
     capture.role = Role::Page;
-    let is_frameset = html::read_links(body, content_type, kinds, capture);
     report.tally.add(Counter::Pages, 1);
-    report.tally.add(Counter::Framesets, is_frameset.into());
-    if kinds.has_text() {
-        html::decode(body, content_type, &mut capture.text);
-        capture.form = Form::Html;
-    }
-    report.tally.add(Counter::Cut, is_cut.into());
+    report.tally.add(Counter::Framesets, page.is_frameset.into());
+    report.tally.add(Counter::Cut, extent.is_cut.into());
+    report.tally.add(Counter::Truncated, (extent.is_partial && !extent.is_cut).into());
+}
+
+fn leave_unread(capture: &mut Capture, report: &mut FileReport) {
+    capture.role = Role::Unread;
+    report.tally.add(Counter::Undecoded, 1);
 }

@@ -13,11 +13,18 @@ pub(crate) enum Syntax {
     Arc,
 }
 
+/// What a header says of the block that follows it.
+pub(super) struct Block {
+    pub length: u64,
+    /// It is one segment of a longer block.
+    pub is_segment: bool,
+}
+
 /// What is found where a block should end.
 #[derive(PartialEq)]
 pub(super) enum Ending {
     Whole,
-    /// The block is all there, but the bytes stop before the line ends that close it.
+    /// The block is all there, but the bytes stop before any line end closes it.
     NoTrailer,
     Short,
     Wrong,
@@ -70,13 +77,16 @@ impl Syntax {
         }
     }
 
-    pub(super) fn block_length(self, header: &[u8]) -> Result<u64, &'static str> {
+    pub(super) fn block(self, header: &[u8]) -> Result<Block, &'static str> {
         match self {
-            Syntax::Warc => headers::number(headers::find(header, ["Content-Length"])[0])
-                .ok_or("the record has no valid Content-Length"),
-            Syntax::Arc => {
-                arc::Header::parse(header).map(|header| header.length).ok_or("no ARC record starts here")
+            Syntax::Warc => {
+                let [length, segment] = headers::find(header, ["Content-Length", "WARC-Segment-Number"]);
+                let length = headers::number(length).ok_or("the record has no valid Content-Length")?;
+                Ok(Block { length, is_segment: !segment.is_empty() })
             }
+            Syntax::Arc => arc::Header::parse(header)
+                .map(|header| Block { length: header.length, is_segment: false })
+                .ok_or("no ARC record starts here"),
         }
     }
 
@@ -85,9 +95,8 @@ impl Syntax {
         let line_ends = after.iter().take(LONGEST_TRAILER).take_while(|byte| b"\r\n".contains(byte)).count();
         let (trailer, next) = after.split_at(line_ends);
         let is_whole = match self {
-            Syntax::Warc
-                if next.is_empty() && trailer.len() < TRAILER.len() && TRAILER.starts_with(trailer) =>
-            {
+            // One line end is enough to close the last record.
+            Syntax::Warc if next.is_empty() && matches!(trailer, b"" | b"\r") => {
                 // Quirk of ClueWeb09, and of files edited by hand: the length takes in the line ends.
                 let is_closed = block.ends_with(b"\n\n") && trailer.is_empty();
                 return if is_closed { Ending::Whole } else { Ending::NoTrailer };

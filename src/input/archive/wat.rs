@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::json::{Json, Read, Text};
-use super::{Frame, headers, record};
+use super::{Frame, headers, media, record};
 use crate::capture::{Capture, Kinds, Link, LinkKind, Role};
 use crate::input::html;
 use crate::input::report::{FileKind, FileReport};
@@ -25,6 +25,7 @@ struct Envelope<'a> {
     status: Text<'a>,
     content_type: Text<'a>,
     location: Text<'a>,
+    refresh: Text<'a>,
     has_html: bool,
     is_frameset: bool,
     base: Text<'a>,
@@ -70,6 +71,7 @@ impl<'a> Envelope<'a> {
             "Headers" => json.object(|json, name| match name {
                 _ if name.eq_ignore_ascii_case("Content-Type") => set(&mut self.content_type, json),
                 _ if name.eq_ignore_ascii_case("Location") => set(&mut self.location, json),
+                _ if name.eq_ignore_ascii_case("Refresh") => set(&mut self.refresh, json),
                 _ => json.skip(),
             }),
             "HTML-Metadata" => self.read_html(json),
@@ -192,9 +194,10 @@ pub(super) fn parse(
         report.tally.add(Counter::Truncated, envelope.is_partial.into());
         report.tally.add(Counter::Framesets, envelope.is_frameset.into());
     } else {
-        let [content_type, location] = [envelope.content_type, envelope.location].map(Text::get);
-        record::finish_response(capture, [content_type.as_bytes(), location.as_bytes()], kinds, report);
+        record::leave_out(capture, media::is_unknown(envelope.content_type.get().as_bytes()), report);
     }
+    let [location, refresh] = [envelope.location, envelope.refresh].map(Text::get);
+    record::add_redirect(capture, [location.as_bytes(), refresh.as_bytes()], kinds);
     true
 }
 

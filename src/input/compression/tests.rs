@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read, Write};
 
-use super::{Compression, Members};
+use super::{Codec, Compression, Members};
 
 fn gzip(plain: &[u8], level: u32) -> Vec<u8> {
     let mut writer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(level));
@@ -13,6 +13,7 @@ fn gzip(plain: &[u8], level: u32) -> Vec<u8> {
 #[test]
 fn members_inflate_as_one_stream_does_and_any_fault_in_it_is_found() {
     let mut random = fastrand::Rng::with_seed(13);
+    let (mut whole, mut streamed) = (0, 0);
     for _ in 0..3000 {
         let mut file = Vec::new();
         for _ in 0..random.usize(1..4) {
@@ -40,10 +41,17 @@ fn members_inflate_as_one_stream_does_and_any_fault_in_it_is_found() {
         while let Some(piece) = members.inflate(&mut out).unwrap() {
             plain.extend(&out[..piece.length]);
             faults += usize::from(piece.fault.is_some());
+            if let (Some(_), Codec::Gzip(_, member)) = (piece.starts_member, &mut members.codec) {
+                *(if member.read(&mut []).is_some() { &mut whole } else { &mut streamed }) += 1;
+            }
         }
         assert!(
             if is_sound { faults == 0 && plain == expected } else { faults > 0 || has_padding },
             "{file:?}"
         );
     }
+    assert!(
+        whole > 1_000 && streamed > 1_000,
+        "{whole} members were inflated whole, and {streamed} as a stream"
+    );
 }

@@ -8,6 +8,9 @@ use memchr::{memchr, memmem};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Element {
     Anchor,
+    /// An `a` within an `svg`.
+    SvgAnchor,
+    /// One within a `template` has no effect, and is passed over.
     Base,
     Frame,
     Iframe,
@@ -44,13 +47,33 @@ pub(super) fn attribute_values<'a, const N: usize>(
     values
 }
 
+/// How many are open of the two elements that change what the tags within them mean.
+#[derive(Default)]
+struct Depths {
+    svg: usize,
+    template: usize,
+}
+
+impl Depths {
+    #[inline]
+    fn close(&mut self, name: &[u8]) {
+        if self.svg > 0 && name.eq_ignore_ascii_case(b"svg") {
+            self.svg -= 1;
+        } else if self.template > 0 && name.eq_ignore_ascii_case(b"template") {
+            self.template -= 1;
+        }
+    }
+}
+
 pub(super) fn scan<'a>(html: &'a [u8], mut visit: impl FnMut(Tag<'a>)) {
-    let mut at = Some(0);
+    let (mut at, mut depths) = (Some(0), Depths::default());
     while let Some(open) = at.and_then(|at| find(b'<', html, at)) {
         at = match html[open + 1..] {
-            [first, ..] if first.is_ascii_alphabetic() => start_tag(html, open + 1, &mut visit),
+            [first, ..] if first.is_ascii_alphabetic() => start_tag(html, open + 1, &mut depths, &mut visit),
             [b'/', first, ..] if first.is_ascii_alphabetic() => {
-                read_attributes(html, name_end(html, open + 2), |_, _| {}).map(|(end, _)| end)
+                let after_name = name_end(html, open + 2);
+                depths.close(&html[open + 2..after_name]);
+                read_attributes(html, after_name, |_, _| {}).map(|(end, _)| end)
             }
             [b'!', b'-', b'-', ..] => comment_end(html, open + 4),
             [b'!' | b'?' | b'/', ..] => find(b'>', html, open + 2),
@@ -122,7 +145,12 @@ const fn packed(name: &[u8]) -> u64 {
 }
 
 /// Returns where markup goes on after the tag and any text that it governs.
-fn start_tag<'a>(html: &'a [u8], start: usize, visit: &mut impl FnMut(Tag<'a>)) -> Option<usize> {
+fn start_tag<'a>(
+    html: &'a [u8],
+    start: usize,
+    depths: &mut Depths,
+    visit: &mut impl FnMut(Tag<'a>),
+) -> Option<usize> {
     const A: u64 = packed(b"a");
     const AREA: u64 = packed(b"area");
     const BASE: u64 = packed(b"base");
@@ -130,18 +158,29 @@ fn start_tag<'a>(html: &'a [u8], start: usize, visit: &mut impl FnMut(Tag<'a>)) 
     const IMG: u64 = packed(b"img");
     const LINK: u64 = packed(b"link");
     const META: u64 = packed(b"meta");
+    const SVG: u64 = packed(b"svg");
+    const TEMPLATE: u64 = packed(b"template");
     let after_name = name_end(html, start);
     let (end, closes_itself) = read_attributes(html, after_name, |_, _| {})?;
     let name = &html[start..after_name];
     let element = match packed(name) {
+        A if depths.svg > 0 => Some(Element::SvgAnchor),
         A | AREA => Some(Element::Anchor),
-        BASE => Some(Element::Base),
+        BASE if depths.template == 0 => Some(Element::Base),
         FRAME => Some(Element::Frame),
         IMG => Some(Element::Image),
         LINK => Some(Element::Link),
         META => Some(Element::Meta),
         IFRAME => Some(Element::Iframe),
         SCRIPT => Some(Element::Script),
+        SVG if !closes_itself => {
+            depths.svg += 1;
+            None
+        }
+        TEMPLATE if !closes_itself => {
+            depths.template += 1;
+            None
+        }
         _ => None,
     };
     if let Some(element) = element {

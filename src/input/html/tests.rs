@@ -56,17 +56,32 @@ const PIECES: &[&str] = &[
     "<noframes>",
     "<p class=",
     "</p ",
+    "<svg>",
+    "<SVG ",
+    "</svg>",
+    "<a xlink:href=s>",
+    "<a XLINK:href=s ",
+    "<template>",
+    "</Template>",
+    "<base href=b>",
+    "<base href=c ",
 ];
 
 #[test]
 fn scanner_equals_a_conforming_tokenizer() {
     let mut random = fastrand::Rng::with_seed(5);
-    let mut links = 0;
+    let (mut links, mut xlinks, mut bases, mut inert) = (0, 0, 0, 0);
     for _ in 0..60_000 {
         let page: String = (0..random.usize(..24)).map(|_| *random.choice(PIECES).unwrap()).collect();
-        links += oracle::check_page(&page);
+        let found = oracle::check_page(&page);
+        links += found.hrefs.len();
+        xlinks += found.xlinks;
+        bases += usize::from(found.base.is_some());
+        inert += found.bases_in_templates;
     }
     assert!(links > 5_000, "only {links} links were compared");
+    assert!(xlinks > 100, "only {xlinks} links were in SVG");
+    assert!(bases > 1_000 && inert > 100, "only {bases} bases counted, and {inert} were in templates");
 }
 
 #[test]
@@ -74,5 +89,6 @@ fn refresh_targets() {
     assert_eq!(refresh_target("0; URL = '/next' x"), Some("/next"));
     assert_eq!(refresh_target("0.1;http://b.example/?a=1"), Some("http://b.example/?a=1"));
     assert_eq!(refresh_target("300"), None);
+    assert_eq!(refresh_target("5min"), None);
     assert_eq!(refresh_target("soon"), None);
 }
