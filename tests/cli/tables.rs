@@ -34,6 +34,14 @@ fn screaming_frog_is_read_in_any_language() {
 }
 
 #[test]
+fn spaces_after_commas_are_padding() {
+    assert_eq!(
+        run("links", "URL, Anchor Text, Target URL, Link Type\na.org/, x, b.org/, follow\n").rows(),
+        AB
+    );
+}
+
+#[test]
 fn unknown_kinds_are_named() {
     let file = "Type,Source,Destination\nOdnośnik,a.org,b.org\nCSS,a.org,c.org\n";
     assert!(run("links", file).says("Odnośnik").says("1 rows of an unknown kind").rows().is_empty());

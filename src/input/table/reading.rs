@@ -135,7 +135,8 @@ impl Reading {
             2 * split_rows >= self.rows.len() && self.header.as_ref().is_none_or(|cells| cells.len() > 1);
         match self.dialect.separator {
             b'\t' => has_columns && self.score > (0, 0) && (split_rows > 0 || self.header.is_some()),
-            b' ' => self.score.1 > 1,
+            // Spaces that follow another separator are padding.
+            b' ' => self.score.1 > 1 && !self.columns()[0].mostly(|cell| cell.ends_with([',', ';', '|'])),
             _ => has_columns && (self.score.1 > 1 || (self.header.is_some() && self.score > (0, 0))),
         }
     }
