@@ -47,7 +47,10 @@ fn a_url_list_has_no_links() {
 
 #[test]
 fn rows_that_are_left_out_are_tallied() {
-    let ran = run("links", b"source,target,count\na.fi,b.fi,1\na.fi,,1\na.fi,c.fi,many\na.fi,d.fi/\xe9,1\n");
+    let ran = run(
+        "links --count all",
+        b"source,target,count\na.fi,b.fi,1\na.fi,,1\na.fi,c.fi,many\na.fi,d.fi/\xe9,1\n",
+    );
     ran.says("1 rows with an empty URL cell")
         .says("1 rows whose weight")
         .says("1 rows whose URL is not UTF-8");

@@ -45,7 +45,7 @@ fn dates_and_periods() {
     assert_eq!(run("links --count all --total --since 2024", &crawl).out, "2\n");
     assert_eq!(run("links --count all --total --until 2024-01-01", &crawl).out, "2\n");
     run("links --since 01/02/2024", &crawl).exits(2).says("starts with its year");
-    run("links --per day", table("a.fi b.fi")).says("1 without a date");
+    run("links --per day", table("a.fi b.fi")).says("1 without a readable date");
 }
 
 #[test]

@@ -179,7 +179,7 @@ fn node_ids_are_no_addresses() {
     for file in ["Source;Target\nn0;n1\n", "from\tto\n1.0\t2.0\n", "source,target\n1,b.org\n"] {
         run("links", file).exits(1).says("node ids");
     }
-    run("links --source-column 1 --target-column 2", "1,2\n").exits(1).says("node ids");
+    run("links --source-column 1 --target-column 2", "from,to\n1,2\n").exits(1).says("node ids");
     let file = "source,target\na.org,b.org\na.org,10.0.0.1\na.org,7\n";
     assert_eq!(run("links", file).says("1 rows with a number").rows(), ["a.org 10.0.0.1 1", "a.org b.org 1"]);
 }
