@@ -1,6 +1,7 @@
 //! The small files that options name, such as `--sites` and `@FILE`.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
@@ -40,11 +41,20 @@ impl OptionFiles {
     }
 }
 
-/// Of a workbook, the sheet that holds URLs.
+/// Of a workbook, the sheet that holds URLs. That, or a Parquet file, comes with tabs between its cells.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).map_err(Error::io(path))?;
-    let sheet = if bytes.starts_with(b"PK\x03\x04") { crate::input::read_sheet(path)? } else { None };
-    decode_text(&sheet.unwrap_or(bytes), &path.display().to_string())
+    let table = match bytes.first_chunk() {
+        Some(b"PK\x03\x04") => crate::input::read_sheet(path)?,
+        Some(b"PAR1") => {
+            let (file, mut text) = (std::fs::File::open(path), Vec::new());
+            let read =
+                file.and_then(crate::input::parquet_as_text).and_then(|mut rows| rows.read_to_end(&mut text));
+            Some(read.map(|_| text).map_err(Error::io(path))?)
+        }
+        _ => None,
+    };
+    decode_text(&table.unwrap_or(bytes), &path.display().to_string())
 }
 
 /// A file's text, with every line ending in a line feed.

@@ -132,7 +132,8 @@ impl Pipeline {
             Some("homogeneity") => parse_analysis(own, top, Question::Homogeneity),
             _ => Err("kind must be \"urls\", \"links\", \"colinks\" or \"homogeneity\"".to_owned()),
         };
-        let (question, selection, rows, format) = keys.map_err(Error::Usage)?;
+        let (question, selection, mut rows, format) = keys.map_err(Error::Usage)?;
+        rows.for_matrix = format == Some(Format::Matrix);
         let analysis = Analysis::with_files(&question, &selection, files)?;
         let (analysis, format) =
             (Analysis { name: name.to_owned(), rows, ..analysis }, format.unwrap_or(Format::Tsv));

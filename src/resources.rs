@@ -30,6 +30,12 @@ pub struct Resources {
     pub progress: Progress,
 }
 
+impl Resources {
+    pub(crate) fn temp_folder(&self) -> PathBuf {
+        self.temp.clone().unwrap_or_else(std::env::temp_dir)
+    }
+}
+
 pub(crate) fn parse_size(text: &str) -> Result<u64, &'static str> {
     let size = parse_size::Config::new().with_binary().parse_size(text.trim());
     size.map_err(|_| "expected a size such as 500M or 1.5G")

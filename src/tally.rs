@@ -29,6 +29,10 @@ counters! {
     Links "links" "",
     Kept "kept" "",
     Weighted "weighted" "",
+    WeightedRows "weighted_rows" "",
+    Weight "weight" "",
+    KeptWeightedRows "kept_weighted_rows" "",
+    KeptWeight "kept_weight" "",
     FromPages "from_pages" "",
     FromHosts "from_hosts" "",
     Damaged "damaged" "damaged records",
@@ -112,6 +116,26 @@ impl Tally {
 
     pub fn get(&self, counter: Counter) -> u64 {
         self.0[counter as usize]
+    }
+
+    /// Whether some row stood for more or fewer links than one.
+    pub fn has_weights(&self) -> bool {
+        self.get(Counter::WeightedRows) > 0
+    }
+
+    /// The links that were read, where a row stands for as many as its weight.
+    pub fn links_read(&self) -> u64 {
+        self.weighed([Counter::Links, Counter::WeightedRows, Counter::Weight])
+    }
+
+    /// Those of [`Tally::links_read`] that were kept.
+    pub fn links_kept(&self) -> u64 {
+        self.weighed([Counter::Kept, Counter::KeptWeightedRows, Counter::KeptWeight])
+    }
+
+    fn weighed(&self, counters: [Counter; 3]) -> u64 {
+        let [rows, weighted_rows, weight] = counters.map(|counter| self.get(counter));
+        rows.saturating_sub(weighted_rows).saturating_add(weight)
     }
 
     pub fn absorb(&mut self, other: &Tally) {

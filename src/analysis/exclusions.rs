@@ -58,6 +58,15 @@ impl Exclusions {
         }
     }
 
+    /// What is left out, in words that need no file.
+    pub fn clause(&self) -> String {
+        let pairs = self.entries.iter().map(|entry| entry.trim_start_matches("--exclude-pairs "));
+        match crate::summary::some_of(pairs) {
+            Some(pairs) => format!("links between these sources and targets were left out: {pairs}"),
+            None => "no pairs were left out".to_owned(),
+        }
+    }
+
     pub fn find_source(&self, source: &Segments, found: &mut Vec<usize>) {
         found.clear();
         if !self.entries.is_empty() {

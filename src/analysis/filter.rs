@@ -4,15 +4,21 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
+use super::list_file::ListFile;
 use crate::error::refuse;
-use crate::option_files::{OptionFiles, entries, is_separator};
+use crate::option_files::OptionFiles;
 use crate::segment::PrefixMap;
 use crate::{Level, Result, Segmenter, Segments};
+
+/// The method names this many entries of a list, and counts the rest.
+const NAMED_ENTRIES: usize = 10;
 
 /// Segments of any level, each with a number.
 #[derive(Clone, Debug, Default)]
 pub(super) struct List {
     is_given: bool,
+    size: usize,
+    first_entries: Vec<String>,
     prefixes: PrefixMap<Vec<usize>>,
     site_names: HashMap<String, Vec<usize>>,
 }
@@ -20,6 +26,11 @@ pub(super) struct List {
 impl List {
     /// Returns whether the entry can match anything.
     pub fn add(&mut self, entry: &str, number: usize, segmenter: &Segmenter) -> bool {
+        // A name such as Bristol would also pass for a TLD.
+        if let Some(site) = segmenter.chosen_site(entry) {
+            self.site_names.entry(site).or_default().push(number);
+            return true;
+        }
         let (name, prefix) = (segmenter.site_name(entry), segmenter.prefix(entry).ok());
         let is_usable = name.is_some() || prefix.is_some() || entry == "(ip)";
         if let Some(name) = name.or((entry == "(ip)").then_some(entry)) {
@@ -34,8 +45,10 @@ impl List {
     /// The numbers of the entries that cover a URL.
     pub fn matches<'a>(&'a self, url: &'a Segments) -> impl Iterator<Item = usize> {
         let is_ip = url.get(Level::Tld) == "(ip)";
-        let named =
-            [url.get(Level::Site), if is_ip { "(ip)" } else { "" }].map(|name| self.site_names.get(name));
+        // A line such as `github.com/* GitHub` makes sites such as GitHub/x, which the name alone covers too.
+        let stem = url.site_name().and_then(|name| name.rsplit_once('/')).map(|(stem, _)| stem);
+        let names = [url.get(Level::Site), stem.unwrap_or_default(), if is_ip { "(ip)" } else { "" }];
+        let named = names.map(|name| self.site_names.get(name));
         self.prefixes.matches(url).chain(named.into_iter().flatten()).flatten().copied()
     }
 }
@@ -67,15 +80,12 @@ impl Filter {
                     }
                     continue;
                 };
-                for (_, line) in entries(&files.read(Path::new(path))?) {
-                    let is_one = line.contains('/') || segmenter.site_name(line).is_some();
-                    let cells = line.split(|mark| mark == '\t' || (!is_one && matches!(mark, ',' | ';')));
-                    for cell in
-                        cells.map(|cell| cell.trim_matches(is_separator)).filter(|cell| !cell.is_empty())
-                    {
-                        // A title or a slip stays among the entries, and so is warned of as matching nothing.
-                        filter.add(list, &flag, cell, segmenter);
-                    }
+                let text = files.read(Path::new(path))?;
+                let file = ListFile::parse(&text, segmenter);
+                filter.warnings.extend(file.warning.map(|warning| format!("{flag} {value}: {warning}")));
+                for entry in file.entries {
+                    // A title or a slip stays among the entries, and so is warned of as matching nothing.
+                    filter.add(list, &flag, &entry, segmenter);
                 }
             }
         }
@@ -86,6 +96,8 @@ impl Filter {
     fn add(&mut self, list: usize, flag: &str, entry: &str, segmenter: &Segmenter) -> bool {
         let (list, index) = (&mut self.lists[list], self.entries.len());
         self.entries.push(format!("{flag} {entry}"));
+        list.size += 1;
+        list.first_entries.extend((list.size <= NAMED_ENTRIES).then(|| entry.to_owned()));
         if let Some(site) = segmenter.shared_host(entry) {
             self.warnings.push(format!(
                 "{flag} {entry} is on shared hosting, so all of {site} counts as its own site; \
@@ -101,6 +113,18 @@ impl Filter {
             ));
         }
         list.add(entry, index, segmenter)
+    }
+
+    /// The segments to lie in and those to lie outside, in words that need no file.
+    pub fn describe(&self) -> [Option<String>; 2] {
+        self.lists.each_ref().map(|list| {
+            let first = list.first_entries.join(", ");
+            list.is_given.then(|| match list.size {
+                0 => "an empty list".to_owned(),
+                1..=NAMED_ENTRIES => first,
+                size => format!("a list of {size} segments ({first} and {} more)", size - NAMED_ENTRIES),
+            })
+        })
     }
 
     pub fn is_given(&self) -> bool {

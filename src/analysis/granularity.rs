@@ -1,6 +1,6 @@
 //! The levels at which each capture's links are counted, which differ for a host-level list.
 
-use super::{Ends, Method};
+use super::{Captures, Ends, Method};
 use crate::capture::{Capture, Role};
 use crate::tally::{Counter, Tally};
 use crate::{Level, Result};
@@ -24,6 +24,11 @@ impl<'a> Granularity<'a> {
     #[inline]
     pub fn counted(&mut self, capture: &Capture) -> Result<Option<Ends<Option<Level>>>> {
         let method = self.method;
+        match method.captures {
+            Captures::OfTables if capture.role != Role::LinkRows => return Ok(None),
+            Captures::OfHosts if !capture.is_host => return Ok(None),
+            _ => {}
+        }
         let is_url = !method.reads_links() && matches!(capture.role, Role::Page | Role::Listed);
         if !self.needs_pages || (capture.links().len() == 0 && !is_url) {
             return Ok(Some(method.counted));
@@ -34,7 +39,8 @@ impl<'a> Granularity<'a> {
         }
         match self.for_hosts {
             _ if !capture.is_host => Ok(Some(method.counted)),
-            None if !method.skips_hosts => Err(method.refusal_of_hosts()),
+            None if method.takes_hosts_for_pages => Ok(Some(method.counted)),
+            None => Err(method.refusal_of_hosts()),
             counted => Ok(counted),
         }
     }

@@ -21,8 +21,19 @@ pub(crate) struct Method {
     pub is_for_hosts: bool,
     /// Splits each row further. The target's cell and then the source's follow the row's own.
     pub detail: Ends<Option<Level>>,
-    /// Whether host-level input that it cannot count is passed over, and not refused.
-    pub skips_hosts: bool,
+    /// Whether a host of a host-level list stands in for a page, where such a list would be refused.
+    pub takes_hosts_for_pages: bool,
+    pub captures: Captures,
+}
+
+/// Which captures a count looks at. Checks use the narrower ones, which cost nothing on other input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Captures {
+    All,
+    /// The rows of link tables.
+    OfTables,
+    /// The rows of host-level lists.
+    OfHosts,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,7 +89,16 @@ impl Method {
         shape: Shape,
     ) -> Method {
         let (is_default, detail) = (given.is_none(), [None; 2]);
-        Method { reported, counted, shape, is_default, is_for_hosts: false, detail, skips_hosts: false }
+        Method {
+            reported,
+            counted,
+            shape,
+            is_default,
+            is_for_hosts: false,
+            detail,
+            takes_hosts_for_pages: false,
+            captures: Captures::All,
+        }
     }
 
     pub fn levels(&self) -> impl Iterator<Item = Level> {
@@ -308,6 +328,9 @@ fn check(counting: Counting, reported: Ends<Option<Level>>) -> Result<Ends<Optio
 
 /// The segment that the user means by what they typed.
 pub(crate) fn segment_at(level: Level, written: &str, segmenter: &Segmenter) -> Result<String> {
+    if let Some(site) = segmenter.chosen_site(written).filter(|_| level == Level::Site) {
+        return Ok(site);
+    }
     let known = match level {
         Level::Tld | Level::Stld => Some("(ip)").filter(|ip| *ip == written),
         Level::Site => segmenter.site_name(written),

@@ -3,6 +3,7 @@
 mod exclusions;
 mod filter;
 mod granularity;
+mod list_file;
 mod method;
 mod question;
 mod selection;
@@ -11,7 +12,7 @@ mod selector;
 use std::sync::Arc;
 
 pub(crate) use granularity::Granularity;
-pub(crate) use method::{Colinks, Ends, Method, Shape, segment_at};
+pub(crate) use method::{Captures, Colinks, Ends, Method, Shape, segment_at};
 pub use question::{
     ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, RowOptions, Side, UrlsOptions,
 };

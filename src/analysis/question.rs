@@ -114,6 +114,18 @@ pub struct RowOptions {
     /// Give only the sum of the rows' counts
     #[arg(long)]
     pub total: bool,
+    /// Also keep the rows that `top` and `min_count` cut, so that [`Format::Matrix`](crate::Format) can fill every
+    /// cell. Without this, a matrix leaves those cells empty.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub for_matrix: bool,
+}
+
+impl RowOptions {
+    /// The rows that a table must hold.
+    pub(crate) fn held(&self) -> RowOptions {
+        if self.for_matrix { RowOptions::default() } else { self.clone() }
+    }
 }
 
 /// An end of a link.

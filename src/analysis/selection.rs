@@ -105,7 +105,7 @@ pub(crate) struct Rules {
     pub period: Option<Period>,
     pub dates: Option<RangeInclusive<Time>>,
     pub(super) nofollow: Nofollow,
-    pub(super) internal: Internal,
+    pub internal: Internal,
     /// For sources and for targets.
     pub(super) filters: [Filter; 2],
     pub(super) exclusions: Exclusions,
@@ -222,9 +222,9 @@ impl Rules {
     pub fn clauses(&self, reads_links: bool) -> Vec<String> {
         let (given, switches) = (&self.given, &self.given.segments);
         let kinds: Vec<&str> = given.kinds.iter().map(|kind| kind.name()).collect();
-        let listed = |words: &str, entries: &[String]| {
-            (!entries.is_empty()).then(|| format!("{words} {}", entries.join(", ")))
-        };
+        let [[source_in, source_not_in], [target_in, target_not_in]] =
+            self.filters.each_ref().map(Filter::describe);
+        let listed = |words: &str, list: Option<String>| list.map(|list| format!("{words} {list}"));
         let when = |condition: bool, words: &str| condition.then(|| words.to_owned());
         let clauses = [
             when(!reads_links && self.narrows_links(), "a URL counted only if one of its links did"),
@@ -234,11 +234,11 @@ impl Rules {
             when(kinds != ["anchor"] && reads_links, &format!("the kinds of link were {}", kinds.join(", "))),
             when(self.nofollow == Nofollow::Drop, "nofollow links were dropped"),
             when(self.nofollow == Nofollow::Only, "only nofollow links were kept"),
-            listed("sources were in", &given.source_in),
-            listed("sources were outside", &given.source_not_in),
-            listed("targets were in", &given.target_in),
-            listed("targets were outside", &given.target_not_in),
-            given.exclude_pairs.as_ref().map(|file| format!("the pairs in {} were left out", file.display())),
+            listed("sources were in", source_in),
+            listed("sources were outside", source_not_in),
+            listed("targets were in", target_in),
+            listed("targets were outside", target_not_in),
+            given.exclude_pairs.as_ref().map(|_| self.exclusions.clause()),
             given.since.as_ref().map(|since| format!("captures before {since} were left out")),
             given.until.as_ref().map(|until| format!("captures after {until} were left out")),
             when(self.keeps_only_latest(), "only the newest capture of each page counted"),
@@ -250,12 +250,15 @@ impl Rules {
             when(switches.private_suffixes, "each tenant of shared hosting was a site"),
             when(switches.known_tlds, "made-up TLDs were rejected"),
             switches.directory_depth.map(|depth| format!("directories were cut at depth {depth}")),
-            given
-                .geoip
-                .as_ref()
-                .map(|file| format!("countries came from {}, or else from TLDs", file.display())),
-            switches.suffix_list.as_ref().map(|file| format!("suffixes came from {}", file.display())),
-            switches.sites.as_ref().map(|file| format!("sites were overridden by {}", file.display())),
+            given.geoip.as_ref().map(|file| {
+                let database = file.file_stem().unwrap_or_default().display();
+                format!("countries came from the database {database}, or else from TLDs")
+            }),
+            when(switches.suffix_list.is_some(), "suffixes came from another list than the built-in one"),
+            switches.sites.as_ref().map(|_| match self.segmenter.listed_sites() {
+                1 => "the site of 1 prefix was assigned by hand".to_owned(),
+                prefixes => format!("the sites of {prefixes} prefixes were assigned by hand"),
+            }),
         ];
         clauses.into_iter().flatten().collect()
     }

@@ -1,7 +1,7 @@
 //! Applies the rules to captures: passes on the links that count, as segments, and tallies the rest.
 
 use super::{Internal, Nofollow, Rules};
-use crate::capture::{Capture, Link, Role};
+use crate::capture::{Capture, Link, Role, UNREAD_WEIGHT};
 use crate::segment::Base;
 use crate::tally::{Counter, Tally};
 use crate::{Level, Segments};
@@ -11,7 +11,7 @@ pub(crate) trait LinkSink {
     /// The source of the links that follow. `period` is empty without `--per`.
     fn source(&mut self, period: &str, source: &Segments);
     /// A link to `target` or, where sources alone are counted, the source once more.
-    /// A sink that uses the weight must look out for [`UNREAD_WEIGHT`](crate::capture::UNREAD_WEIGHT).
+    /// A sink that uses the weight must look out for [`UNREAD_WEIGHT`].
     fn link(&mut self, target: &Segments, weight: u64);
 }
 
@@ -99,6 +99,12 @@ impl<'a> Selector<'a> {
             return;
         }
         self.selected.tally.add(Counter::Links, if by_link { amount } else { 0 });
+        if self.reads_links && capture.role == Role::LinkRows {
+            for link in links().filter(is_weighted) {
+                self.selected.tally.add(Counter::WeightedRows, 1);
+                self.selected.tally.add(Counter::Weight, link.weight);
+            }
+        }
         if let Err(counter) = self.check_source(capture) {
             return self.selected.tally.add(counter, amount);
         }
@@ -118,6 +124,10 @@ impl<'a> Selector<'a> {
         for link in links() {
             let outcome = if looks_at_links { self.check_link(&link, base.as_ref()) } else { Ok(()) };
             self.selected.tally.add(outcome.err().unwrap_or(Counter::Kept), 1);
+            if is_weighted(&link) && outcome.is_ok() && self.reads_links {
+                self.selected.tally.add(Counter::KeptWeightedRows, 1);
+                self.selected.tally.add(Counter::KeptWeight, link.weight);
+            }
             if outcome.is_ok() && link.weight > 0 {
                 sink.link(&self.target, link.weight);
             }
@@ -161,4 +171,9 @@ impl<'a> Selector<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// Whether a row is known to stand for more or fewer links than one.
+fn is_weighted(link: &Link<'_>) -> bool {
+    link.weight != 1 && link.weight != UNREAD_WEIGHT
 }

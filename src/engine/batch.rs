@@ -110,7 +110,9 @@ pub(super) fn finish(
             folder.part(number, part, false, &mut |name, count| ranker.push_named(name, count)).map(drop)
         })?;
     }
-    let (ranked, mut outcome) =
-        (sharing::rows(Ranker::finish(rankers)?, options.top, peers, workspace)?, sums.outcome(analysis));
+    let (ranked, mut outcome) = (
+        sharing::rows(Ranker::finish(rankers)?, options.held().top, peers, workspace)?,
+        sums.outcome(analysis),
+    );
     Ok((ranked.result(analysis, &mut outcome, workspace)?, outcome))
 }

@@ -64,6 +64,9 @@ impl<'a> Dealer<'a> {
             for keys in &mut self.members {
                 (keys.sign, keys.counted) = (copies.signum(), keys.granularity.counted(capture)?);
             }
+            if self.members.iter().all(|keys| keys.counted.is_none()) {
+                return Ok(());
+            }
             self.selectors[way(copies)].select(capture, &mut self.members);
             for keys in &mut self.members {
                 if keys.weights[way(copies)] > i64::MAX.into() {

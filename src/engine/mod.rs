@@ -24,5 +24,5 @@ pub use batch::{Counted, count};
 pub(crate) use batch::{count_in, relations};
 pub(crate) use homogeneity::{Family, PageGraph, Value};
 pub(crate) use intake::{Intake, kinds_needed};
-pub(crate) use show::{show, show_changes};
+pub(crate) use show::{changed_rows, show, show_changes};
 pub(crate) use state::{Relation, Relations, Sums, update};

@@ -1,5 +1,6 @@
 //! Puts rows in their final order, and drops early those that `--top` or `--min-count` would.
 
+use crate::analysis::Shape;
 use crate::output::{Columns, rank_prefix};
 use crate::runs::{Run, Sorter};
 use crate::summary::Outcome;
@@ -20,6 +21,7 @@ pub(super) struct Ranker<'a> {
 
 impl<'a> Ranker<'a> {
     pub fn new(options: &RowOptions, workspace: &'a Workspace) -> Ranker<'a> {
+        let options = options.held();
         let min_count = options.min_count.unwrap_or(0);
         let keeps_rows = !options.total || options.top.is_some();
         Ranker {
@@ -91,16 +93,19 @@ pub(super) struct Ranked {
 impl Ranked {
     /// The table of an analysis whose rows were ranked by [`Analysis::ranking`].
     pub fn result(self, analysis: &Analysis, outcome: &mut Outcome, workspace: &Workspace) -> Result<Table> {
-        let table =
-            self.table(analysis.method.columns(analysis.rules.period.is_some()), &analysis.ranking())?;
+        let columns = analysis.method.columns(analysis.rules.period.is_some());
+        let mut table = self.table(columns, &analysis.ranking(), workspace)?;
+        if matches!(&analysis.method.shape, Shape::Colinks(colinks) if colinks.with.is_some()) {
+            table.is_complete = false;
+        }
         match &analysis.reassignment {
             Some(reassignment) => reassignment.apply(&table, analysis, &mut outcome.warnings, workspace),
             None => Ok(table),
         }
     }
 
-    pub fn table(self, columns: Columns, options: &RowOptions) -> Result<Table> {
-        Table::new(columns, self.runs, options, self.rows, self.total)
+    pub fn table(self, columns: Columns, options: &RowOptions, workspace: &Workspace) -> Result<Table> {
+        Table::new(columns, self.runs, options, self.rows, self.total, &workspace.temp)
     }
 }
 

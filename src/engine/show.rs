@@ -68,6 +68,30 @@ pub(crate) fn show_changes(
             ranker.push(after, start, |_| {})
         })
     })?;
-    Ranker::finish(rankers)?
-        .table(analysis.columns().only_keys().with(Kind::Whole, &["before", "after"]), &only_top)
+    Ranker::finish(rankers)?.table(
+        analysis.columns().only_keys().with(Kind::Whole, &["before", "after"]),
+        &only_top,
+        workspace,
+    )
+}
+
+/// How many rows [`show_changes`] lists.
+pub(crate) fn changed_rows(
+    analysis: &Analysis,
+    [result, changes]: [&[Run]; 2],
+    workspace: &Workspace,
+) -> Result<u64> {
+    if analysis.comparison.is_some() {
+        return Ok(show_changes(analysis, &RowOptions::default(), [result, changes], workspace)?.all_rows);
+    }
+    let (changes, at) =
+        (Vec::from_iter(changes), usize::from(Relation::of_result(analysis) != Relation::Pairs));
+    let mut rows = workspace.for_each_worker(|| 0);
+    workspace.share(&mut rows, ranges(&changes), |rows, range| {
+        range.for_each(|_, change| {
+            *rows += u64::from(change[at] != 0);
+            Ok(())
+        })
+    })?;
+    Ok(rows.iter().sum())
 }

@@ -25,7 +25,7 @@ mod worker;
 
 pub(crate) use archive::read_record;
 pub(crate) use collection::{Finding, survey_folder};
-pub(crate) use container::read_sheet;
+pub(crate) use container::{parquet_as_text, read_sheet};
 pub use options::{DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
 pub(crate) use pool::{CaptureSink, read};
 pub use report::Damage;

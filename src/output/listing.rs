@@ -1,5 +1,7 @@
 //! Makes a table of rows that are worked out one by one.
 
+use std::path::Path;
+
 use super::{Columns, Table};
 use crate::runs::{Sorter, Spool};
 use crate::workspace::Workspace;
@@ -8,19 +10,20 @@ use crate::{Result, RowOptions};
 pub(crate) struct Listing<'a> {
     sorter: Sorter<'a>,
     options: &'a RowOptions,
+    temp: &'a Path,
     rows: u64,
     total: u128,
 }
 
 impl<'a> Listing<'a> {
     pub fn new(options: &'a RowOptions, workspace: &'a Workspace) -> Listing<'a> {
-        Listing { sorter: workspace.sorter(), options, rows: 0, total: 0 }
+        Listing { sorter: workspace.sorter(), options, temp: &workspace.temp, rows: 0, total: 0 }
     }
 
     /// Rows are ordered by `rank`, rising, and then by their cells. `--min-count` and `--total` look at `count`.
     pub fn push(&mut self, rank: u64, count: u64, cells: &[impl AsRef<str>]) -> Result<()> {
         self.rows += 1;
-        if count < self.options.min_count.unwrap_or(0) {
+        if count < self.options.min_count.unwrap_or(0) && !self.options.for_matrix {
             return Ok(());
         }
         self.total += u128::from(count);
@@ -40,7 +43,7 @@ impl<'a> Listing<'a> {
     }
 
     pub fn finish(self, columns: Columns) -> Result<Table> {
-        Table::new(columns, self.sorter.finish()?, self.options, self.rows, self.total)
+        Table::new(columns, self.sorter.finish()?, self.options, self.rows, self.total, self.temp)
     }
 }
 
@@ -51,12 +54,15 @@ pub(crate) fn falling(value: Option<f64>) -> u64 {
 }
 
 impl Table {
-    /// A few rows, in their order.
-    pub(crate) fn of(columns: Columns, rows: impl IntoIterator<Item = Vec<String>>) -> Result<Table> {
-        let (spool, options) =
-            (Spool::temporary(usize::MAX / 2, &std::env::temp_dir()), RowOptions::default());
+    /// A few rows, in their order. `temp` is the folder for a writer's temporary files.
+    pub(crate) fn of(
+        columns: Columns,
+        rows: impl IntoIterator<Item = Vec<String>>,
+        temp: &Path,
+    ) -> Result<Table> {
+        let (spool, options) = (Spool::temporary(usize::MAX / 2, temp), RowOptions::default());
         let mut listing =
-            Listing { sorter: Sorter::new(&spool, 1 << 20), options: &options, rows: 0, total: 0 };
+            Listing { sorter: Sorter::new(&spool, 1 << 20), options: &options, temp, rows: 0, total: 0 };
         let count = columns.names.iter().position(|&name| name == "count");
         for cells in rows {
             listing.append(count.and_then(|at| cells[at].parse().ok()).unwrap_or(0), &cells)?;

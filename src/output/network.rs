@@ -93,20 +93,28 @@ impl<'a> Network<'a> {
 
     fn matrix(&self, out: &mut impl Write) -> Result<()> {
         let mut rows = vec![Vec::new(); self.nodes.len()];
-        self.for_each_edge(|[_, from, to], numbers| {
-            let count: u64 = numbers[0].parse().unwrap_or(0);
-            rows[from - 1].push((to - 1, count));
-            rows[to - 1].extend((!self.is_directed).then_some((from - 1, count)));
-            Ok(())
-        })?;
+        let index = |name: &String| self.nodes.binary_search_by(|(known, _)| known.cmp(name)).ok();
+        for row in self.table.held_rows() {
+            let row = row?;
+            if let Some((from, to)) = index(&row.cells[0]).zip(index(&row.cells[1])) {
+                rows[from].push((to, row.count));
+                rows[to].extend((!self.is_directed).then_some((from, row.count)));
+            }
+        }
+        // A pair without a row has no links, unless its row may have been cut.
+        let absent = self.table.is_complete.then_some(0);
         let write = || -> io::Result<()> {
             self.labels()
                 .try_for_each(|(_, name)| out.write_all(b",").and_then(|()| write_csv_text(name, out)))?;
-            for ((_, name), edges) in self.labels().zip(rows) {
-                let mut counts = vec![0; self.nodes.len()];
-                edges.into_iter().for_each(|(to, count)| counts[to] = count);
+            for ((id, name), edges) in self.labels().zip(rows) {
+                let mut counts = vec![absent; self.nodes.len()];
+                counts[id - 1] = if self.is_directed { absent } else { Some(0) };
+                edges.into_iter().for_each(|(to, count)| counts[to] = Some(count));
                 writeln!(out).and_then(|()| write_csv_text(name, out))?;
-                counts.iter().try_for_each(|count| write!(out, ",{count}"))?;
+                counts.iter().try_for_each(|count| match count {
+                    Some(count) => write!(out, ",{count}"),
+                    None => out.write_all(b","),
+                })?;
             }
             writeln!(out)
         };

@@ -1,6 +1,7 @@
 //! A result: ranked rows, held as sorted runs.
 
 use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
 
 use super::{Columns, Encoder, Format, Kind, network, parquet, workbook};
 use crate::runs::{Merge, Run};
@@ -19,6 +20,11 @@ pub struct Table {
     pub(crate) columns: Columns,
     runs: Vec<Run>,
     top: usize,
+    min_count: u64,
+    /// Whether the runs hold every row that has a count, even those that are not shown.
+    pub(crate) is_complete: bool,
+    /// The folder for a writer's temporary files.
+    pub(super) temp: PathBuf,
     only_total: bool,
     total: u128,
     /// Before `--top` and `--min-count`.
@@ -42,10 +48,14 @@ impl Table {
         options: &RowOptions,
         all_rows: u64,
         total: u128,
+        temp: &Path,
     ) -> Result<Table> {
         let top = options.top.unwrap_or(usize::MAX);
-        let mut table = Table { columns, runs, top, only_total: options.total, total, all_rows };
-        if options.top.is_some() {
+        let (min_count, only_total, temp) = (options.min_count.unwrap_or(0), options.total, temp.to_owned());
+        let is_complete = options.for_matrix || (top as u64 >= all_rows && min_count <= 1);
+        let mut table =
+            Table { columns, runs, top, min_count, is_complete, temp, only_total, total, all_rows };
+        if options.top.is_some() || options.for_matrix {
             let mut total = 0;
             table.for_each(|count, _| {
                 total += u128::from(count);
@@ -68,13 +78,18 @@ impl Table {
 
     /// The rows, in order. There are none if only the total was asked for.
     pub fn rows(&self) -> Result<impl Iterator<Item = Result<Row>>> {
+        let is_shown = |row: &Result<Row>| !matches!(row, Ok(row) if row.count < self.min_count);
+        Ok(self.held_rows().take_while(is_shown).take(if self.only_total { 0 } else { self.top }))
+    }
+
+    /// The rows that are shown, and then any that were cut but kept.
+    pub(super) fn held_rows(&self) -> impl Iterator<Item = Result<Row>> {
         let mut merge = Merge::new(&self.runs);
         let row = |(key, [count, _]): (&[u8], [i64; 2])| {
             let cells = String::from_utf8_lossy(line_of(key)).split('\t').map(str::to_owned).collect();
             Row { cells, count: count as u64 }
         };
-        let rows = std::iter::from_fn(move || merge.next().map(|entry| entry.map(row)).transpose());
-        Ok(rows.take(if self.only_total { 0 } else { self.top }))
+        std::iter::from_fn(move || merge.next().map(|entry| entry.map(row)).transpose())
     }
 
     /// Writes the header and the rows or, if that was asked for, the total alone.
@@ -82,7 +97,7 @@ impl Table {
         format.check(&self.columns, self.only_total)?;
         if self.only_total && format.is_binary() {
             let columns = Columns::new(false, &[]).with(Kind::Whole, &["total"]);
-            return Table::of(columns, [vec![self.total.to_string()]])?.write(format, out);
+            return Table::of(columns, [vec![self.total.to_string()]], &self.temp)?.write(format, out);
         }
         let out = &mut BufWriter::with_capacity(WRITE_SIZE, out);
         match format {
@@ -120,7 +135,8 @@ impl Table {
     pub(crate) fn for_each(&self, mut visit: impl FnMut(u64, &[u8]) -> Result<()>) -> Result<()> {
         let mut merge = Merge::new(&self.runs);
         for _ in 0..self.top {
-            let Some((key, [count, _])) = merge.next()? else { break };
+            let next = merge.next()?.filter(|(_, [count, _])| *count as u64 >= self.min_count);
+            let Some((key, [count, _])) = next else { break };
             visit(count as u64, line_of(key))?;
         }
         Ok(())

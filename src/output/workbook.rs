@@ -34,6 +34,7 @@ pub(super) fn write(table: &Table, out: &mut impl Write) -> Result<()> {
     }
     let failure = |error: XlsxError| Error::Output(io::Error::other(error));
     let (mut book, bold) = (Workbook::new(), rust_xlsxwriter::Format::new().set_bold());
+    book.set_tempdir(&table.temp).map_err(failure)?;
     let sheet = book.add_worksheet_with_constant_memory().map_err(failure)?;
     sheet.set_freeze_panes(1, 0).map_err(failure)?;
     for ((column, name), width) in (0..).zip(&table.columns.names).zip(widths) {

@@ -183,7 +183,14 @@ pub fn prune(
         .with(Kind::Decimal, &["below", "above"])
         .with(Kind::Whole, &["pages", "pages_saved", "bytes_saved", "seconds_saved"])
         .with(Kind::Decimal, &["high_reached"]);
-    Ok(Counted { tables: vec![Table::of(columns, rows.into_iter().flat_map(|(_, rows)| rows))?], summary })
+    Ok(Counted {
+        tables: vec![Table::of(
+            columns,
+            rows.into_iter().flat_map(|(_, rows)| rows),
+            &resources.temp_folder(),
+        )?],
+        summary,
+    })
 }
 
 struct Judge<'a> {

@@ -7,7 +7,7 @@ use super::tables::Excerpt;
 use crate::analysis::{Method, Shape};
 use crate::input::FileKind;
 use crate::job::Job;
-use crate::validity::{AuditedRow, Auditor, Finding, Plan};
+use crate::validity::{Audited, AuditedRow, Auditor, Finding, Plan};
 use crate::{
     Analysis, ColinksOptions, Counted, Level, Measure, Period, Question, Result, RowOptions, Side, Summary,
     Table,
@@ -41,6 +41,8 @@ pub(super) struct Gathered {
     pub colinks: Top,
     pub audited: Vec<AuditedRow>,
     pub findings: Vec<Finding>,
+    /// What else the audit has to say.
+    pub remarks: Vec<String>,
     pub change: Option<Change>,
     pub quality: Option<Quality>,
     /// The analyses of the pipeline, by name.
@@ -82,7 +84,7 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
 
     let counted = job.count(&plan.analyses, &mut Default::default())?;
     counted.summary.require_links()?;
-    let (audited, findings) = auditor.finish(&counted)?;
+    let Audited { rows: audited, findings, warnings, notes } = auditor.finish(&counted)?;
     let Counted { tables, summary } = counted;
     let top = |at: usize, most: usize, is_wanted: &dyn Fn(&str) -> bool| {
         let method = summary.methods().nth(at).map(|(_, method)| method.to_owned()).unwrap_or_default();
@@ -112,6 +114,7 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
         sources,
         audited,
         findings,
+        remarks: notes.into_iter().chain(warnings).collect(),
         summary,
     })
 }

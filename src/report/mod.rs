@@ -52,7 +52,20 @@ pub fn report(
     job.allow_rereading()?;
     let mut gathered =
         gather::gather(&job.settled(&inlinks)?, pipeline.map_or(&[], Pipeline::analyses), &mut job)?;
-    let html = page::page(&gathered).into_string();
+    let html = without_controls(&page::page(&gathered).into_string());
     gathered.summary.truncate(1);
     Ok(Report { html, summary: gathered.summary })
+}
+
+/// Names of files can hold control characters, which HTML and SVG cannot. They are spelled out, as in the terminal.
+fn without_controls(page: &str) -> String {
+    let mut safe = String::with_capacity(page.len());
+    for character in page.chars() {
+        match character {
+            '\n' => safe.push(character),
+            _ if character.is_control() => safe.extend(character.escape_default()),
+            _ => safe.push(character),
+        }
+    }
+    safe
 }

@@ -136,10 +136,11 @@ fn checks(all: &Gathered) -> Markup {
  links. Under X-Y counting, links count once if their sources share an X and their targets a Y.";
     html! {
         (figure("Ranks under each way of counting", caption, |title| Some(lines::ranks(&all.audited, title)), Some(&table)))
-        @if all.summary.holds(&[FileKind::HostTable]) {
-            p { "A host-level list has no pages, so sitewide links and interlinked databases cannot be found." }
-        } @else if all.findings.is_empty() {
-            p { "The audit found no sitewide links and no interlinked databases." }
+        @for remark in all.remarks.iter().take(LISTED_FINDINGS) { p { (remark) } }
+        @if all.findings.is_empty() {
+            @if !all.summary.holds(&[FileKind::HostTable]) {
+                p { "The audit found no sitewide links and no interlinked databases." }
+            }
         } @else {
             p {
                 "The audit found " (amount(all.findings.len() as u64, "replicated pair")) ". "

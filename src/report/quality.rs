@@ -66,7 +66,8 @@ impl Quality {
             };
         let metric = comparison.metric;
         (comparison.metrics, comparison.generations) = (vec![metric, Metric::Fog, Metric::Flesch], 1);
-        (analysis.comparison, analysis.method.skips_hosts) = (Some(Arc::new(comparison.clone())), true);
+        (analysis.comparison, analysis.method.takes_hosts_for_pages) =
+            (Some(Arc::new(comparison.clone())), true);
         let (relations, ..) = engine::relations(&analysis, job)?;
 
         let mut quality = Quality {

@@ -201,11 +201,21 @@ impl Segmenter {
 
     /// The name in `--sites` that the user means, in whatever letter case.
     pub(crate) fn site_name(&self, written: &str) -> Option<&str> {
-        let (names, lower) = (&self.sites.names, written.to_lowercase());
-        names
-            .get(written)
-            .or_else(|| names.iter().find(|name| name.to_lowercase() == lower))
-            .map(String::as_str)
+        self.sites.name(written).map(|name| name.text.as_str())
+    }
+
+    /// The site that the user means by a name that they chose in `--sites`, or by that name and a path step.
+    pub(crate) fn chosen_site(&self, written: &str) -> Option<String> {
+        let chosen = |written| self.sites.name(written).filter(|name| name.is_chosen);
+        chosen(written).map(|name| name.text.clone()).or_else(|| {
+            let (stem, step) = written.rsplit_once('/')?;
+            Some(format!("{}/{step}", chosen(stem).filter(|_| !stem.contains('.'))?.text))
+        })
+    }
+
+    /// How many prefixes `--sites` lists.
+    pub(crate) fn listed_sites(&self) -> usize {
+        self.sites.lines
     }
 
     /// The site that a tenant of shared hosting is merged into, if `address` is one.

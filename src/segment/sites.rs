@@ -1,6 +1,6 @@
 //! `--sites`: sites decided by human judgment.
 
-use std::collections::BTreeSet;
+use foldhash::HashMap;
 
 use super::prefix::PrefixMap;
 use super::{Segmenter, Segments};
@@ -18,10 +18,20 @@ struct Rule {
     stem: Option<String>,
 }
 
+/// What a site is called.
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    pub text: String,
+    /// Whether the user chose it. A line without a name calls its site after its prefix.
+    pub is_chosen: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sites {
     rules: PrefixMap<Rule>,
-    pub names: BTreeSet<String>,
+    /// Each name in lower case, and its spellings.
+    names: HashMap<String, Vec<Name>>,
+    pub lines: usize,
     pub has_paths: bool,
     pub warnings: Vec<String>,
 }
@@ -54,9 +64,15 @@ impl Sites {
         let stem = written.strip_suffix("/*");
         let prefix = segmenter.prefix(stem.unwrap_or(written));
         let prefix = prefix.map_err(|why| format!("{written:?} is rejected: {why}"))?;
+        let is_chosen = !name.is_empty();
         let name = if name.is_empty() { format!("{}{}", prefix.host, prefix.rest) } else { name.to_owned() };
         self.has_paths |= stem.is_some() || !prefix.rest.is_empty();
-        self.names.insert(name.clone());
+        let spellings = self.names.entry(name.to_lowercase()).or_default();
+        match spellings.iter_mut().find(|known| known.text == name) {
+            Some(known) => known.is_chosen |= is_chosen,
+            None => spellings.push(Name { text: name.clone(), is_chosen }),
+        }
+        self.lines += 1;
         let rest_length = prefix.rest.len();
         let rule = self.rules.entry(prefix);
         rule.rest_length = rest_length;
@@ -67,6 +83,13 @@ impl Sites {
                 Ok(())
             }
         }
+    }
+
+    /// The name that the user means, in whatever letter case.
+    pub fn name(&self, written: &str) -> Option<&Name> {
+        let spellings = self.names.get(&written.to_lowercase())?;
+        let exact = spellings.iter().find(|name| name.text == written);
+        exact.or_else(|| spellings.iter().min_by_key(|name| &name.text))
     }
 
     pub fn is_empty(&self) -> bool {

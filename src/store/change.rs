@@ -10,6 +10,7 @@ use super::{Store, counts, stage};
 use crate::error::refuse;
 use crate::input::{FileKind, FileReport, Source};
 use crate::sources::Sources;
+use crate::summary::amount;
 use crate::workspace::Workspace;
 use crate::{Error, Input, InputOptions, Pipeline, Resources, Result, Summary};
 
@@ -33,6 +34,8 @@ pub struct Update {
     pub already_stored: Vec<String>,
     /// What else the user should know, such as a crawl that has left the window.
     pub notes: Vec<String>,
+    /// Each analysis, and how many rows [`Store::show`] lists as its changes.
+    pub changed_rows: Vec<(String, u64)>,
     /// What was found in the new inputs, if there were any.
     pub summary: Option<Summary>,
 }
@@ -42,6 +45,9 @@ impl fmt::Display for Update {
         self.summary.iter().try_for_each(|summary| summary.fmt(out))?;
         self.already_stored.iter().try_for_each(|name| writeln!(out, "Already in this crawl: {name}"))?;
         self.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
+        for (analysis, rows) in &self.changed_rows {
+            writeln!(out, "{analysis}: {} changed.", amount(*rows, "row"))?;
+        }
         match self.commit {
             Some(commit) => writeln!(out, "Made commit {commit}."),
             None => writeln!(out, "Nothing changed."),
@@ -192,10 +198,11 @@ let kinds = || {
             }
         }
         next.counts = updated.map_or_else(|| save(counts::recount(folder, &next, workspace)?, true), Ok)?;
+        let changed_rows = counts::changed_rows(folder, &analyses, &next.counts, workspace)?;
         workspace.progress.check()?;
         folder.commit(&next)?;
         self.manifest = next;
-        Ok(Update { commit: Some(self.manifest.commit), notes, ..Update::default() })
+        Ok(Update { commit: Some(self.manifest.commit), notes, changed_rows, ..Update::default() })
     }
 }
 

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::folder::{CAPTURES, COUNTS, Folder};
-use super::manifest::{Manifest, StoredFile, StoredRun, Tracked};
+use super::manifest::{Counts, Manifest, StoredFile, StoredRun, Tracked};
 use crate::engine::{self, Intake, Relation, Relations, Sums, kinds_needed};
 use crate::input::{self, Origin, Source};
 use crate::runs::{Run, SharedFile};
@@ -97,4 +97,21 @@ fn change(
     let each = analyses.iter().zip(dealt).zip(relations);
     let changes = each.map(|((analysis, dealt), old)| engine::update(analysis, dealt, &old, workspace));
     Ok(State { history, analyses: changes.collect::<Result<_>>()? })
+}
+
+/// Each analysis, and the number of rows whose count the commit of these counts changed.
+pub(super) fn changed_rows(
+    folder: &Folder,
+    analyses: &[Analysis],
+    counts: &Counts,
+    workspace: &Workspace,
+) -> Result<Vec<(String, u64)>> {
+    let rows = |(analysis, tracked): (&Analysis, &Tracked)| {
+        let result = Relation::of_result(analysis);
+        let state = folder.relations(tracked, |relation| relation == result)?;
+        let rows =
+            engine::changed_rows(analysis, [&state[result], &folder.runs(&tracked.changes)?], workspace)?;
+        Ok((analysis.name.clone(), rows))
+    };
+    analyses.iter().zip(&counts.analyses).map(rows).collect()
 }

@@ -18,7 +18,7 @@ use crate::{Error, InputOptions, Recrawl, Result, SUFFIX_LIST};
 const FORMAT: u32 = 1;
 
 /// Raise this with any change in how captures become keys and counts. Stores are then recounted.
-const COUNTING_RULES: u32 = 1;
+const COUNTING_RULES: u32 = 2;
 
 /// The first line, before the format's number.
 pub(super) const TITLE: &str = "linkfold store, format ";

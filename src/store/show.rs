@@ -36,6 +36,7 @@ impl Store {
             top: given.top.or(analysis.rows.top),
             min_count: given.min_count.or(analysis.rows.min_count),
             total: given.total || analysis.rows.total,
+            for_matrix: given.for_matrix,
         };
         match &mut analysis.method.shape {
             _ if options.changes && (given.total || !options.measure.is_empty()) => {

@@ -36,6 +36,8 @@ pub(crate) struct Section {
     rows: Option<u64>,
     notes: Vec<String>,
     warnings: Vec<String>,
+    /// The warning on filters that match nothing, which is shown even when the rest is not.
+    unmatched: Option<String>,
 }
 
 /// What the engine learnt of one analysis, besides its rows.
@@ -114,6 +116,7 @@ impl Summary {
         let mut options = analysis.options.clone();
         options["question"]["count"] = json!(analysis.method.counting());
         options["rows"] = json!(analysis.rows);
+        let unmatched = warnings::of_unmatched(&analysis.rules, &outcome.selected);
         let (name, method, tally) = (analysis.name.clone(), analysis.describe(), outcome.selected.tally);
         self.sections.push_mut(Section {
             name,
@@ -124,6 +127,7 @@ impl Summary {
             rows: None,
             notes: Vec::new(),
             warnings,
+            unmatched,
         })
     }
 
@@ -197,6 +201,7 @@ impl Summary {
             rows: None,
             notes: Vec::new(),
             warnings,
+            unmatched: warnings::of_unmatched(rules, selected),
         });
     }
 

@@ -23,8 +23,10 @@ impl Summary {
                 "name": section.name,
                 "method": section.method,
                 "options": section.options,
-                "links": section.tally.get(Counter::Links),
-                "kept": section.tally.get(Counter::Kept),
+                "links": section.tally.links_read(),
+                "kept": section.tally.links_kept(),
+                "link_rows": section.tally.has_weights().then(|| section.tally.get(Counter::Links)),
+                "kept_rows": section.tally.has_weights().then(|| section.tally.get(Counter::Kept)),
                 "left_out": section.tally.left_out_by_key(),
                 "result_rows": section.rows,
                 "notes": section.notes,
@@ -45,14 +47,17 @@ impl Summary {
         format!("{summary:#}\n")
     }
 
-    /// Lines on the input that was damaged or could not be read, worth showing even when the rest is not.
+    /// Lines on the input that was damaged or could not be read, and on filters that match nothing. They are worth
+    /// showing even when the rest is not.
     pub fn losses(&self) -> String {
         let all =
             self.read.left_out().chain(self.sections.iter().flat_map(|section| section.tally.left_out()));
         let lost = all.filter(|(counter, _)| counter.is_loss());
         let lines =
             lost.map(|(counter, amount)| format!("left out: {} {}\n", grouped(amount), counter.words()));
-        lines.chain([self.damage_report()]).collect()
+        let unmatched = self.sections.iter().flat_map(|section| &section.unmatched);
+        let unmatched = unmatched.map(|warning| format!("warning: {warning}\n"));
+        lines.chain(unmatched).chain([self.damage_report()]).collect()
     }
 
     fn damage_report(&self) -> String {
@@ -80,6 +85,14 @@ impl fmt::Display for Summary {
             writeln!(out, "{label}: {}", section.method)?;
             let kept = section.tally.get(Counter::Kept);
             match section.reads_links {
+                true if section.tally.has_weights() => write!(
+                    out,
+                    "Kept {} of {}, in {} of {} of the input",
+                    grouped(section.tally.links_kept()),
+                    amount(section.tally.links_read(), "link"),
+                    grouped(kept),
+                    amount(section.tally.get(Counter::Links), "row")
+                )?,
                 true => write!(
                     out,
                     "Kept {} of {}",
@@ -102,9 +115,11 @@ impl fmt::Display for Summary {
 
 fn write_notes(out: &mut fmt::Formatter<'_>, tally: &Tally, warnings: &[String]) -> fmt::Result {
     for (index, (counter, amount)) in tally.left_out().enumerate() {
+        // A row of a weighted list is tallied once, however many links it stands for.
+        let unit = if tally.has_weights() && counter.words().starts_with("links") { "rows of " } else { "" };
         writeln!(
             out,
-            "  {:9} {:>11}  {}",
+            "  {:9} {:>11}  {unit}{}",
             if index == 0 { "left out:" } else { "" },
             grouped(amount),
             counter.words()

@@ -4,7 +4,7 @@ use super::Outcome;
 use crate::analysis::{Rules, Selected, Shape};
 use crate::input::{FileKind, FileReport};
 use crate::tally::{Counter, Tally};
-use crate::{Analysis, Level, Table};
+use crate::{Analysis, Internal, Level, Table};
 
 /// How many rows are looked at for pairs that rest on one connector.
 const TOP_PAIRS: usize = 20;
@@ -48,6 +48,42 @@ pub(super) fn of_files(files: &[FileReport], wants_links: bool) -> Vec<String> {
     warnings.into_iter().chain(own).flatten().collect()
 }
 
+pub(super) fn of_unmatched(rules: &Rules, selected: &Selected) -> Option<String> {
+    let among = selected.tally.left_out().next().map_or("", |_| " in what the other options keep");
+    some_of(selected.unmatched(rules)).map(|entries| format!("nothing matches {entries}{among}"))
+}
+
+/// Counting by source site hides how many of a site's own pages link to a target.
+fn of_single_source(analysis: &Analysis, table: &Table, outcome: &Outcome) -> Option<String> {
+    let Analysis { method, rules, .. } = analysis;
+    let by_site = method.counted[0].is_some_and(|level| level <= Level::Site);
+    let are_all_one = || {
+        let first = table.rows().ok().and_then(|mut rows| rows.next()?.ok());
+        first.is_some_and(|row| row.count == 1) && outcome.selected.tally.get(Counter::Kept) > table.all_rows
+    };
+    let is_hidden = match rules.internal {
+        Internal::Only => table.all_rows > 0,
+        Internal::Keep => {
+            method.reported[0].is_none() && method.reported[1] > Some(Level::Site) && are_all_one()
+        }
+        Internal::Drop => false,
+    };
+    (method.shape == Shape::Links && by_site && is_hidden).then(|| {
+        let better = if method.is_for_hosts {
+            "all"
+        } else if method.counted[1] == Some(Level::Url) {
+            "page-url"
+        } else {
+            "page-page"
+        };
+        format!(
+            "{} counting takes a site's own links to a target as one, however many pages make them; \
+             --count {better} counts those",
+            method.counting()
+        )
+    })
+}
+
 pub(super) fn of_selection(
     rules: &Rules,
     selected: &Selected,
@@ -55,10 +91,7 @@ pub(super) fn of_selection(
     reads_links: bool,
 ) -> Vec<String> {
     let mut warnings: Vec<String> = rules.warnings().cloned().collect();
-    let among = selected.tally.left_out().next().map_or("", |_| " in what the other options keep");
-    warnings.extend(
-        some_of(selected.unmatched(rules)).map(|entries| format!("nothing matches {entries}{among}")),
-    );
+    warnings.extend(of_unmatched(rules, selected));
     if read.get(Counter::Revisits) > 0 && (rules.period.is_some() || rules.dates.is_some()) {
         warnings.push(
             "revisit records add no links, so unchanged pages are missing from their period".to_owned(),
@@ -106,6 +139,7 @@ pub(super) fn of_result(analysis: &Analysis, table: &Table, outcome: &Outcome) -
         };
         warnings.push(format!("the result is empty: {reason}"));
     }
+    warnings.extend(of_single_source(analysis, table, outcome));
     let Some(colinks) = colinks else { return warnings };
     let top: Vec<_> = table.rows().into_iter().flatten().flatten().take(TOP_PAIRS).collect();
     let single = top.iter().filter(|row| row.cells[table.columns.keys + 1] == "1").count();

@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::Plan;
-use super::findings::{Finder, Finding};
+use super::findings::{Finder, Finding, Findings};
+use super::hosts::{HostChecks, ONE_SOURCE, TELLING_COUNT};
 use crate::analysis::{Ends, Method};
 use crate::input::FileKind;
 use crate::job::Job;
@@ -48,25 +49,39 @@ pub fn audit(analysis: &Analysis, input: &Input, resources: &Resources) -> Resul
     let mut plan = Plan::default();
     let auditor = Auditor::new(analysis, &mut plan);
     let counted = Job::new(input, resources)?.count(&plan.analyses, &mut Default::default())?;
-    let (rows, findings) = auditor.finish(&counted)?;
+    let Audited { rows, findings, warnings, notes } = auditor.finish(&counted)?;
     let mut summary = counted.summary;
     summary.truncate(1);
-    findings.iter().take(LISTED_FINDINGS).for_each(|finding| summary.warn_of_result(finding.to_string()));
-    summary.note(match findings.len() as u64 {
-        _ if summary.holds(&[FileKind::HostTable]) => {
-            "A host-level list has no pages, so what needs them is empty.".to_owned()
-        }
-        0 => "Found no sitewide links and no interlinked databases.".to_owned(),
-        found => format!(
-            "Found {}: --pairs FILE lists them for --exclude-pairs.",
-            amount(found, "replicated pair")
-        ),
-    });
+    let listed = findings.iter().map(Finding::to_string).take(LISTED_FINDINGS);
+    listed
+        .chain(warnings.into_iter().take(2 * LISTED_FINDINGS))
+        .for_each(|warning| summary.warn_of_result(warning));
+    notes.into_iter().for_each(|note| summary.note(note));
+    if !summary.holds(&[FileKind::HostTable]) {
+        summary.note(match findings.len() as u64 {
+            0 => "Found no sitewide links and no interlinked databases.".to_owned(),
+            found => format!(
+                "Found {}: --pairs FILE lists them for --exclude-pairs.",
+                amount(found, "replicated pair")
+            ),
+        });
+    }
+    let temp = &resources.temp_folder();
     Ok(Audit {
-        table: Table::of(AuditedRow::columns(&analysis.method.sides()), AuditedRow::cells(&rows))?,
-        pairs: Finding::table(&findings)?,
+        table: Table::of(AuditedRow::columns(&analysis.method.sides()), AuditedRow::cells(&rows), temp)?,
+        pairs: Finding::table(&findings, temp)?,
         summary,
     })
+}
+
+/// What an [`Auditor`] makes of its tables.
+pub(crate) struct Audited {
+    pub rows: Vec<AuditedRow>,
+    pub findings: Vec<Finding>,
+    /// On rows that are marked for another reason than a finding.
+    pub warnings: Vec<String>,
+    /// On what the input does not let an audit check.
+    pub notes: Vec<String>,
 }
 
 pub(crate) struct AuditedRow {
@@ -85,9 +100,12 @@ pub(crate) struct Auditor {
     contributors: usize,
     /// Whether a row is one pair of sites, whose contributors are then its target pages.
     is_pair: bool,
+    /// Whether a row can have links from more than one site.
+    has_many_sources: bool,
     /// Whether the contributors are those of the count itself, and not of a finer one.
     has_shares: bool,
     finder: Finder,
+    host_checks: HostChecks,
 }
 
 impl Auditor {
@@ -103,12 +121,25 @@ impl Auditor {
         let is_pair = reported.iter().all(|&level| level >= SITE);
         let detail = [SITE, if is_pair { PAGE } else { SITE }];
         let has_shares = counted == [None; 2] || (counted[0] >= detail[0] && counted[1] >= detail[1]);
-        let contributors =
-            plan.add(analysis.with_method(Method { detail, skips_hosts: true, ..analysis.method.clone() }));
-        Auditor { top, countings, contributors, is_pair, has_shares, finder: Finder::new(analysis, plan) }
+        let contributors = plan.add(analysis.with_method(Method {
+            detail,
+            takes_hosts_for_pages: true,
+            ..analysis.method.clone()
+        }));
+        let (finder, host_checks) = (Finder::new(analysis, plan), HostChecks::new(analysis, plan));
+        Auditor {
+            top,
+            countings,
+            contributors,
+            is_pair,
+            has_many_sources: reported[0] < SITE,
+            has_shares,
+            finder,
+            host_checks,
+        }
     }
 
-    pub fn finish(&self, counted: &Counted) -> Result<(Vec<AuditedRow>, Vec<Finding>)> {
+    pub fn finish(&self, counted: &Counted) -> Result<Audited> {
         let (tables, has_pages) = (&counted.tables, !counted.summary.holds(&[FileKind::HostTable]));
         let (mut rows, mut indexes) = (Vec::new(), HashMap::default());
         for row in tables[self.top].rows()? {
@@ -120,8 +151,8 @@ impl Auditor {
         let width = tables[self.top].columns.keys;
         let find =
             |line: &[u8]| indexes.get(&line[..memchr::memchr_iter(b'\t', line).nth(width - 1)?]).copied();
-        for (at, (table, (.., levels))) in self.countings.iter().zip(COUNTINGS).enumerate() {
-            let Some(table) = table.filter(|_| has_pages || !levels.contains(&PAGE)) else { continue };
+        for (at, table) in self.countings.iter().enumerate() {
+            let Some(table) = *table else { continue };
             let (mut seen, mut last) = (0, [0; 2]);
             tables[table].for_each(|count, line| {
                 seen += 1;
@@ -130,11 +161,26 @@ impl Auditor {
                 Ok(())
             })?;
         }
-        let findings = if has_pages { self.finder.find(tables)? } else { Vec::new() };
-        if self.has_shares && (has_pages || !self.is_pair) {
+        let Findings { pairs: findings, unknown_sources } =
+            if has_pages { self.finder.find(tables)? } else { Findings::default() };
+        if self.has_shares {
             self.add_contributors(&tables[self.contributors], &findings, &mut rows, find)?;
         }
-        Ok((rows, findings))
+        let warnings = self.host_checks.mark(tables, &mut rows, find)?;
+        let mut notes = Vec::new();
+        if !has_pages {
+            notes.push(
+                "A host-level list has no pages, so hosts stand in for them, and sitewide links cannot be told."
+                    .to_owned(),
+            );
+        } else if unknown_sources > 0 {
+            notes.push(format!(
+                "Of {} with a repeated link, the input holds only the pages that link, so none is called sitewide. \
+                 --count site-page takes each repeated link once.",
+                amount(unknown_sources, "site")
+            ));
+        }
+        Ok(Audited { rows, findings, warnings, notes })
     }
 
     fn add_contributors(
@@ -163,8 +209,10 @@ impl Auditor {
             let own = (self.is_pair && !reasons.contains_key(&ends)).then(|| [source, row.keys[1].as_str()]);
             let of_pair = own.and_then(|own| reasons.get(&own)).filter(|&&reason| reason != "sitewide link");
             let telling = reasons.get(&ends).filter(|_| count > 1 && share >= TELLING_SHARE);
-            if row.warning.is_empty() && row.count > 1 {
-                row.warning = telling.or(of_pair).copied().unwrap_or_default();
+            if let Some(reason) = telling.or(of_pair).filter(|_| row.count > 1) {
+                row.mark(reason);
+            } else if share > 0.5 && row.count >= TELLING_COUNT && self.has_many_sources {
+                row.mark(ONE_SOURCE);
             }
             Ok(())
         })
@@ -172,6 +220,13 @@ impl Auditor {
 }
 
 impl AuditedRow {
+    /// Gives the row this warning, unless it has one.
+    pub(super) fn mark(&mut self, warning: &'static str) {
+        if self.warning.is_empty() {
+            self.warning = warning;
+        }
+    }
+
     pub fn columns(sides: &[&'static str]) -> Columns {
         let columns = Columns::new(false, sides).with(Kind::Whole, &["count"]);
         let columns =

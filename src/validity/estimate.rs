@@ -53,7 +53,8 @@ pub fn estimate(
                     &mut Job::new(&Input { paths: vec![path.clone()], ..input.clone() }, resources)?,
                 )
             };
-            colinks([list(a, one)?, list(b, other)?], [a, b].map(|path| path.display().to_string()))
+            let names = [a, b].map(|path| path.display().to_string());
+            colinks([list(a, one)?, list(b, other)?], names, &resources.temp_folder())
         }
         _ => refuse!("--reported takes one total without commas, or two for two inputs and no --per"),
     }
@@ -121,7 +122,7 @@ fn extrapolate(analysis: &Analysis, total: u64, input: &Input, resources: &Resou
     })
 }
 
-fn colinks([one, other]: [List; 2], [a, b]: [String; 2]) -> Result<Counted> {
+fn colinks([one, other]: [List; 2], [a, b]: [String; 2], temp: &std::path::Path) -> Result<Counted> {
     let connectors = |list: &List| -> Result<HashSet<String>> {
         list.counted.tables[0].rows()?.map(|row| Ok(row?.cells.swap_remove(0))).collect()
     };
@@ -140,7 +141,7 @@ fn colinks([one, other]: [List; 2], [a, b]: [String; 2]) -> Result<Counted> {
     );
     let columns = Columns::new(false, &["a", "b"]).with(Kind::Whole, &["count", "estimate"]);
     Ok(Counted {
-        tables: vec![Table::of(columns, [vec![a, b, shared.to_string(), format!("{estimate:.0}")]])?],
+        tables: vec![Table::of(columns, [vec![a, b, shared.to_string(), format!("{estimate:.0}")]], temp)?],
         summary,
     })
 }

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Plan;
+use crate::analysis::{Captures, Method};
 use crate::output::{Columns, Kind};
 use crate::summary::grouped;
 use crate::{Analysis, Level, Result, Table};
@@ -14,6 +15,10 @@ const SITEWIDE_PAGES: u64 = 10;
 /// Databases link from and to at least this many pages. They also do so from half of the source's pages, or make a
 /// quarter of the target's inlinks, which two large sites that merely cite each other do not.
 const DATABASE_PAGES: u64 = 20;
+
+/// A backlink export holds only the pages that link to one site or to a few rivals. A table in which a site links to
+/// itself, or to this many sites, is taken to hold a crawl of it.
+const TARGETS_OF_A_CRAWLED_SITE: usize = 4;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
@@ -32,25 +37,56 @@ pub(super) struct Finder {
     pairs: [usize; 2],
     pages: usize,
     inlinks: usize,
+    /// The pairs of sites in link tables, before any filter.
+    listed_pairs: usize,
+}
+
+/// What a [`Finder`] found.
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// The largest first.
+    pub pairs: Vec<Finding>,
+    /// How many sites repeat a link, while their number of pages is unknown.
+    pub unknown_sources: u64,
 }
 
 impl Finder {
     pub fn new(base: &Analysis, plan: &mut Plan) -> Finder {
         let [site, page] = [Level::Site, Level::Page].map(Some);
-        let mut repeated = base.with_method(crate::analysis::Method::links([site, page], [page, page]));
-        (repeated.method.detail, repeated.method.skips_hosts) = ([None, site], true);
+        let mut repeated = base.with_method(Method::links([site, page], [page, page]));
+        (repeated.method.detail, repeated.method.takes_hosts_for_pages) = ([None, site], true);
         repeated.rows.min_count = Some(SITEWIDE_PAGES);
+        let listed =
+            base.with_method(Method { captures: Captures::OfTables, ..Method::links([site; 2], [site; 2]) });
         Finder {
             repeated: plan.add(repeated),
             pairs: [[page, site], [site, page]]
                 .map(|counted| plan.links(base, [site, site], counted, DATABASE_PAGES)),
             pages: plan.pages(base, Level::Site),
             inlinks: plan.links(base, [None, site], [page, page], 0),
+            listed_pairs: plan.add(Analysis { rules: base.rules.without_filters(), ..listed }),
         }
     }
 
-    /// The largest first.
-    pub fn find(&self, tables: &[Table]) -> Result<Vec<Finding>> {
+    /// Those of the sites of which the input holds only the pages that link to some target.
+    fn partly_known<'a>(
+        &self,
+        tables: &[Table],
+        sites: &'a HashMap<String, u64>,
+    ) -> Result<HashSet<&'a str>> {
+        let mut targets: HashMap<&str, usize> = HashMap::default();
+        for row in tables[self.listed_pairs].rows()? {
+            let cells = row?.cells;
+            if let Some((site, _)) = sites.get_key_value(&cells[0]) {
+                *targets.entry(site).or_default() +=
+                    if cells[0] == cells[1] { TARGETS_OF_A_CRAWLED_SITE } else { 1 };
+            }
+        }
+        targets.retain(|_, targets| *targets < TARGETS_OF_A_CRAWLED_SITE);
+        Ok(targets.into_keys().collect())
+    }
+
+    pub fn find(&self, tables: &[Table]) -> Result<Findings> {
         let large = |table: usize| -> Result<HashMap<String, u64>> {
             let rows =
                 tables[table].rows()?.take_while(|row| !matches!(row, Ok(row) if row.count < SITEWIDE_PAGES));
@@ -59,10 +95,13 @@ impl Finder {
         let (pages, inlinks, target_pages) =
             (large(self.pages)?, large(self.inlinks)?, large(self.pairs[1])?);
         let of = |table: &HashMap<String, u64>, key: &str| table.get(key).copied().unwrap_or(0);
+        let (partly_known, mut unknown_sources) = (self.partly_known(tables, &pages)?, HashSet::default());
+        let is_half_of = |site: &str, some: u64| 2 * some >= of(&pages, site) && !partly_known.contains(site);
         let mut findings = Vec::new();
         for row in tables[self.repeated].rows()? {
             let (cells, source_pages) = row.map(|row| (row.cells, row.count))?;
-            if 2 * source_pages >= of(&pages, &cells[0]) {
+            unknown_sources.extend(partly_known.get(cells[0].as_str()).copied());
+            if is_half_of(&cells[0], source_pages) {
                 let (sites, page) = ([cells[0].clone(), cells[2].clone()], Some(cells[1].clone()));
                 findings.push(Finding { sites, page, source_pages, target_pages: 1 });
             }
@@ -70,7 +109,7 @@ impl Finder {
         for row in tables[self.pairs[0]].rows()? {
             let (cells, source_pages) = row.map(|row| (row.cells, row.count))?;
             let target_pages = of(&target_pages, &cells[..2].join("\t"));
-            let dominates = 2 * source_pages >= of(&pages, &cells[0])
+            let dominates = is_half_of(&cells[0], source_pages)
                 || 4 * source_pages.max(target_pages) >= of(&inlinks, &cells[1]);
             if target_pages >= DATABASE_PAGES && dominates {
                 findings.push(Finding {
@@ -82,7 +121,7 @@ impl Finder {
             }
         }
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.source_pages));
-        Ok(findings)
+        Ok(Findings { pairs: findings, unknown_sources: unknown_sources.len() as u64 })
     }
 }
 
@@ -92,7 +131,7 @@ impl Finding {
     }
 
     /// In the form that `--exclude-pairs` takes.
-    pub fn table(findings: &[Finding]) -> Result<Table> {
+    pub fn table(findings: &[Finding], temp: &std::path::Path) -> Result<Table> {
         let columns = Columns::new(false, &["source", "target"]).with(Kind::Text, &["reason"]);
         let cells = |finding: &Finding| {
             let [source, target] = finding.sites.clone();
@@ -107,7 +146,11 @@ impl Finding {
             ]
             .concat()
         };
-        Table::of(columns.with(Kind::Whole, &["source_pages", "target_pages"]), findings.iter().map(cells))
+        Table::of(
+            columns.with(Kind::Whole, &["source_pages", "target_pages"]),
+            findings.iter().map(cells),
+            temp,
+        )
     }
 }
 

@@ -4,6 +4,7 @@ mod audit;
 mod estimate;
 mod explain;
 mod findings;
+mod hosts;
 mod outliers;
 mod plan;
 mod reassign;
@@ -11,7 +12,7 @@ mod remaining;
 mod sample;
 
 pub use audit::{Audit, audit};
-pub(crate) use audit::{AuditedRow, Auditor, COUNTINGS};
+pub(crate) use audit::{Audited, AuditedRow, Auditor, COUNTINGS};
 pub use estimate::{EstimateOptions, estimate};
 pub use explain::explain;
 pub(crate) use findings::Finding;

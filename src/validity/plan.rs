@@ -22,7 +22,7 @@ impl Plan {
         })
     }
 
-    /// A count of the same links as `base`, which passes over host-level input if it needs pages.
+    /// A count of the same links as `base`, in which hosts stand in for pages if a list has none.
     pub fn links(
         &mut self,
         base: &Analysis,
@@ -32,7 +32,7 @@ impl Plan {
     ) -> usize {
         let rows = RowOptions { min_count: Some(least).filter(|&least| least > 1), ..RowOptions::default() };
         self.add(
-            base.with_method(Method { skips_hosts: true, ..Method::links(reported, counted) })
+            base.with_method(Method { takes_hosts_for_pages: true, ..Method::links(reported, counted) })
                 .with_rows(rows),
         )
     }
@@ -40,8 +40,11 @@ impl Plan {
     /// The pages seen of each segment, whatever their links.
     pub fn pages(&mut self, base: &Analysis, level: Level) -> usize {
         let method = Method::links([Some(level), None], [Some(level.max(Level::Page)), None]);
-        let pages =
-            base.with_method(Method { shape: Shape::Urls(Side::Source), skips_hosts: true, ..method });
+        let pages = base.with_method(Method {
+            shape: Shape::Urls(Side::Source),
+            takes_hosts_for_pages: true,
+            ..method
+        });
         self.add(Analysis { rules: base.rules.without_filters(), ..pages })
     }
 }

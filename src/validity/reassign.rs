@@ -1,7 +1,7 @@
 //! `--reassign`: shares each sampled row's count out among the labels that its sample was given.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::analysis::{Method, Rules, segment_at};
 use crate::option_files::{OptionFiles, rows};
@@ -15,7 +15,6 @@ const Z: f64 = 1.959_963_984_540_054;
 
 #[derive(Debug)]
 pub(crate) struct Reassignment {
-    file: PathBuf,
     /// For the keys of each sampled row, how often each label was given. A label replaces the last key.
     samples: BTreeMap<Vec<String>, BTreeMap<String, u64>>,
     unlabelled: u64,
@@ -65,7 +64,7 @@ impl Reassignment {
             Ok((find(header, name).ok_or_else(|| faulty(format!("it has no column `{name}`")))?, level))
         };
         let keys: Vec<(usize, Option<Level>)> = keys.iter().map(column).collect::<Result<_>>()?;
-        let mut all = Reassignment { file: file.to_owned(), samples: BTreeMap::new(), unlabelled: 0 };
+        let mut all = Reassignment { samples: BTreeMap::new(), unlabelled: 0 };
         for (line, cells) in rows[start + 1..].iter().filter(|(_, cells)| cells != header) {
             let cell = |at: usize| cells.get(at).map_or("", String::as_str);
             let key = |&(at, level): &(usize, Option<Level>)| match level {
@@ -89,7 +88,8 @@ impl Reassignment {
     }
 
     pub fn clause(&self) -> String {
-        format!("sampled rows were shared out by the labels in {}, with 95% intervals", self.file.display())
+        let labelled = amount(self.samples.values().flat_map(BTreeMap::values).sum(), "labelled link");
+        format!("sampled rows were shared out by {labelled}, with 95% intervals")
     }
 
     pub fn apply(

@@ -2,6 +2,7 @@
 
 mod archives;
 mod browser_rules;
+mod cases;
 mod checks;
 mod cluster;
 mod colinks;
@@ -15,6 +16,7 @@ mod links_on_pages;
 mod lists;
 mod memory;
 mod method;
+mod misleading;
 mod output;
 mod pipelines;
 mod quality;

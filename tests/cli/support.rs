@@ -4,10 +4,16 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
 
 pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
 
-pub struct Folder(tempfile::TempDir);
+/// No test takes nearly this long, even on a busy machine.
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+/// The folder of one test. While it exists, the test is held to [`TIME_LIMIT`], whatever it waits for.
+pub struct Folder(tempfile::TempDir, #[expect(dead_code, reason = "dropping it ends the watch")] Sender<()>);
 
 #[derive(Debug)]
 pub struct Ran {
@@ -18,7 +24,16 @@ pub struct Ran {
 
 impl Folder {
     pub fn new() -> Folder {
-        Folder(tempfile::tempdir().unwrap())
+        let (alive, ended) = mpsc::channel();
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        std::thread::spawn(move || {
+            if ended.recv_timeout(TIME_LIMIT) == Err(RecvTimeoutError::Timeout) {
+                // This goes past the capture of the test's output, which would never be shown.
+                let _ = writeln!(std::io::stderr(), "{test} has not ended within {TIME_LIMIT:?}");
+                std::process::exit(101);
+            }
+        });
+        Folder(tempfile::tempdir().unwrap(), alive)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

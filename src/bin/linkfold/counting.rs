@@ -12,7 +12,9 @@ use crate::destination::{Destination, file_error};
 use crate::terminal::{self, Report};
 
 pub fn count<Q: Args>(arguments: Count<Q>, question: fn(Q) -> Question) -> Result<Status> {
-    let Count { question: options, rows, output, selection, reading, cluster } = arguments;
+    let Count { question: options, mut rows, output, selection, reading, cluster } = arguments;
+    rows.for_matrix = output.format == Some(Format::Matrix)
+        || output.output.as_deref().and_then(Format::of_path) == Some(Format::Matrix);
     let analyses = [Analysis::new(&question(options), &selection)?.with_rows(rows)];
     let cluster = Cluster::find(&cluster, &reading.input)?;
     if let Some(helper) = cluster.as_ref().filter(|cluster| !cluster.is_first()) {

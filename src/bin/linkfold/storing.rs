@@ -50,9 +50,10 @@ pub fn track(arguments: Track) -> Result<Status> {
 }
 
 pub fn show(arguments: Show) -> Result<Status> {
-    let Show { store, analysis, options, output, resources, reporting } = arguments;
+    let Show { store, analysis, mut options, output, resources, reporting } = arguments;
     let inputs = [store];
     let (destination, format) = output.open(&inputs)?;
+    options.rows.for_matrix = format == Format::Matrix;
     let (report, store) = (Report::open(&reporting, &inputs)?, Store::open(&inputs[0])?);
     let shown = report.while_running(&resources, || store.show(&analysis, &options, &resources))?;
     drop(store);

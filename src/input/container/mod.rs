@@ -4,7 +4,7 @@ mod parquet;
 mod workbook;
 mod zip;
 
-pub(super) use parquet::parquet_as_text;
+pub(crate) use parquet::parquet_as_text;
 pub(crate) use workbook::read_sheet;
 pub(super) use workbook::sheet_as_text;
 pub(super) use zip::{Entries, ZIP_MAGIC, Zip};

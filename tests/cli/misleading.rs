@@ -1,0 +1,175 @@
+//! Results that are true and could still mislead, and what is said or done about each.
+
+use crate::support::{Folder, linking, random_links, run, table};
+
+#[test]
+fn an_update_reports_the_rows_that_really_differ() {
+    let pipeline = "[analysis.inlinks]\nkind = 'links'\nto = 'site'\n[analysis.pairs]\nkind = 'colinks'";
+    let (folder, common) = (Folder::new().with("p.toml", pipeline), random_links(1, 600));
+    folder.run("init s --pipeline p.toml --window 1").exits(0);
+    let results = || ["inlinks", "pairs"].map(|name| folder.run(&format!("show s {name}")).rows());
+    for (crawl, own) in
+        ["x.fi y.fi z.fi", "x.fi y.fi z.fi\nw.fi y.fi v.fi", "w.fi y.fi v.fi"].iter().enumerate()
+    {
+        folder.write("in", common.clone() + &table(own));
+        let (before, added) = (results(), folder.run(&format!("add s in --crawl {crawl}")));
+        for ((name, keys), (before, after)) in
+            [("inlinks", 1), ("pairs", 2)].into_iter().zip(before.iter().zip(results()))
+        {
+            let gone = before.iter().filter(|row| !after.contains(row));
+            let differing = gone.chain(after.iter().filter(|row| !before.contains(row)));
+            let differing: std::collections::BTreeSet<Vec<&str>> =
+                differing.map(|row| row.split(' ').take(keys).collect()).collect();
+            let listed = folder.run(&format!("show s {name} --changes")).rows().len();
+            assert_eq!(listed, differing.len());
+            assert!(crawl == 0 || (1..=2).contains(&listed));
+            assert!(
+                added.exits(0).err.replace(',', "").contains(&format!("{name}: {listed} row")),
+                "{}",
+                added.err
+            );
+        }
+    }
+}
+
+#[test]
+fn counting_by_site_within_one_site_names_the_counting_that_helps() {
+    let links = table("a.fi/1 a.fi/x a.fi/y\na.fi/2 a.fi/x");
+    for internal in ["only", "keep"] {
+        run(&format!("links --internal {internal} --to page"), &links).says("--count page-page counts those");
+    }
+    let ran = run("links --internal only --to page --count page-page", &links);
+    assert_eq!(ran.rows(), ["a.fi/x 2", "a.fi/y 1"]);
+    assert!(!ran.err.contains("warning"));
+}
+
+#[test]
+fn a_name_from_sites_means_that_site_alone() {
+    let folder = Folder::new()
+        .with("links", table("a.fi bris.ac.uk shop.bristol github.com/x/1 github.com/y hub.github"))
+        .with("sites", "bris.ac.uk Bristol\ngithub.com/* GitHub")
+        .with("pairs", "a.fi\tBristol");
+    for (filter, targets) in [
+        ("--target-in Bristol", "Bristol"),
+        ("--target-in bristol", "Bristol"),
+        ("--target-in .bristol", "shop.bristol"),
+        ("--target-in GitHub", "GitHub/x GitHub/y"),
+        ("--target-in GitHub/y", "GitHub/y"),
+        ("--target-not-in Bristol,GitHub", "hub.github shop.bristol"),
+        ("--exclude-pairs pairs", "GitHub/x GitHub/y hub.github shop.bristol"),
+    ] {
+        let ran = folder.run(&format!("links links --to site --sites sites {filter}"));
+        assert_eq!(ran.column("target").join(" "), targets, "{filter}");
+    }
+}
+
+#[test]
+fn a_result_serves_as_a_list_of_segments() {
+    let pages = [("a.fi", "b.fi c.fi"), ("d.fi", "b.fi c.fi 0.0.0.2 x.target x.count")];
+    let folder =
+        Folder::new().with("in", pages.map(|(url, targets)| linking(url, "2024-01-01", targets)).concat());
+    for result in ["top.tsv", "top.csv", "top.jsonl", "top.xlsx", "top.parquet", "top.txt --format table"] {
+        for per in ["", "--per year"] {
+            folder.run(&format!("links in --to site --top 2 {per} -o {result}")).exits(0);
+            let ran =
+                folder.run(&format!("links in --to site --target-in @{}", result.split(' ').next().unwrap()));
+            assert_eq!(ran.says("targets were in b.fi, c.fi.").rows(), ["b.fi 2", "c.fi 2"], "{result}");
+            assert!(!ran.err.contains("warning"), "{}", ran.err);
+        }
+    }
+    folder.write("bare.tsv", "b.fi\t2\n");
+    assert_eq!(folder.run("links in --to site --target-in @bare.tsv").rows(), ["b.fi 2"]);
+    folder.run("links in -o graph.tsv").exits(0);
+    folder.run("links in --source-in @graph.tsv").says("its column `source` is taken, and not `target`");
+}
+
+#[test]
+fn a_filter_that_matches_nothing_is_said_even_under_quiet() {
+    let ran = run("links --quiet --target-in b.fi,z.fi", table("a.fi b.fi"));
+    assert_eq!(ran.exits(0).err, "warning: nothing matches --target-in z.fi\n");
+}
+
+#[test]
+fn a_matrix_has_the_true_count_for_every_pair_of_its_nodes() {
+    let folder = Folder::new()
+        .with("in", table("1.fi a.fi b.fi c.fi\n2.fi a.fi b.fi\n3.fi a.fi c.fi\n4.fi a.fi d.fi"))
+        .with("p.toml", "[analysis.m]\nkind = 'colinks'\ntop = 2\nformat = 'matrix'");
+    let whole = ",a.fi,b.fi,c.fi\na.fi,0,2,2\nb.fi,2,0,1\nc.fi,2,1,0\n";
+    folder.run("init s --pipeline p.toml").exits(0);
+    folder.run("add s in --crawl one").exits(0);
+    for command in ["colinks in --top 2", "colinks in --min-count 2", "show s m"] {
+        assert_eq!(folder.run(&format!("{command} --format matrix")).exits(0).out, whole);
+    }
+    folder.run("run p.toml in -o out").exits(0);
+    assert_eq!(folder.read("out/m.csv"), whole);
+    // These pairs were never counted, and an empty cell says so.
+    let with = folder.run("colinks in --with a.fi --top 2 --format matrix");
+    assert_eq!(with.out, whole.replace('1', ""));
+}
+
+#[test]
+fn audit_checks_what_a_host_level_list_lets_it() {
+    let rows = ["big.fi\tx.fi\t950", "b.fi\tx.fi\t50", "a.fi\ty.fi\t6", "b.fi\twww.y.fi\t6", "c.fi\ty.fi\t6"];
+    let hosts: String = rows.iter().map(|row| format!("1996|{}\n", row.replacen('\t', "|", 1))).collect();
+    let ran = run("audit --to site", &hosts);
+    assert_eq!(
+        ran.rows(),
+        [
+            "y.fi 3 18 2 3 1 3 1 3 1 3 1 a.fi 0.333333 www twin",
+            "x.fi 2 1000 1 2 2 2 2 2 2 2 2 b.fi 0.500000 one source"
+        ]
+    );
+    ran.says("big.fi gives 950 of the 1,000 links of x.fi").says("y.fi and www.y.fi count apart; --fold-www");
+    assert_eq!(run("audit --to domain", &hosts).column("warning"), ["one source", "www twin", "www twin"]);
+    assert_eq!(run("audit --to site --fold-www", &hosts).column("warning"), ["", "one source"]);
+}
+
+#[test]
+fn audit_claims_no_share_of_pages_that_are_unknown() {
+    let export: String =
+        (0..20).flat_map(|site| (0..12).map(move |page| format!("s{site}.fi/{page}\tmine.fi/\n"))).collect();
+    let ran = run("audit --to site --count page-page", &export);
+    assert_eq!(
+        ran.says("Of 20 sites with a repeated link").says("Found no sitewide").column("warning"),
+        [""]
+    );
+    // Links within a site show that it was crawled.
+    run("audit --to site --count page-page", export + "s0.fi/0\ts0.fi/1\n")
+        .says("sitewide link: 12 pages of s0.fi");
+}
+
+#[test]
+fn the_summary_tells_links_from_rows_and_needs_no_file() {
+    let folder = Folder::new()
+        .with("in", "a.fi/\tb.fi/\t1200\na.fi/\tc.fi/\t1\na.fi/\ta.fi/x\t49\n")
+        .with("list", "b.fi\nc.fi\n")
+        .with("long", (0..30).map(|site| format!("s{site}.fi\n")).collect::<String>());
+    folder
+        .run("links in --count all --target-in @list --source-not-in @long --summary s.json")
+        .says("Kept 1,201 of 1,250 links, in 2 of 3 rows of the input")
+        .says("1 rows of links within one site")
+        .says("sources were outside a list of 30 segments (s0.fi, s1.fi,")
+        .says("s9.fi and 20 more); targets were in b.fi, c.fi.");
+    let summary: serde_json::Value = serde_json::from_str(&folder.read("s.json")).unwrap();
+    let figures = ["links", "kept", "link_rows", "kept_rows"].map(|key| summary["analyses"][0][key].as_u64());
+    assert_eq!(figures, [1250, 1201, 3, 2].map(Some));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_workbook_is_made_in_the_temporary_folder_that_is_named() {
+    let folder = Folder::new().with("in", table("a.fi b.fi")).with("temp/.keep", "");
+    for command in ["links in", "audit in", "extract in", "links in --total"] {
+        let mut command = folder.command(&format!("{command} --temp temp -o out.xlsx"));
+        crate::support::Ran::from(command.env("TMPDIR", folder.path("absent")).output().unwrap()).exits(0);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_control_character_in_a_name_is_spelled_out_in_the_report() {
+    let folder = Folder::new().with("in/a\x1b[31m.tsv", table("a.fi b.fi"));
+    folder.run("report in -o report.html").exits(0);
+    let page = folder.read("report.html");
+    assert!(!page.contains('\x1b') && page.contains("a\\u{1b}[31m.tsv"));
+}
