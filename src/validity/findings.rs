@@ -19,6 +19,8 @@ const DATABASE_PAGES: u64 = 20;
 /// A backlink export holds only the pages that link to one site or to a few rivals. A table in which a site links to
 /// itself, or to this many sites, is taken to hold a crawl of it.
 const TARGETS_OF_A_CRAWLED_SITE: usize = 4;
+/// So is a table with fewer source sites than this, since an export has many.
+const SOURCES_OF_AN_EXPORT: u64 = 3;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
@@ -82,7 +84,8 @@ impl Finder {
                     if cells[0] == cells[1] { TARGETS_OF_A_CRAWLED_SITE } else { 1 };
             }
         }
-        targets.retain(|_, targets| *targets < TARGETS_OF_A_CRAWLED_SITE);
+        let may_be_export = tables[self.pages].all_rows >= SOURCES_OF_AN_EXPORT;
+        targets.retain(|_, targets| may_be_export && *targets < TARGETS_OF_A_CRAWLED_SITE);
         Ok(targets.into_keys().collect())
     }
 

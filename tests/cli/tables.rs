@@ -142,7 +142,7 @@ fn a_bad_weight_costs_a_row_only_where_weights_count() {
     ];
     for command in all {
         assert_eq!(
-            folder.run(command).says("1 rows whose weight").says("Kept 1 ").rows(),
+            folder.run(command).says("1 rows whose weight").says("in 1 of 2 rows").rows(),
             ["c.org b.org 3"],
             "{command}"
         );

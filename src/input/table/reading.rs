@@ -69,7 +69,7 @@ impl Reading {
                 let cells = &cells_by_line[at];
                 may_be_data(cells) || cells.is_empty() || is_comment(cells)
             });
-            before.filter(|&at| may_be_data(&cells_by_line[at])).last().unwrap_or(sure)
+            before.filter(|&at| may_be_data(&cells_by_line[at])).min().unwrap_or(sure)
         });
         // The line that names most columns is the header, even if a title above it holds a URL.
         let named = (0..lines.len().min(20)).filter(|&at| {
