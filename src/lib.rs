@@ -17,70 +17,65 @@
 //! # Ok::<(), linkfold::Error>(())
 //! ```
 
-mod analysis;
+// Each layer uses only those before it, which tests/layers.rs checks. docs/architecture.md is the map.
+mod common;
+
+mod relation;
+
+mod segment;
+
 mod capture;
-mod capture_file;
-mod cluster;
-mod countries;
-mod crawl;
+
+mod text;
+
+mod input;
+
+mod output;
+
+mod method;
+
+mod summary;
+
 mod dataflow;
-mod engine;
-mod error;
-mod extract;
+
+mod store;
+
+mod questions;
+
+#[cfg(feature = "crawler")]
+mod crawl;
+
+#[cfg(feature = "web")]
+mod web;
+
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
-mod input;
-mod inspect;
-mod job;
-mod lanes;
-mod option_files;
-mod output;
-mod pipeline;
-mod quality;
-mod recrawl;
-mod remote;
-mod report;
-mod resources;
-mod runs;
-mod segment;
-mod shard;
-mod sources;
-mod statistics;
-mod store;
-mod summary;
-mod tally;
-mod time;
-mod validity;
-mod walk;
-mod workers;
-mod workspace;
 
-pub use analysis::{
-    Analysis, ColinksOptions, Counting, Direction, Internal, LinksOptions, Measure, Nofollow, Question,
-    Recrawl, RowOptions, Selection, Side, UrlsOptions,
-};
+/// The version of Arrow's arrays that [`Table::batches`] gives.
+pub use arrow_array;
+/// The version of Arrow's types that [`Table::schema`] gives.
+pub use arrow_schema;
 pub use capture::LinkKind;
-pub use cluster::{Cluster, ClusterOptions};
+pub use common::{Damage, Error, Period, Progress, Resources, Result, Shard};
+#[cfg(feature = "crawler")]
 pub use crawl::{CrawlOptions, Crawled, Scope, crawl};
-pub use engine::{Counted, count};
-pub use error::{Error, Result};
-pub use extract::{extract, extract_captures};
-pub use input::{Damage, DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
-pub use inspect::{Inspection, inspect};
-pub use output::{Format, Row, Table, write_segments};
-pub use pipeline::Pipeline;
-pub use quality::{
-    HomogeneityOptions, Metric, PagesOptions, PruneOptions, TextOptions, TextPart, Threshold, pages, prune,
+pub use dataflow::Counted;
+pub use input::{DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
+pub use method::{
+    Analysis, ColinksOptions, Counting, Direction, HomogeneityOptions, Internal, LinksOptions, Measure,
+    Nofollow, Pipeline, Question, Recrawl, Selection, Side, UrlsOptions,
 };
-pub use report::{Report, report};
-pub use resources::{Progress, Resources};
+pub use output::{Format, Row, RowOptions, Table, write_segments};
+pub use questions::{
+    Audit, Cluster, ClusterOptions, EstimateOptions, Inspection, OutliersOptions, PagesOptions, PruneOptions,
+    SampleOptions, Threshold, audit, count, estimate, explain, extract, extract_captures, inspect, outliers,
+    pages, prune, sample,
+};
 pub use segment::{Level, Rejection, SUFFIX_LIST, SegmentOptions, Segmenter, Segments};
-pub use shard::Shard;
 pub use store::{
     AddOptions, CrawlStatus, ShowOptions, Status, Store, StoreOptions, Update, WatchOptions, Watched, Watcher,
 };
 pub use summary::Summary;
-pub use time::Period;
-pub use validity::{
-    Audit, EstimateOptions, OutliersOptions, SampleOptions, audit, estimate, explain, outliers, sample,
-};
+pub use text::{Metric, TextOptions, TextPart};
+#[cfg(feature = "web")]
+pub use web::{Report, report};

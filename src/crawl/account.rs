@@ -6,7 +6,7 @@ use std::fmt;
 use indicatif::DecimalBytes;
 use url::Url;
 
-use crate::summary::{amount, grouped};
+use crate::common::{amount, grouped};
 
 const LISTED_FAILURES: usize = 10;
 

@@ -14,8 +14,8 @@ use super::guard::REFUSAL;
 use super::hosts::Task;
 use super::options::{Settings, fetchable};
 use super::robots::{self, Robots};
-use crate::remote::{self, cause, retry_after};
-use crate::{Error, Result};
+use crate::common::{Error, Result};
+use crate::input::remote::{self, cause, retry_after};
 
 /// A busy server is left alone for this long, unless it says otherwise.
 const BACK_OFF: u32 = 10;

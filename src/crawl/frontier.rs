@@ -9,14 +9,14 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 use super::Crawled;
 use super::fetch::Fetched;
 use super::guard::REFUSAL;
-use super::hosts::{Hosts, Task};
+use super::hosts::{HostSchedule, Task};
 use super::options::{Settings, fetchable};
 use super::robots::Robots;
-use crate::capture::{Capture, Kinds, Role};
-use crate::quality::Scorer;
+use crate::capture::{Capture, Kinds, LinkKind, Role};
+use crate::common::Tally;
+use crate::input;
 use crate::segment::Base;
-use crate::tally::Tally;
-use crate::{LinkKind, Metric, input};
+use crate::text::{Metric, Scorer};
 
 pub(super) const MOST_REDIRECTS: u32 = 5;
 /// About a gigabyte of addresses.
@@ -34,7 +34,7 @@ struct Known {
 
 pub(super) struct Frontier<'a> {
     settings: &'a Settings,
-    pub hosts: Hosts,
+    pub hosts: HostSchedule,
     known: HashMap<u128, Known>,
     robots: HashMap<Origin, Robots>,
     scorer: Option<Scorer>,

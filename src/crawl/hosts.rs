@@ -13,7 +13,7 @@ pub(super) struct Task {
 }
 
 #[derive(Default)]
-pub(super) struct Hosts {
+pub(super) struct HostSchedule {
     hosts: HashMap<String, Host>,
     /// Those that have a queue and no request running, by when they may be asked.
     idle: BTreeSet<(Instant, String)>,
@@ -29,7 +29,7 @@ fn name(url: &Url) -> String {
     url.host_str().unwrap_or_default().to_owned()
 }
 
-impl Hosts {
+impl HostSchedule {
     pub fn push(&mut self, url: Url, is_next: bool) {
         let name = name(&url);
         let host = self.hosts.entry(name.clone()).or_insert(Host {

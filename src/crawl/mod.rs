@@ -24,7 +24,7 @@ use options::Settings;
 pub use options::{CrawlOptions, Scope};
 use warc::Archive;
 
-use crate::{Error, Progress, Result};
+use crate::common::{Error, Progress, Result};
 
 const POLL: Duration = Duration::from_millis(100);
 

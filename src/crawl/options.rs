@@ -7,11 +7,10 @@ use foldhash::HashSet;
 use url::Url;
 
 use super::guard::Guard;
-use crate::error::refuse;
-use crate::option_files::read_addresses;
-use crate::segment::with_plain_escapes;
-use crate::segment::{PrefixMap, parse_absolute};
-use crate::{Level, Metric, Result, SegmentOptions, Segmenter, TextOptions};
+use crate::common::{Result, choices, options, refuse};
+use crate::input::read_addresses;
+use crate::segment::{Level, PrefixMap, SegmentOptions, Segmenter, parse_absolute, with_plain_escapes};
+use crate::text::{Metric, TextOptions};
 
 /// The name by which robots.txt addresses the crawler.
 pub(super) const ROBOT: &str = "linkfold";
@@ -19,80 +18,84 @@ pub(super) const ROBOT: &str = "linkfold";
 const LARGEST_PAGE: u64 = 60 << 20;
 const MOST_CONNECTIONS: usize = 256;
 
-/// Options of [`crawl`](crate::crawl).
-#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
-#[command(next_help_heading = "Crawling")]
-#[non_exhaustive]
-pub struct CrawlOptions {
-    /// Addresses to start from
-    #[arg(value_name = "SEED", required_unless_present = "seeds", help_heading = None::<&str>)]
-    pub urls: Vec<String>,
-    /// Start from the addresses in this file too, one on each line
-    #[arg(long, value_name = "FILE")]
-    pub seeds: Option<PathBuf>,
-    /// How far from the seeds to go [default: site]
-    #[arg(long, ignore_case = true)]
-    pub scope: Option<Scope>,
-    /// Stop once the file holds this many responses [default: 10000]
-    #[arg(long, value_name = "N")]
-    pub max_pages: Option<u64>,
-    /// Follow at most this many links from a seed [default: 20]
-    #[arg(long, value_name = "N")]
-    pub max_depth: Option<u32>,
-    /// Stop after this long
-    #[arg(long, value_name = "SECONDS")]
-    pub max_time: Option<f64>,
-    /// Cut each response at this size [default: 10M]
-    #[arg(long, value_name = "SIZE", value_parser = crate::resources::parse_size)]
-    pub max_bytes: Option<u64>,
-    /// Cut each response after this long [default: 30]
-    #[arg(long, value_name = "SECONDS")]
-    pub timeout: Option<f64>,
-    /// Wait this long between requests to a host, or longer if its robots.txt asks [default: 1]
-    #[arg(long, value_name = "SECONDS")]
-    pub delay: Option<f64>,
-    /// How many hosts to fetch from at once [default: 8]
-    #[arg(long, value_name = "N")]
-    pub connections: Option<usize>,
-    /// An address at which the owners of sites can reach you, for the User-Agent
-    #[arg(long, value_name = "URL|EMAIL")]
-    pub contact: Option<String>,
-    /// Take each host's newest link first [default: breadth-first]
-    #[arg(long)]
-    pub depth_first: bool,
-    /// Follow a random share of each page's links, from 0 to 1 [default: 1]
-    #[arg(long)]
-    pub share: Option<f64>,
-    /// The same seed picks the same links [default: 0]
-    #[arg(long, value_name = "S")]
-    pub seed: Option<u64>,
-    /// Follow no links from pages below this score, unless they are seeds
-    #[arg(long, value_name = "X", allow_negative_numbers = true)]
-    pub below: Option<f64>,
-    /// Follow no links from pages above this score, unless they are seeds
-    #[arg(long, value_name = "Y", allow_negative_numbers = true)]
-    pub above: Option<f64>,
-    /// The score [default: entropy]
-    #[arg(long, ignore_case = true)]
-    pub metric: Option<Metric>,
-    /// Which text is scored.
-    #[command(flatten)]
-    pub text: TextOptions,
+options! {
+    /// Options of [`crawl`](crate::crawl).
+    #[derive(Clone, Debug, Default, PartialEq)]
+    #[command(next_help_heading = "Crawling")]
+    #[non_exhaustive]
+    pub struct CrawlOptions {
+        /// Addresses to start from
+        #[arg(value_name = "SEED", required_unless_present = "seeds", help_heading = None::<&str>)]
+        pub urls: Vec<String>,
+        /// Start from the addresses in this file too, one on each line
+        #[arg(long, value_name = "FILE")]
+        pub seeds: Option<PathBuf>,
+        /// How far from the seeds to go [default: site]
+        #[arg(long, ignore_case = true)]
+        pub scope: Option<Scope>,
+        /// Stop once the file holds this many responses [default: 10000]
+        #[arg(long, value_name = "N")]
+        pub max_pages: Option<u64>,
+        /// Follow at most this many links from a seed [default: 20]
+        #[arg(long, value_name = "N")]
+        pub max_depth: Option<u32>,
+        /// Stop after this long
+        #[arg(long, value_name = "SECONDS")]
+        pub max_time: Option<f64>,
+        /// Cut each response at this size [default: 10M]
+        #[arg(long, value_name = "SIZE", value_parser = crate::common::parse_size)]
+        pub max_bytes: Option<u64>,
+        /// Cut each response after this long [default: 30]
+        #[arg(long, value_name = "SECONDS")]
+        pub timeout: Option<f64>,
+        /// Wait this long between requests to a host, or longer if its robots.txt asks [default: 1]
+        #[arg(long, value_name = "SECONDS")]
+        pub delay: Option<f64>,
+        /// How many hosts to fetch from at once [default: 8]
+        #[arg(long, value_name = "N")]
+        pub connections: Option<usize>,
+        /// An address at which the owners of sites can reach you, for the User-Agent
+        #[arg(long, value_name = "URL|EMAIL")]
+        pub contact: Option<String>,
+        /// Take each host's newest link first [default: breadth-first]
+        #[arg(long)]
+        pub depth_first: bool,
+        /// Follow a random share of each page's links, from 0 to 1 [default: 1]
+        #[arg(long)]
+        pub share: Option<f64>,
+        /// The same seed picks the same links [default: 0]
+        #[arg(long, value_name = "S")]
+        pub seed: Option<u64>,
+        /// Follow no links from pages below this score, unless they are seeds
+        #[arg(long, value_name = "X", allow_negative_numbers = true)]
+        pub below: Option<f64>,
+        /// Follow no links from pages above this score, unless they are seeds
+        #[arg(long, value_name = "Y", allow_negative_numbers = true)]
+        pub above: Option<f64>,
+        /// The score [default: entropy]
+        #[arg(long, ignore_case = true)]
+        pub metric: Option<Metric>,
+        /// Which text is scored.
+        #[command(flatten)]
+        pub text: TextOptions,
+    }
 }
 
-/// The addresses that a crawl may fetch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Scope {
-    /// The seeds' sites. Each tenant of shared hosting is a site of its own
-    Site,
-    /// The seeds' hosts
-    #[value(alias = "host")]
-    Domain,
-    /// The seeds' directories, and those below
-    Directory,
-    /// Any public address
-    Any,
+choices! {
+    /// The addresses that a crawl may fetch.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Scope {
+        /// The seeds' sites. Each tenant of shared hosting is a site of its own
+        Site,
+        /// The seeds' hosts
+        #[value(alias = "host")]
+        Domain,
+        /// The seeds' directories, and those below
+        Directory,
+        /// Any public address
+        Any,
+    }
 }
 
 /// The options, checked and with their defaults.
@@ -151,7 +154,7 @@ impl Settings {
             segmenter
                 .prefix(segments.get(Level::Directory))
                 .into_iter()
-                .for_each(|prefix| *directories.entry(prefix) = ());
+                .for_each(|prefix| *directories.entry(&prefix) = Some(()));
             seeds.push(url);
         }
         if seeds.is_empty() {

@@ -6,7 +6,7 @@ use url::{Position, Url};
 
 use super::fetch::Exchange;
 use super::options::ROBOT;
-use super::rules::Rules;
+use super::rules::RobotsRules;
 use crate::input::archive::decode_body;
 
 /// The standard asks for at least 500 KiB to be read, and for a new look each day.
@@ -17,15 +17,15 @@ const LONGEST_DELAY: f32 = 120.0;
 
 pub(super) struct Robots {
     /// An error says why nothing may be fetched.
-    rules: Result<Rules, String>,
+    rules: Result<RobotsRules, String>,
     fetched: Instant,
 }
 
 impl Robots {
     pub fn new(exchange: &Exchange) -> Robots {
         let rules = match exchange.status {
-            200..300 => text(exchange).map(|text| Rules::parse(&text, ROBOT)).map_err(str::to_owned),
-            status @ 400..500 if status != 429 => Ok(Rules::default()),
+            200..300 => text(exchange).map(|text| RobotsRules::parse(&text, ROBOT)).map_err(str::to_owned),
+            status @ 400..500 if status != 429 => Ok(RobotsRules::default()),
             300..400 => Err("its robots.txt redirects to nowhere, or too often".to_owned()),
             status => Err(format!("its robots.txt answers {status}")),
         };

@@ -4,13 +4,13 @@ use memchr::memmem;
 
 /// The rules of all the groups that name the crawler or, if none does, of those for `*`.
 #[derive(Default)]
-pub(super) struct Rules {
-    rules: Vec<Rule>,
+pub(super) struct RobotsRules {
+    rules: Vec<RobotsRule>,
     /// The longest `Crawl-delay`, in seconds.
     pub delay: f32,
 }
 
-struct Rule {
+struct RobotsRule {
     allows: bool,
     /// What lies around each `*`.
     pieces: Vec<Vec<u8>>,
@@ -20,10 +20,10 @@ struct Rule {
     length: usize,
 }
 
-impl Rules {
-    pub fn parse(text: &[u8], crawler: &str) -> Rules {
+impl RobotsRules {
+    pub fn parse(text: &[u8], crawler: &str) -> RobotsRules {
         // Each of these pairs is for the crawler's own name, and then for `*`.
-        let (mut found, mut in_group) = ([None::<Rules>, None], [false; 2]);
+        let (mut found, mut in_group) = ([None::<RobotsRules>, None], [false; 2]);
         let mut has_rules = false;
         for (key, value) in text.split(|byte| b"\r\n".contains(byte)).filter_map(record) {
             let groups = found.iter_mut().zip(in_group).filter(|(_, is_in)| *is_in);
@@ -42,7 +42,7 @@ impl Rules {
                 // A misspelt refusal is still a refusal.
                 "allow" | "disallow" | "dissallow" | "dissalow" | "disalow" | "diasllow" | "disallaw" => {
                     has_rules = true;
-                    groups.for_each(|group| group.rules.extend(Rule::new(key == "allow", value)));
+                    groups.for_each(|group| group.rules.extend(RobotsRule::new(key == "allow", value)));
                 }
                 "crawldelay" => {
                     let seconds = String::from_utf8_lossy(value).parse().unwrap_or(0.0);
@@ -100,15 +100,15 @@ fn spell(mut text: &[u8], opens_query: bool, in_query: &mut bool) -> Vec<u8> {
     spelt
 }
 
-impl Rule {
+impl RobotsRule {
     /// An empty pattern is no rule.
-    fn new(allows: bool, pattern: &[u8]) -> Option<Rule> {
+    fn new(allows: bool, pattern: &[u8]) -> Option<RobotsRule> {
         let is_anchored = *pattern.last()? == b'$';
         let pieces = pattern[..pattern.len() - usize::from(is_anchored)].split(|&byte| byte == b'*');
         let mut has_query = false;
         let pieces = Vec::from_iter(pieces.map(|piece| spell(piece, true, &mut has_query)));
         let length = pieces.iter().map(|piece| piece.len() + 1).sum::<usize>() + usize::from(is_anchored);
-        Some(Rule { allows, pieces, is_anchored, has_query, length })
+        Some(RobotsRule { allows, pieces, is_anchored, has_query, length })
     }
 
     /// The earliest place for each piece leaves most room for the others, so nothing is tried twice.
@@ -134,7 +134,7 @@ mod tests {
     #[track_caller]
     fn check(text: &str, crawler: &str, allowed: &str, refused: &str) {
         for end in ["\n", "\r\n", "\r", " # a remark\n\n"] {
-            let rules = Rules::parse(text.replace(';', end).as_bytes(), crawler);
+            let rules = RobotsRules::parse(text.replace(';', end).as_bytes(), crawler);
             allowed.split_whitespace().for_each(|path| assert!(rules.allow(path), "{path} is refused"));
             refused.split_whitespace().for_each(|path| assert!(!rules.allow(path), "{path} is allowed"));
         }
@@ -188,7 +188,7 @@ mod tests {
         }
         let text =
             b"User-agent: owl\nCrawl-delay: 2\nUser-agent: rail\nAllow: /\nUser-agent: owl\nCrawl-delay: 1";
-        assert_eq!(["owl", "rail"].map(|name| Rules::parse(text, name).delay), [2.0, 0.0]);
+        assert_eq!(["owl", "rail"].map(|name| RobotsRules::parse(text, name).delay), [2.0, 0.0]);
     }
 
     #[test]
@@ -222,7 +222,7 @@ mod tests {
         check_pattern("/*%2F", "/a?b=%2F", "/a/b");
         check_pattern("/*?", "/a?b", "/a%3Fb");
         check_pattern("/a b{", "/a%20b%7B", "/a");
-        assert!(!Rules::parse(b"User-agent: *\nDisallow: /caf\xe9", "owl").allow("/caf%E9"));
+        assert!(!RobotsRules::parse(b"User-agent: *\nDisallow: /caf\xe9", "owl").allow("/caf%E9"));
     }
 
     #[test]

@@ -11,8 +11,7 @@ use sha1::{Digest, Sha1};
 
 use super::fetch::Exchange;
 use super::options::Settings;
-use crate::error::refuse;
-use crate::{Error, Result};
+use crate::common::{Error, Result, refuse};
 
 const INFO: &[u8] = b"WARC/1.1\r\nWARC-Type: warcinfo\r\n";
 const REQUEST: &[u8] = b"WARC/1.1\r\nWARC-Type: request\r\n";

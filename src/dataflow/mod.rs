@@ -1,107 +1,138 @@
-//! The method, as differential operators. They know nothing of files, names or levels.
+//! The method, from files to rows. Every count is [`update`], on threads or a cluster, for a store or from nothing.
 //!
-//! The engine maps links to segments and deals them into parts. Each part then runs through these
-//! operators on a timely worker: [`fold`] drops duplicates and reduces to the reported rows, and
-//! [`pairs`] joins those on their connector and counts. Both take removals as well as additions, and
-//! both give the change in the result; a batch count is the change from nothing.
+//! ```text
+//! read ─► newest ─► segments ═► distinct, reduce ─┬─────────────────► rank ═► first worker
+//!                                                 ├─► pairs (colinks) ──┤
+//!                                                 └─► homogeneity ──────┘        ═► is timely's exchange
+//! ```
+//!
+//! Each step has a file or a folder of its name. `relations` and `sums` are what the steps remember, `count` and `show`
+//! are the ways in, and `runtime` moves data between workers.
 
-mod batcher;
-mod part;
+mod count;
+mod countries;
+mod distinct;
+mod history;
+mod homogeneity;
+mod newest;
+mod pairs;
+mod rank;
+mod read;
+mod reduce;
+mod relations;
+mod runtime;
+mod segments;
+mod show;
+mod sums;
 #[cfg(test)]
 mod tests;
-mod weight;
+mod visit;
 
-use batcher::{arrange, arrange_by_key, consolidate};
-use differential_dataflow::difference::{Multiply, Semigroup};
-use differential_dataflow::operators::ThresholdTotal;
-use differential_dataflow::operators::join::join_traces;
-use differential_dataflow::{AsCollection, ExchangeData, VecCollection};
-pub(crate) use part::{Update, feed, run};
-use timely::container::{CapacityContainerBuilder, PushInto};
-pub(crate) use weight::Weight;
+pub use count::Counted;
+pub(crate) use count::{count, families, relations_after, share_failure};
+pub(crate) use countries::locate as locate_sites;
+pub(crate) use homogeneity::PageGraph;
+#[cfg(feature = "web")]
+pub(crate) use homogeneity::for_each_parent;
+pub(crate) use read::CaptureChange;
+pub(crate) use relations::{RelationName, Relations};
+pub(crate) use runtime::local::Id;
+pub(crate) use runtime::{Connections, Hosts, JobDescription, SECRET};
+pub(crate) use show::{changed_rows, show, show_changes};
+pub(crate) use sums::Sums;
+pub(crate) use visit::{Visited, Visitor, visit};
 
-/// Records from before an update are at [`BEFORE`], and the update itself is at [`NOW`].
-pub(crate) type Time = u32;
-pub(crate) const BEFORE: Time = 0;
-pub(crate) const NOW: Time = 1;
+use self::history::History;
+use self::rank::{Ranked, Ranker};
+use self::runtime::Worker;
+use crate::common::Result;
+use crate::input::FileReport;
+use crate::method::{Analysis, Shape};
+use crate::relation::Relation;
 
-pub(crate) type Collection<'scope, D, R = i64> = VecCollection<'scope, Time, D, R>;
-
-/// Stands for a row, a segment or a connector within one part.
-pub(crate) type Id = u32;
-
-/// A link cut to X-Y, as a 128-bit hash that also covers its row. Equal items are duplicates.
-pub(crate) type Item = (u64, u64);
-
-/// `--recrawl latest`: of each page's captures, given with their times, those that share the newest.
-pub(crate) fn newest(captures: Collection<'_, (Id, (i64, Id))>) -> Collection<'_, Id> {
-    let kept = captures.reduce(|_page, captures, kept| {
-        let present = captures.iter().rev().filter(|(_, copies)| *copies > 0);
-        let latest = present.clone().next().map(|((time, _), _)| *time);
-        let tied = present.take_while(|((time, _), _)| Some(*time) == latest);
-        kept.extend(tied.map(|&(&(_, capture), copies)| (capture, copies)));
-    });
-    kept.map(|(_, capture)| capture)
+/// All that is remembered of some captures, or a change in that. The sums are always whole, and never a change.
+pub(crate) struct State {
+    pub history: Relation<History>,
+    pub analyses: Vec<(Relations, Sums)>,
 }
 
-/// How many links each row stands for, as its multiplicity.
-pub(crate) fn fold(links: Collection<'_, (Id, Item)>, drop_duplicates: bool) -> Collection<'_, Id> {
-    // Distinct at X-Y. Differential's own `distinct` would take a negative count for a link.
-    let remaining = if drop_duplicates {
-        arrange(links).threshold_total(|_, &copies| i64::from(copies > 0))
-    } else {
-        links
-    };
-    // Reduce to X'-Y', and count.
-    consolidate(remaining.map(|(row, _)| row))
+impl State {
+    /// The state before any capture has arrived.
+    pub fn empty(analyses: &[Analysis]) -> State {
+        let analyses =
+            analyses.iter().map(|analysis| (Relations::default(), Sums::empty(analysis))).collect();
+        State { history: Relation::default(), analyses }
+    }
 }
 
-/// One side of the join: `(connector, segment)`, weighted by the links between them.
-pub(crate) struct Side<'scope, R: 'static> {
-    pub whole: Collection<'scope, (Id, Id), R>,
-    pub change: Collection<'scope, (Id, Id), R>,
+/// What an update is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    /// The change in every relation is wanted, so that more changes can follow.
+    Store,
+    /// Only the result is wanted, so its rows are ranked as they are made.
+    Rank,
 }
 
-/// The change in the sum of m(c, a) * m(c, b), for each `a` and `b` that `pair` accepts.
-///
-/// With `a.whole` from before the update and `b.whole` from after it, the change is Δa * b + a * Δb.
-/// So old links are never joined with old.
-pub(crate) fn pairs<'scope, R>(
-    a: Side<'scope, R>,
-    b: Side<'scope, R>,
-    pair: impl Fn(Id, Id) -> Option<(Id, Id)> + Copy + 'static,
-) -> Collection<'scope, (Id, Id), R>
-where
-    R: ExchangeData + Semigroup + Multiply<Output = R>,
-{
-    // Join on the connector, which multiplies the weights.
-    let join = |left: Collection<'scope, (Id, Id), R>, right: Collection<'scope, (Id, Id), R>| {
-        let (left, right) = (arrange_by_key(left), arrange_by_key(right));
-        // As `join_core`, which would also sort each chunk of pairs, to little gain.
-        let pairs = join_traces::<_, _, _, _, CapacityContainerBuilder<Vec<_>>>(
-            left,
-            right,
-            "Join",
-            move |_, &a, &b, time, m_a: &R, m_b, out| {
-                if let Some(pair) = pair(a, b) {
-                    out.push_into((pair, time, m_a.clone().multiply(m_b)));
-                }
-            },
-        );
-        pairs.as_collection()
-    };
-    // Count.
-    consolidate(join(a.change, b.whole).concat(join(a.whole, b.change)))
+/// One worker's share of what [`update`] gives. The first worker has the sums, the reports and the ranked rows.
+struct Updated {
+    change: State,
+    ranked: Vec<Option<Ranked>>,
+    reports: Vec<FileReport>,
 }
 
-/// One step of a search from many roots: each `(page, root)` that a link leads to from the frontier, unless it was seen.
-pub(crate) fn descend<'scope>(
-    frontier: Collection<'scope, (Id, Id)>,
-    links: Collection<'scope, (Id, Id)>,
-    seen: Collection<'scope, (Id, Id)>,
-) -> Collection<'scope, (Id, Id)> {
-    let reached =
-        frontier.arrange_by_key().join_core(links.arrange_by_key(), |_, &root, &child| Some((child, root)));
-    let present = |_: &(Id, Id), &paths: &i64| i64::from(paths > 0);
-    reached.threshold_total(present).concat(seen.negate()).threshold_total(present)
+/// Takes the stored relations and a change in the captures, and gives the change in the relations.
+fn update(
+    worker: &Worker,
+    analyses: &[Analysis],
+    stored: &State,
+    captures: &CaptureChange<'_>,
+    goal: Goal,
+) -> Result<Updated> {
+    // Read the captures, cut their links to segments, and send each link to the worker that owns its part.
+    let mut links = segments::Operators::new(worker, analyses);
+    let history = history::operator(
+        worker,
+        analyses.iter().map(|analysis| (&*analysis.rules, analysis.method.reads_links())),
+    );
+    let mut scores = homogeneity::Operators::new(worker, analyses);
+    let reports = read::captures(worker, captures, read::kinds_needed(analyses), |captures, probe| {
+        links.connect_direct(&captures, probe);
+        scores.connect(&captures, probe);
+        history.iter().for_each(|history| history.connect(&captures, probe));
+    })?;
+
+    // Under `--recrawl latest`, a capture reaches the segments only once it is known to be its page's newest.
+    let history = history.map(history::Operator::into_relation).transpose()?.unwrap_or_default();
+    links.take_newest(&stored.history, &history)?;
+
+    let mut updated =
+        Updated { change: State { history, analyses: Vec::new() }, ranked: Vec::new(), reports };
+    for (at, (mapped, (stored, sums))) in links.finish().into_iter().zip(&stored.analyses).enumerate() {
+        let (scores, mut tallies) = (scores.take(at)?, mapped.tallies);
+        tallies.absorb(&scores.tallies);
+        let (mut sums, analysis) = sums.after(worker, &analyses[at], tallies)?;
+        let mut ranker =
+            (goal == Goal::Rank && analysis.comparison.is_none()).then(|| Ranker::new(&analysis, worker));
+
+        // Drop duplicates at X-Y, and reduce what remains to rows at X'-Y'.
+        let is_result = matches!(analysis.method.shape, Shape::Urls(_) | Shape::Links)
+            || analysis.method.examples.is_some();
+        let row_ranker = ranker.as_mut().filter(|_| is_result);
+        let mut change = distinct::rows(worker, mapped.links, &analysis.method, stored, goal, row_ranker)?;
+
+        // For colinks and homogeneity, those rows are edges, which are joined on their connector.
+        match &analysis.method.shape {
+            Shape::Colinks(options) if !is_result => {
+                pairs::update(worker, options, stored, &mut change, &mut sums.colinks, ranker.as_mut())?;
+            }
+            Shape::Homogeneity => homogeneity::update(worker, stored, scores.relation, &mut change)?,
+            _ => {}
+        }
+
+        updated.ranked.push(ranker.map(|ranker| ranker.gather(worker)).transpose()?);
+        let is_wanted = goal == Goal::Store || analysis.comparison.is_some();
+        updated.change.analyses.push((if is_wanted { change } else { Relations::default() }, sums));
+    }
+    Ok(updated)
 }

@@ -1,19 +1,29 @@
 //! From bytes to captures. Nothing here knows of levels or counts.
 //!
 //! `open` and `sniff` find what a file holds. One thread at a time inflates it and cuts it into chunks of whole
-//! records (`compression`, `window`, and the two framers); any thread parses a chunk (`archive`, `html`, `table`).
+//! records (`compression`, `window`, and the two framers); any thread parses a chunk (`archive`, `table`, `capture_file`).
 
 pub(crate) mod archive;
+pub(crate) mod capture_file;
+mod chunks;
 mod collection;
 mod compression;
 mod container;
 mod document;
-pub(crate) mod html;
+mod folder;
 mod open;
+mod option_files;
 mod options;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod oracle;
+#[cfg(feature = "cli")]
+mod path_lists;
 mod pool;
+#[cfg(feature = "remote")]
+pub(crate) mod remote;
+#[cfg(not(feature = "remote"))]
+#[path = "remote/absent.rs"]
+pub(crate) mod remote;
 mod report;
 mod sniff;
 mod source;
@@ -21,14 +31,14 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod window;
-mod worker;
 
+#[cfg(feature = "crawler")]
 pub(crate) use archive::read_record;
-pub(crate) use collection::{Finding, survey_folder};
-pub(crate) use container::{parquet_as_text, read_sheet};
+pub(crate) use collection::survey_folder;
+pub(crate) use folder::files_under;
+pub(crate) use option_files::{OptionFiles, read_addresses, read_text};
 pub use options::{DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
-pub(crate) use pool::{CaptureSink, read};
-pub use report::Damage;
+pub(crate) use pool::{CaptureSink, OpenFiles, read};
 pub(crate) use report::{FileKind, FileReport};
 pub(crate) use source::{Origin, Source};
 pub(crate) use table::{Vertices, parse_weight};
@@ -37,5 +47,3 @@ pub(crate) use table::{Vertices, parse_weight};
 const LARGEST_RECORD: usize = 64 << 20;
 /// How many times their size compressed bytes may inflate to. Gzip cannot pass 1,032.
 const MOST_EXPANSION: usize = 2000;
-/// A chunk ends with the first record that reaches this size, so that it stays in a core's cache.
-pub(crate) const CHUNK_SIZE: usize = 256 << 10;

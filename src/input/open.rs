@@ -12,10 +12,8 @@ use super::sniff::{Sniffed, sniff};
 use super::source::{Meter, Stream, peek};
 use super::window::Window;
 use super::{InputOptions, Origin, Source, archive, table};
-use crate::capture_file::{self, CaptureReader};
-use crate::runs::SharedFile;
-use crate::workspace::Workspace;
-use crate::{Error, Result};
+use crate::common::{Error, Result, SharedFile, Workspace};
+use crate::input::capture_file::{self, CaptureReader};
 
 /// A file, at the place where its next chunk starts.
 #[derive(Default)]
@@ -39,7 +37,7 @@ pub(super) struct Opener<'a> {
 impl Opener<'_> {
     pub fn open(&self, meter: &Arc<Meter>, report: &mut FileReport) -> Result<Content> {
         let (source, failure) = (self.source, |error| self.source.failure(error));
-        report.warnings.extend(source.finding.map(|finding| finding.words().to_owned()));
+        report.warnings.extend(source.redundancy.map(|redundancy| redundancy.words().to_owned()));
         match &source.origin {
             Origin::Stored(path, checksum) => {
                 let reader = CaptureReader::open(SharedFile::stored(path)?, Some(*checksum))?;

@@ -2,36 +2,38 @@
 
 use std::path::PathBuf;
 
-use crate::Shard;
+use crate::common::{OptionVisitor, Options, Shard, choices, options};
 
-/// What to read.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Input")]
-#[non_exhaustive]
-pub struct Input {
-    /// Archives or lists, folders of them, https:// or s3:// addresses, a store, or - for standard input
-    #[arg(value_name = "INPUT", required_unless_present = "path_list", help_heading = None::<&str>)]
-    pub paths: Vec<PathBuf>,
-    /// The lists after the first.
-    // It stands before `path_list`, whose parsing takes every value of the flag away.
-    #[command(flatten)]
-    pub more_path_lists: MorePathLists,
-    /// Read the inputs that this file or address lists, one a line, such as Common Crawl's wat.paths.gz. May be
-    /// repeated
-    #[arg(long = "paths", value_name = "FILE", action = clap::ArgAction::Append)]
-    pub path_list: Option<PathBuf>,
-    /// Put this address or folder before each of those lines
-    #[arg(long, value_name = "URL", requires = "path_list")]
-    pub prefix: Option<String>,
-    /// Take only every Nth input file, starting at number I (from 0)
-    #[arg(long, value_name = "I/N")]
-    pub shard: Option<Shard>,
-    /// Keep trying a download for this long without headway [default: 3600; less if the server has given nothing yet]
-    #[arg(long, value_name = "SECONDS")]
-    pub retry_time: Option<u32>,
-    /// How to read them.
-    #[command(flatten)]
-    pub options: InputOptions,
+options! {
+    /// What to read.
+    #[derive(Clone, Debug, Default)]
+    #[command(next_help_heading = "Input")]
+    #[non_exhaustive]
+    pub struct Input {
+        /// Archives or lists, folders of them, https:// or s3:// addresses, a store, or - for standard input
+        #[arg(value_name = "INPUT", required_unless_present = "path_list", help_heading = None::<&str>)]
+        pub paths: Vec<PathBuf>,
+        /// The lists after the first.
+        // It stands before `path_list`, whose parsing takes every value of the flag away.
+        #[command(flatten)]
+        pub more_path_lists: MorePathLists,
+        /// Read the inputs that this file or address lists, one a line, such as Common Crawl's wat.paths.gz. May be
+        /// repeated
+        #[arg(long = "paths", value_name = "FILE", action = clap::ArgAction::Append)]
+        pub path_list: Option<PathBuf>,
+        /// Put this address or folder before each of those lines
+        #[arg(long, value_name = "URL", requires = "path_list")]
+        pub prefix: Option<String>,
+        /// Take only every Nth input file, starting at number I (from 0)
+        #[arg(long, value_name = "I/N")]
+        pub shard: Option<Shard>,
+        /// Keep trying a download for this long without headway [default: 3600; less if the server has given nothing yet]
+        #[arg(long, value_name = "SECONDS")]
+        pub retry_time: Option<u32>,
+        /// How to read them.
+        #[command(flatten)]
+        pub options: InputOptions,
+    }
 }
 
 impl Input {
@@ -45,75 +47,57 @@ impl Input {
 #[derive(Clone, Debug, Default)]
 pub struct MorePathLists(pub Vec<PathBuf>);
 
-impl clap::FromArgMatches for MorePathLists {
-    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
-        Ok(MorePathLists(matches.get_many("path_list").into_iter().flatten().skip(1).cloned().collect()))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
-        if matches.contains_id("path_list") {
-            *self = Self::from_arg_matches(matches)?;
-        }
-        Ok(())
-    }
+impl Options for MorePathLists {
+    fn for_each_option(&mut self, _: &mut OptionVisitor<'_>) {}
 }
 
-/// The flag belongs to [`Input::path_list`], so there is none to add.
-impl clap::Args for MorePathLists {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        command
+options! {
+    /// Overrides for what is otherwise told from a file's content.
+    #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+    #[serde(default, rename_all = "kebab-case")]
+    #[command(next_help_heading = "Input")]
+    #[non_exhaustive]
+    pub struct InputOptions {
+        /// Take every file for this, whatever its first bytes show
+        #[arg(long, value_name = "FORMAT", ignore_case = true)]
+        pub input_format: Option<InputFormat>,
+        /// A link table's column of linking URLs: its name, or its number from 1
+        #[arg(long, value_name = "COLUMN")]
+        pub source_column: Option<String>,
+        /// A link table's column of linked URLs
+        #[arg(long, value_name = "COLUMN")]
+        pub target_column: Option<String>,
+        /// Read a table as a URL list, from this column
+        #[arg(long, value_name = "COLUMN")]
+        pub url_column: Option<String>,
+        /// A link table's column of link counts, which matter with --count all
+        #[arg(long, value_name = "COLUMN")]
+        pub weight_column: Option<String>,
+        /// A table's column of dates, for --per, --since and --until
+        #[arg(long, value_name = "COLUMN")]
+        pub date_column: Option<String>,
+        /// Read a URL list as links to this address, as for Search Console's linking pages
+        #[arg(long, value_name = "URL")]
+        pub target: Option<String>,
+        /// The sheet of a workbook, by name or number [default: the one that holds URLs]
+        #[arg(long)]
+        pub sheet: Option<String>,
+        /// The attribute of a network's nodes that holds their addresses [default: url, label or the like]
+        #[arg(long, value_name = "NAME")]
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub node_attribute: Option<String>,
+        /// What an undirected edge of a network counts as [default: both]
+        #[arg(long, value_name = "RULE", ignore_case = true)]
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub undirected: Option<Undirected>,
+        /// How to read a date such as 03/04/2024 [default: as the file's other dates show]
+        #[arg(long, value_name = "ORDER", ignore_case = true)]
+        pub date_order: Option<DateOrder>,
+        /// Whether captures that are kept, in a store or by [`extract_captures`](crate::extract_captures), get the scores of their pages.
+        #[arg(skip)]
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        pub scores: bool,
     }
-
-    fn augment_args_for_update(command: clap::Command) -> clap::Command {
-        command
-    }
-}
-
-/// Overrides for what is otherwise told from a file's content.
-#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args, serde::Serialize, serde::Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
-#[command(next_help_heading = "Input")]
-#[non_exhaustive]
-pub struct InputOptions {
-    /// Take every file for this, whatever its first bytes show
-    #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    pub input_format: Option<InputFormat>,
-    /// A link table's column of linking URLs: its name, or its number from 1
-    #[arg(long, value_name = "COLUMN")]
-    pub source_column: Option<String>,
-    /// A link table's column of linked URLs
-    #[arg(long, value_name = "COLUMN")]
-    pub target_column: Option<String>,
-    /// Read a table as a URL list, from this column
-    #[arg(long, value_name = "COLUMN")]
-    pub url_column: Option<String>,
-    /// A link table's column of link counts, which matter with --count all
-    #[arg(long, value_name = "COLUMN")]
-    pub weight_column: Option<String>,
-    /// A table's column of dates, for --per, --since and --until
-    #[arg(long, value_name = "COLUMN")]
-    pub date_column: Option<String>,
-    /// Read a URL list as links to this address, as for Search Console's linking pages
-    #[arg(long, value_name = "URL")]
-    pub target: Option<String>,
-    /// The sheet of a workbook, by name or number [default: the one that holds URLs]
-    #[arg(long)]
-    pub sheet: Option<String>,
-    /// The attribute of a network's nodes that holds their addresses [default: url, label or the like]
-    #[arg(long, value_name = "NAME")]
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub node_attribute: Option<String>,
-    /// What an undirected edge of a network counts as [default: both]
-    #[arg(long, value_name = "RULE", ignore_case = true)]
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub undirected: Option<Undirected>,
-    /// How to read a date such as 03/04/2024 [default: as the file's other dates show]
-    #[arg(long, value_name = "ORDER", ignore_case = true)]
-    pub date_order: Option<DateOrder>,
-    /// Whether captures that are kept, in a store or by [`extract_captures`](crate::extract_captures), get the scores of their pages.
-    #[arg(skip)]
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub scores: bool,
 }
 
 impl InputOptions {
@@ -130,56 +114,62 @@ impl InputOptions {
     }
 }
 
-/// The order of the fields in a date that ends with its year.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum DateOrder {
-    /// Day, month, year
-    Dmy,
-    /// Month, day, year
-    Mdy,
+choices! {
+    /// The order of the fields in a date that ends with its year.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[non_exhaustive]
+    pub enum DateOrder {
+        /// Day, month, year
+        Dmy,
+        /// Month, day, year
+        Mdy,
+    }
 }
 
-/// The links that an undirected edge stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Undirected {
-    /// A link each way
-    Both,
-    /// One link, from the end that is written first
-    Forward,
+choices! {
+    /// The links that an undirected edge stands for.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[non_exhaustive]
+    pub enum Undirected {
+        /// A link each way
+        Both,
+        /// One link, from the end that is written first
+        Forward,
+    }
 }
 
-/// A kind of input file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum InputFormat {
-    /// WARC records, WAT's among them
-    #[value(alias = "wat")]
-    Warc,
-    /// One URL on each line
-    Urls,
-    /// A table with tabs
-    Tsv,
-    /// A table with commas or semicolons
-    Csv,
-    /// ARC records
-    Arc,
-    /// One JSON object on each line
-    Jsonl,
-    /// A CDX index
-    Cdx,
-    /// A CDXJ index
-    Cdxj,
-    /// Heritrix's crawl.log
-    CrawlLog,
-    /// The UK Web Archive's year|source|target lines
-    UkHosts,
-    /// SocSciBot's link file
-    Socscibot,
-    /// A source and all its targets on each line
-    Adjacency,
+choices! {
+    /// A kind of input file.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[non_exhaustive]
+    pub enum InputFormat {
+        /// WARC records, WAT's among them
+        #[value(alias = "wat")]
+        Warc,
+        /// One URL on each line
+        Urls,
+        /// A table with tabs
+        Tsv,
+        /// A table with commas or semicolons
+        Csv,
+        /// ARC records
+        Arc,
+        /// One JSON object on each line
+        Jsonl,
+        /// A CDX index
+        Cdx,
+        /// A CDXJ index
+        Cdxj,
+        /// Heritrix's crawl.log
+        CrawlLog,
+        /// The UK Web Archive's year|source|target lines
+        UkHosts,
+        /// SocSciBot's link file
+        Socscibot,
+        /// A source and all its targets on each line
+        Adjacency,
+    }
 }

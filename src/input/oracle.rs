@@ -2,15 +2,14 @@
 
 use std::io::Write;
 
-use super::{CHUNK_SIZE, CaptureSink, FileReport, InputOptions, Source, read};
-use crate::Result;
+use super::{CaptureSink, FileReport, InputOptions, Source, read};
 use crate::capture::{Capture, Kinds, Role};
-use crate::workspace::Workspace;
+use crate::common::{CHUNK_SIZE, Result, Workspace};
 
 /// Each page and each link, as a line.
 impl CaptureSink for Vec<String> {
-    fn accept(&mut self, _file: usize, capture: &Capture) -> Result<()> {
-        let Capture { url, role, time, .. } = capture;
+    fn accept(&mut self, _file: usize, capture: &mut Capture) -> Result<()> {
+        let Capture { url, role, time, .. } = &*capture;
         self.extend((*role != Role::LinkRows).then(|| format!("{url} {role:?} {time:?}")));
         self.extend(capture.links().map(|link| format!("{url} {time:?} {link:?}")));
         Ok(())
@@ -20,7 +19,8 @@ impl CaptureSink for Vec<String> {
 pub(crate) fn read_bytes(bytes: &[u8], chunk_size: usize) -> Result<(Vec<String>, FileReport)> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
-    let workspace = Workspace { chunk_size, ..Workspace::sized(1, 1 << 26, std::env::temp_dir()) };
+    let mut workspace = Workspace::sized(1, 1 << 26, std::env::temp_dir());
+    workspace.chunk_size = chunk_size;
     let (sources, mut sinks) = ([Source::file(file.path().to_owned(), bytes.len() as u64)], [Vec::new()]);
     let mut reports = read(&sources, &InputOptions::default(), Kinds::ALL, &workspace, &mut sinks)?;
     let [lines] = sinks;

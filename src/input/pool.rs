@@ -3,20 +3,19 @@
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::chunks::{ChunkReader, OpenFile};
 use super::report::FileReport;
-use super::worker::{OpenFile, Worker};
 use super::{InputOptions, Source};
-use crate::Result;
 use crate::capture::{Capture, Kinds};
-use crate::workers::{self, lock};
-use crate::workspace::Workspace;
+use crate::common::{Result, Workspace, lock, threads};
 
 /// Takes the captures that one worker reads, in no particular order. `file` is the index of their source.
-pub(crate) trait CaptureSink: Send {
+pub(crate) trait CaptureSink {
     /// Whether [`CaptureSink::finish`] is to be told the hash of each file.
     const WANTS_CONTENT: bool = false;
 
-    fn accept(&mut self, file: usize, capture: &Capture) -> Result<()>;
+    /// It may take the capture away, and leave any other in its place.
+    fn accept(&mut self, file: usize, capture: &mut Capture) -> Result<()>;
 
     /// This worker takes no more from the file.
     fn leave(&mut self, _file: usize) -> Result<()> {
@@ -29,38 +28,83 @@ pub(crate) trait CaptureSink: Send {
     }
 }
 
-/// Reads the sources with one worker for each sink. Captures hold at least the links of `kinds`.
-pub(crate) fn read<S: CaptureSink>(
+/// Reads the sources with a thread for each sink, and returns a report on each.
+pub(crate) fn read<S: CaptureSink + Send>(
     sources: &[Source],
     options: &InputOptions,
     kinds: Kinds,
     workspace: &Workspace,
     sinks: &mut [S],
 ) -> Result<Vec<FileReport>> {
-    workspace.progress.expect(sources.iter().map(|source| source.size).sum());
-    let files: Vec<OpenFile<'_>> =
-        sources.iter().map(|source| OpenFile::new(source, S::WANTS_CONTENT, workspace)).collect();
-    let mut unopened: Vec<usize> = (0..files.len()).collect();
-    unopened.sort_by_key(|&index| (sources[index].size, usize::MAX - index));
-    let queue = Mutex::new(Queue { unopened, open: Vec::new(), readers: vec![0; files.len()] });
-    workers::each(sinks, |sink, failed| {
-        let mut worker = Worker::new(options, kinds, workspace);
+    let files = OpenFiles::new(sources, S::WANTS_CONTENT, workspace);
+    threads::each(sinks, |sink, failed| {
+        files.read_until(options, kinds, workspace, sink, || failed.load(Relaxed))
+    })?;
+    Ok(files.reports())
+}
+
+/// Files that several workers read together.
+pub(crate) struct OpenFiles {
+    files: Vec<OpenFile>,
+    queue: Mutex<Queue>,
+}
+
+impl OpenFiles {
+    pub fn new<'a>(
+        sources: impl IntoIterator<Item = &'a Source>,
+        with_content: bool,
+        workspace: &Workspace,
+    ) -> OpenFiles {
+        let files =
+            Vec::from_iter(sources.into_iter().map(|source| OpenFile::new(source, with_content, workspace)));
+        workspace.progress.expect(files.iter().map(|file| file.source.size).sum());
+        let mut unopened = Vec::from_iter(0..files.len());
+        unopened.sort_by_key(|&index| (files[index].source.size, usize::MAX - index));
+        OpenFiles {
+            queue: Mutex::new(Queue { unopened, open: Vec::new(), readers: vec![0; files.len()] }),
+            files,
+        }
+    }
+
+    /// Reads on the calling thread until no chunk is left. Captures hold at least the links of `kinds`.
+    pub fn read(
+        &self,
+        options: &InputOptions,
+        kinds: Kinds,
+        workspace: &Workspace,
+        sink: &mut impl CaptureSink,
+    ) -> Result<()> {
+        self.read_until(options, kinds, workspace, sink, || false)
+    }
+
+    fn read_until(
+        &self,
+        options: &InputOptions,
+        kinds: Kinds,
+        workspace: &Workspace,
+        sink: &mut impl CaptureSink,
+        has_failed: impl Fn() -> bool,
+    ) -> Result<()> {
+        let mut reader = ChunkReader::new(options, kinds, workspace);
         loop {
-            let Some(index) = lock(&queue).enter() else { return Ok(()) };
-            let file = &files[index];
-            while worker.read_chunk(file, |capture| sink.accept(index, capture))? {
+            let Some(index) = lock(&self.queue).enter() else { return Ok(()) };
+            let file = &self.files[index];
+            while reader.read_chunk(file, |capture| sink.accept(index, capture))? {
                 workspace.progress.check()?;
-                if failed.load(Relaxed) {
+                if has_failed() {
                     return Ok(());
                 }
             }
             sink.leave(index)?;
-            if lock(&queue).leave(index) {
+            if lock(&self.queue).leave(index) {
                 sink.finish(index, &file.report(), file.meter.content())?;
             }
         }
-    })?;
-    Ok(files.iter().map(OpenFile::report).collect())
+    }
+
+    pub fn reports(&self) -> Vec<FileReport> {
+        self.files.iter().map(OpenFile::report).collect()
+    }
 }
 
 struct Queue {

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::fmt;
 
-use crate::tally::{Counter, Tally};
+use crate::common::{Counter, Damage, Tally};
 
 /// Every damaged record is tallied, and this many of each file are listed.
 const LISTED_DAMAGE: usize = 20;
@@ -19,34 +18,6 @@ pub(crate) struct Position {
     /// How far into that member's inflated bytes.
     pub inflated: u64,
     pub line: Option<u64>,
-}
-
-/// A damaged record. Reading went on at the next one.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct Damage {
-    /// The file, as it was named.
-    pub file: String,
-    /// The offset in the file of the record, or of the gzip member or zstd frame in which it starts.
-    pub offset: u64,
-    /// How far into that member's inflated bytes the record starts.
-    pub inflated_offset: u64,
-    /// In a list, the line.
-    pub line: Option<u64>,
-    /// What is wrong.
-    pub problem: String,
-}
-
-impl fmt::Display for Damage {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: offset {}", self.file, self.offset)?;
-        match self.line {
-            Some(line) => write!(out, ", line {line}")?,
-            None if self.inflated_offset > 0 => write!(out, " (+{} inflated)", self.inflated_offset)?,
-            None => {}
-        }
-        write!(out, ": {}", self.problem)
-    }
 }
 
 /// What a file turned out to hold. Where an archive holds several kinds of record, the later kind wins.
@@ -110,15 +81,15 @@ pub(crate) struct FileReport {
     pub tally: Tally,
     pub damage: Vec<Damage>,
     /// How it was read: its compression, its columns and the like.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub reading: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub warnings: Vec<String>,
     /// What it cannot tell: `nofollow`, the `month` or `day` of its dates, or the links of a kind, by that kind's name.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    #[serde(default)]
     pub lacks: BTreeSet<Cow<'static, str>>,
     /// The flags for tables that applied to it.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    #[serde(default)]
     pub obeyed: BTreeSet<Cow<'static, str>>,
 }
 

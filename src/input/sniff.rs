@@ -25,7 +25,7 @@ const TAR_MAGIC_OFFSET: usize = 257;
 pub(super) enum Sniffed {
     Archive(archive::Framer),
     Table(table::Framer, Box<Layout>),
-    Document(document::Format, Window),
+    Document(document::DocumentFormat, Window),
     Empty,
     /// Nothing that holds URLs, such as a note or a list of checksums, and what to say of it.
     Unrelated(&'static str),

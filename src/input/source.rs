@@ -6,13 +6,11 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use super::Vertices;
+use super::collection::Redundancy;
 use super::window::{Stop, Window};
-use super::{CHUNK_SIZE, Finding, Vertices};
-use crate::remote::{Download, Object};
-
-use crate::workers::lock;
-use crate::workspace::Workspace;
-use crate::{Error, Progress, Result};
+use crate::common::{CHUNK_SIZE, Error, Progress, Result, Workspace, lock};
+use crate::input::remote::{Download, Object};
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
@@ -28,7 +26,7 @@ pub(crate) struct Source {
     /// A folder or a list of paths may hold notes and checksums beside its crawl files; these are reported and skipped.
     pub in_folder: bool,
     /// How it stands to the other files of its folder.
-    pub finding: Option<Finding>,
+    pub redundancy: Option<Redundancy>,
     /// Where to find names, should this be the edges of a graph.
     pub vertices: Option<Arc<Vertices>>,
 }
@@ -47,7 +45,7 @@ pub(crate) enum Origin {
 
 impl Source {
     pub fn new(name: String, size: u64, origin: Origin) -> Source {
-        Source { name, size, origin, in_folder: false, finding: None, vertices: None }
+        Source { name, size, origin, in_folder: false, redundancy: None, vertices: None }
     }
 
     pub fn file(path: PathBuf, size: u64) -> Source {

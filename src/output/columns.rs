@@ -1,20 +1,26 @@
 //! The names and types of a table's columns.
 
+use std::sync::Arc;
+
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Text,
     Whole,
+    /// A number that is rounded to six decimals, and written with all six.
     Decimal,
+    /// A number that is written with as many digits as it has.
+    Real,
 }
 
 /// What a row is in a network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Edges {
+pub(crate) enum NetworkKind {
     Directed,
     Undirected,
 }
 
-/// A number's cell is empty where it has no value.
 #[derive(Clone, Debug)]
 pub(crate) struct Columns {
     pub names: Vec<&'static str>,
@@ -22,14 +28,14 @@ pub(crate) struct Columns {
     /// How many of the first columns name the row.
     pub keys: usize,
     /// Set if the last two keys are the ends of an edge, and the next column is its weight.
-    pub edges: Option<Edges>,
+    pub network: Option<NetworkKind>,
 }
 
 impl Columns {
     /// Starts with these keys, behind a period if there is one.
     pub fn new(has_period: bool, keys: &[&'static str]) -> Columns {
         let names = [&["period"][..has_period.into()], keys].concat();
-        Columns { kinds: vec![Kind::Text; names.len()], keys: names.len(), names, edges: None }
+        Columns { kinds: vec![Kind::Text; names.len()], keys: names.len(), names, network: None }
     }
 
     pub fn with(mut self, kind: Kind, names: &[&'static str]) -> Columns {
@@ -41,10 +47,13 @@ impl Columns {
     pub fn only_keys(&self) -> Columns {
         Columns::new(false, &self.names[..self.keys])
     }
-}
 
-/// The cell of a decimal column.
-pub(crate) fn decimal(value: impl Into<Option<f64>>) -> String {
-    let shown = |value: f64| format!("{:.6}", if value.abs() <= 5e-7 { 0.0 } else { value });
-    value.into().filter(|value| value.is_finite()).map(shown).unwrap_or_default()
+    pub fn schema(&self) -> SchemaRef {
+        let field = |(&name, kind): (&&str, &Kind)| match kind {
+            Kind::Text => Field::new(name, DataType::Utf8, true),
+            Kind::Whole => Field::new(name, DataType::Int64, true),
+            Kind::Decimal | Kind::Real => Field::new(name, DataType::Float64, true),
+        };
+        Arc::new(Schema::new(Vec::from_iter(self.names.iter().zip(&self.kinds).map(field))))
+    }
 }

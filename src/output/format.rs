@@ -2,40 +2,39 @@
 
 use std::path::Path;
 
-use clap::ValueEnum;
-
 use super::Columns;
-use crate::Result;
-use crate::error::refuse;
+use crate::common::{FromWord, Result, choices, refuse};
 
-/// How a result is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-#[non_exhaustive]
-pub enum Format {
-    /// Aligned columns, for reading
-    Table,
-    /// Tab-separated and verbatim, for programs
-    Tsv,
-    /// Comma-separated, for spreadsheets: no cell can become a formula
-    Csv,
-    /// One JSON object on each line
-    #[value(alias = "ndjson")]
-    Jsonl,
-    /// Typed columns, for DuckDB, pandas and R
-    Parquet,
-    /// An Excel workbook
-    Xlsx,
-    /// A network as a square CSV matrix, for R and SPSS
-    Matrix,
-    /// A network for Gephi
-    Gexf,
-    /// A network for NetworkX, igraph and Cytoscape
-    Graphml,
-    /// A network for Pajek (.net)
-    #[value(alias = "net")]
-    Pajek,
-    /// A network for VOSviewer (.json)
-    Vosviewer,
+choices! {
+    /// How a result is written.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Format {
+        /// Aligned columns, for reading
+        Table,
+        /// Tab-separated and verbatim, for programs
+        Tsv,
+        /// Comma-separated, for spreadsheets: no cell can become a formula
+        Csv,
+        /// One JSON object on each line
+        #[value(alias = "ndjson")]
+        Jsonl,
+        /// Typed columns, for DuckDB, pandas and R
+        Parquet,
+        /// An Excel workbook
+        Xlsx,
+        /// A network as a square CSV matrix, for R and SPSS
+        Matrix,
+        /// A network for Gephi
+        Gexf,
+        /// A network for NetworkX, igraph and Cytoscape
+        Graphml,
+        /// A network for Pajek (.net)
+        #[value(alias = "net")]
+        Pajek,
+        /// A network for VOSviewer (.json)
+        Vosviewer,
+    }
 }
 
 impl Format {
@@ -43,7 +42,7 @@ impl Format {
     pub fn of_path(path: &Path) -> Option<Format> {
         let extension = path.extension()?.to_str()?;
         let is_json = extension.eq_ignore_ascii_case("json");
-        Format::from_str(extension, true).ok().or(is_json.then_some(Format::Vosviewer))
+        Format::from_word(extension).ok().or(is_json.then_some(Format::Vosviewer))
     }
 
     /// The usual extension of a file in this format, without its dot.
@@ -63,10 +62,12 @@ impl Format {
     }
 
     pub(crate) fn check(self, columns: &Columns, only_total: bool) -> Result<()> {
-        let name = self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-        if self.has_lines() || self.is_binary() {
+        let name = format!("{self:?}").to_lowercase();
+        if self == Format::Xlsx && !cfg!(feature = "spreadsheets") {
+            refuse!("this linkfold was built without the feature `spreadsheets`, and writes no xlsx")
+        } else if self.has_lines() || self.is_binary() {
             Ok(())
-        } else if columns.edges.is_none() || only_total {
+        } else if columns.network.is_none() || only_total {
             refuse!(
                 "{name} holds a network: the rows of colinks, or of links with both --from and --to. \
                  For this result use tsv, csv, jsonl, parquet or xlsx"

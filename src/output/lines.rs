@@ -1,64 +1,90 @@
-//! Writes lines of tab-separated cells in the formats that have one line for each row.
+//! Writes batches in the formats that have one line for each row.
 
 use std::io::Write;
 
+use arrow_array::{Array, RecordBatch};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Columns, Format, Kind};
+use super::batches::TypedArray;
+use super::{Cell, Columns, Format, Kind};
 
 /// A column of a table is padded to at most this width, so that one long URL does not stretch every line.
 const WIDEST: usize = 80;
 
-pub(crate) struct Encoder<'a> {
+pub(crate) struct LineWriter<'a> {
     format: Format,
     columns: &'a Columns,
     widths: Vec<usize>,
 }
 
-impl<'a> Encoder<'a> {
-    pub fn new(format: Format, columns: &'a Columns) -> Encoder<'a> {
-        Encoder { format, columns, widths: columns.names.iter().map(|name| name.len()).collect() }
+impl<'a> LineWriter<'a> {
+    pub fn new(format: Format, columns: &'a Columns) -> LineWriter<'a> {
+        LineWriter { format, columns, widths: columns.names.iter().map(|name| name.len()).collect() }
     }
 
-    /// Makes the columns of a table wide enough for this line.
-    pub fn fit(&mut self, line: &[u8]) {
-        for (width, cell) in self.widths.iter_mut().zip(String::from_utf8_lossy(line).split('\t')) {
-            *width = cell.width().min(WIDEST).max(*width);
+    /// Makes the columns of an aligned table wide enough for this row.
+    pub(super) fn fit(&mut self, cells: &[Cell<'_>]) {
+        for (width, cell) in self.widths.iter_mut().zip(cells) {
+            *width = cell.to_string().width().min(WIDEST).max(*width);
         }
     }
 
     pub fn header(&self, out: &mut Vec<u8>) {
         if self.format != Format::Jsonl {
-            self.row(self.columns.names.join("\t").as_bytes(), out);
+            self.columns.names.iter().enumerate().for_each(|(column, name)| self.cell(column, name, out));
+            self.end_line(out);
         }
     }
 
-    /// Cells hold no control characters: URLs have them escaped, and `Listing` replaces any others.
+    pub fn rows(&self, batch: &RecordBatch, out: &mut Vec<u8>) {
+        let (columns, mut digits) = (TypedArray::all(batch, self.columns), itoa::Buffer::new());
+        for row in 0..batch.num_rows() {
+            for (at, column) in columns.iter().enumerate() {
+                match column {
+                    TypedArray::Text(texts) => self.cell(at, texts.value(row), out),
+                    TypedArray::Whole(numbers) if numbers.is_valid(row) => {
+                        self.cell(at, digits.format(numbers.value(row)), out)
+                    }
+                    _ => self.cell(at, &column.cell(row).to_string(), out),
+                }
+            }
+            self.end_line(out);
+        }
+    }
+
     #[inline]
-    pub fn row(&self, line: &[u8], out: &mut Vec<u8>) {
-        if self.format == Format::Tsv {
-            out.extend_from_slice(line);
-        } else {
-            let line = String::from_utf8_lossy(line);
-            line.split('\t').enumerate().for_each(|(column, cell)| self.cell(column, cell, out));
+    fn end_line(&self, out: &mut Vec<u8>) {
+        match self.format {
+            Format::Table => {
+                out.truncate(out.len() - out.iter().rev().take_while(|&&byte| byte == b' ').count())
+            }
+            Format::Jsonl => out.push(b'}'),
+            _ => {}
         }
-        if self.format == Format::Table {
-            out.truncate(out.len() - out.iter().rev().take_while(|&&byte| byte == b' ').count());
-        }
-        out.extend_from_slice(if self.format == Format::Jsonl { b"}\n" } else { b"\n" });
+        out.push(b'\n');
     }
 
+    /// No cell holds a control character, so TSV is verbatim.
+    #[inline]
     fn cell(&self, column: usize, cell: &str, out: &mut Vec<u8>) {
+        if self.format != Format::Tsv {
+            // Writing to memory cannot fail.
+            return drop(self.marked_cell(column, cell, out));
+        } else if column > 0 {
+            out.push(b'\t');
+        }
+        out.extend_from_slice(cell.as_bytes());
+    }
+
+    fn marked_cell(&self, column: usize, cell: &str, out: &mut Vec<u8>) -> std::io::Result<()> {
         let (is_text, is_first) = (self.columns.kinds[column] == Kind::Text, column == 0);
-        // Writing to memory cannot fail.
-        let _ = match self.format {
+        match self.format {
             Format::Csv => {
                 out.extend((!is_first).then_some(b','));
                 if is_text { write_csv_text(cell, out) } else { out.write_all(cell.as_bytes()) }
             }
             Format::Jsonl => {
-                let _ =
-                    write!(out, "{}\"{}\":", if is_first { '{' } else { ',' }, self.columns.names[column]);
+                write!(out, "{}\"{}\":", if is_first { '{' } else { ',' }, self.columns.names[column])?;
                 match cell {
                     _ if is_text => serde_json::to_writer(out, cell).map_err(Into::into),
                     "" => out.write_all(b"null"),
@@ -71,7 +97,7 @@ impl<'a> Encoder<'a> {
                 let (before, after) = if is_text { (gap, padding) } else { (gap + padding, 0) };
                 write!(out, "{:before$}{cell}{:after$}", "", "")
             }
-        };
+        }
     }
 }
 

@@ -1,71 +1,80 @@
 //! Makes a table of rows that are worked out one by one.
 
-use std::path::Path;
+use super::{Cell, Columns, RankedRow, RankedRows, RowBuffer, RowCount, RowOptions, Table};
+use crate::common::{Result, Workspace};
+use crate::relation::Sorter;
 
-use super::{Columns, Table};
-use crate::runs::{Sorter, Spool};
-use crate::workspace::Workspace;
-use crate::{Result, RowOptions};
-
-pub(crate) struct Listing<'a> {
-    sorter: Sorter<'a>,
-    options: &'a RowOptions,
-    temp: &'a Path,
+pub(crate) struct Listing {
+    workspace: Workspace,
+    sorter: Sorter<RankedRows>,
+    row: RowBuffer,
+    options: RowOptions,
     rows: u64,
     total: u128,
 }
 
-impl<'a> Listing<'a> {
-    pub fn new(options: &'a RowOptions, workspace: &'a Workspace) -> Listing<'a> {
-        Listing { sorter: workspace.sorter(), options, temp: &workspace.temp, rows: 0, total: 0 }
+impl Listing {
+    pub fn new(options: &RowOptions, workspace: &Workspace) -> Listing {
+        let (sorter, row, options) = (Sorter::new(workspace), RowBuffer::default(), options.clone());
+        Listing { workspace: workspace.clone(), sorter, row, options, rows: 0, total: 0 }
     }
 
     /// Rows are ordered by `rank`, rising, and then by their cells. `--min-count` and `--total` look at `count`.
-    pub fn push(&mut self, rank: u64, count: u64, cells: &[impl AsRef<str>]) -> Result<()> {
+    pub fn push<'a>(
+        &mut self,
+        rank: u64,
+        count: u64,
+        cells: impl IntoIterator<Item: Into<Cell<'a>>>,
+    ) -> Result<()> {
         self.rows += 1;
-        if count < self.options.min_count.unwrap_or(0) && !self.options.for_matrix {
+        if count < self.options.held().min_count.unwrap_or(0) {
             return Ok(());
         }
         self.total += u128::from(count);
-        self.sorter.push([count as i64, 1], |line| {
-            line.extend(rank.to_be_bytes());
-            for cell in cells {
-                line.extend(cell.as_ref().replace(char::is_control, "\u{fffd}").into_bytes());
-                line.push(b'\t');
-            }
-            line.pop();
-        })
+        let row = cells.into_iter().fold(self.row.clear(), RowBuffer::push);
+        self.sorter.push(RankedRow { rank, cells: row.bytes() }, RowCount(count))
     }
 
     /// Keeps the rows in the order in which they come.
-    pub fn append(&mut self, count: u64, cells: &[impl AsRef<str>]) -> Result<()> {
+    pub fn append<'a>(&mut self, count: u64, cells: impl IntoIterator<Item: Into<Cell<'a>>>) -> Result<()> {
         self.push(self.rows, count, cells)
     }
 
+    /// One table of all the rows of several workers' listings.
+    pub fn merge(
+        listings: impl Iterator<Item = Listing>,
+        columns: Columns,
+        workspace: &Workspace,
+    ) -> Result<Table> {
+        let (mut relations, mut sums) = (Vec::new(), (0, 0));
+        for listing in listings {
+            sums = (sums.0 + listing.rows, sums.1 + listing.total);
+            relations.push(listing.sorter.finish()?);
+        }
+        Table::new(columns, relations.into_iter().collect(), &RowOptions::default(), sums, workspace)
+    }
+
     pub fn finish(self, columns: Columns) -> Result<Table> {
-        Table::new(columns, self.sorter.finish()?, self.options, self.rows, self.total, self.temp)
+        Table::new(columns, self.sorter.finish()?, &self.options, (self.rows, self.total), &self.workspace)
     }
 }
 
-/// A rank that puts higher values first, and no value last.
-pub(crate) fn falling(value: Option<f64>) -> u64 {
-    // The bits of numbers that are not negative sort as the numbers do.
-    value.map_or(u64::MAX, |value| u64::MAX - 1 - value.abs().to_bits())
-}
-
 impl Table {
-    /// A few rows, in their order. `temp` is the folder for a writer's temporary files.
-    pub(crate) fn of(
+    /// A few rows, in their order.
+    pub(crate) fn of<'a>(
         columns: Columns,
-        rows: impl IntoIterator<Item = Vec<String>>,
-        temp: &Path,
+        rows: impl IntoIterator<Item = Vec<Cell<'a>>>,
+        workspace: &Workspace,
     ) -> Result<Table> {
-        let (spool, options) = (Spool::temporary(usize::MAX / 2, temp), RowOptions::default());
-        let mut listing =
-            Listing { sorter: Sorter::new(&spool, 1 << 20), options: &options, temp, rows: 0, total: 0 };
+        let mut listing = Listing::new(&RowOptions::default(), workspace);
         let count = columns.names.iter().position(|&name| name == "count");
         for cells in rows {
-            listing.append(count.and_then(|at| cells[at].parse().ok()).unwrap_or(0), &cells)?;
+            let count = if let Some(&Cell::Whole(Some(count))) = count.map(|at| &cells[at]) {
+                count as u64
+            } else {
+                0
+            };
+            listing.append(count, cells)?;
         }
         listing.finish(columns)
     }

@@ -1,21 +1,32 @@
 //! Results, and the formats that they are written in.
+//!
+//! A `table` holds ranked rows of typed `cells`, and gives them as Arrow record `batches`. Every writer takes those.
 
+mod batches;
+mod cells;
 mod columns;
 mod format;
 mod lines;
 mod listing;
 mod network;
+mod network_nodes;
 mod parquet;
+mod row_options;
 mod segments;
 mod table;
+#[cfg(feature = "spreadsheets")]
 mod workbook;
 
-pub(crate) use columns::{Columns, Edges, Kind, decimal};
+pub(crate) use batches::BatchBuilder;
+pub(crate) use cells::{
+    Cell, RankedRow, RankedRows, RowBuffer, RowCount, RowView, falling_count, falling_value,
+};
+pub(crate) use columns::{Columns, Kind, NetworkKind};
 pub use format::Format;
-pub(crate) use lines::Encoder;
-pub(crate) use listing::{Listing, falling};
+pub(crate) use lines::LineWriter;
+pub(crate) use listing::Listing;
+pub use row_options::RowOptions;
 pub use segments::write_segments;
-pub(crate) use table::rank_prefix;
 pub use table::{Row, Table};
 
 /// Besides control characters, which no cell holds, XML cannot hold these.

@@ -2,29 +2,31 @@
 
 use std::io::{self, Write};
 
-use foldhash::HashMap;
 use serde_json::json;
 
+use super::batches::for_each_row;
 use super::lines::write_csv_text;
-use super::{Edges, Format, Kind, NOT_XML, Table};
-use crate::error::refuse;
-use crate::{Error, Result};
+use super::network_nodes::{NetworkNodes, edge};
+use super::{Cell, Format, Kind, NOT_XML, NetworkKind, Table};
+use crate::common::{Error, Result, refuse};
+use crate::relation::{Sorter, Untyped};
 
-/// Their names are held in memory.
+/// The tools that read these formats hold a whole network in memory.
 const MOST_NODES: usize = 5_000_000;
 /// A hundred million cells.
 const MOST_NODES_IN_MATRIX: usize = 10_000;
 
-struct Network<'a> {
+struct NetworkWriter<'a> {
     table: &'a Table,
     is_directed: bool,
-    /// In order of name, each with the sum of its edges' weights.
-    nodes: Vec<(String, u128)>,
+    nodes: NetworkNodes,
 }
 
 pub(super) fn write(table: &Table, format: Format, out: &mut impl Write) -> Result<()> {
+    let nodes =
+        NetworkNodes::new(table, if format == Format::Matrix { MOST_NODES_IN_MATRIX } else { MOST_NODES })?;
     let network =
-        Network::new(table, if format == Format::Matrix { MOST_NODES_IN_MATRIX } else { MOST_NODES })?;
+        NetworkWriter { table, is_directed: table.columns.network == Some(NetworkKind::Directed), nodes };
     match format {
         Format::Matrix => network.matrix(out),
         Format::Gexf => network.gexf(out),
@@ -42,42 +44,20 @@ fn xml(text: &str) -> String {
     htmlize::escape_all_quotes(text.replace(NOT_XML, "\u{fffd}")).into_owned()
 }
 
-impl<'a> Network<'a> {
-    fn new(table: &'a Table, most: usize) -> Result<Network<'a>> {
-        let (mut nodes, is_directed) = (HashMap::default(), table.columns.edges == Some(Edges::Directed));
-        for row in table.rows()? {
-            let row = row?;
-            row.cells
-                .into_iter()
-                .take(2)
-                .for_each(|end| *nodes.entry(end).or_default() += u128::from(row.count));
-            if nodes.len() > most {
-                let flags =
-                    if is_directed { "--top or --min-count" } else { "--nodes, --top or --min-count" };
-                return Err(Error::TooLarge(format!(
-                    "this format holds up to {most} nodes, and the result has more: shrink it with {flags}"
-                )));
-            }
-        }
-        let mut nodes: Vec<(String, u128)> = nodes.into_iter().collect();
-        nodes.sort_unstable();
-        Ok(Network { table, is_directed, nodes })
-    }
-
+impl NetworkWriter<'_> {
     /// Visits each edge's number and its ends', all from 1, and its cells from the count on.
-    fn for_each_edge(&self, mut visit: impl FnMut([usize; 3], &[String]) -> Result<()>) -> Result<()> {
-        let id = |name: &String| self.nodes.partition_point(|(known, _)| known <= name);
-        for (number, row) in (1..).zip(self.table.rows()?) {
-            let row = row?;
-            if row.count > 0 {
-                visit([number, id(&row.cells[0]), id(&row.cells[1])], &row.cells[2..])?;
-            }
-        }
-        Ok(())
+    fn for_each_edge(&self, mut visit: impl FnMut([usize; 3], &[Cell<'_>]) -> Result<()>) -> Result<()> {
+        let (mut numbers, mut number) = (self.nodes.numbers(), 0);
+        for_each_row(self.table.batches(), &self.table.columns, |cells| {
+            let ([from, to], weight) = edge(cells);
+            number += 1;
+            if weight > 0 { visit([number, numbers.of(from)?, numbers.of(to)?], &cells[2..]) } else { Ok(()) }
+        })
     }
 
-    fn labels(&self) -> impl Iterator<Item = (usize, &str)> {
-        (1..).zip(self.nodes.iter().map(|(name, _)| name.as_str()))
+    /// Visits each node's number and its name.
+    fn for_each_node(&self, mut visit: impl FnMut(i64, &str) -> Result<()>) -> Result<()> {
+        self.nodes.for_each(|name, facts| visit(facts.number, name))
     }
 
     /// The name and the XML type of each column after the count.
@@ -92,33 +72,37 @@ impl<'a> Network<'a> {
     }
 
     fn matrix(&self, out: &mut impl Write) -> Result<()> {
-        let mut rows = vec![Vec::new(); self.nodes.len()];
-        let index = |name: &String| self.nodes.binary_search_by(|(known, _)| known.cmp(name)).ok();
-        for row in self.table.held_rows() {
-            let row = row?;
-            if let Some((from, to)) = index(&row.cells[0]).zip(index(&row.cells[1])) {
-                rows[from].push((to, row.count));
-                rows[to].extend((!self.is_directed).then_some((from, row.count)));
-            }
-        }
+        // The key of a cell is the number of its row and that of its column.
+        let (mut numbers, mut cells) = (self.nodes.numbers(), Sorter::<Untyped>::new(&self.table.workspace));
+        let key = |row: usize, column: usize| ((row as u64) << 32 | column as u64).to_be_bytes();
+        for_each_row(self.table.held_batches(), &self.table.columns, |row| {
+            let ([from, to], count) = edge(row);
+            let (from, to) = (numbers.of(from)?, numbers.of(to)?);
+            let places =
+                [key(from, to), key(to, from)].into_iter().take(if self.is_directed { 1 } else { 2 });
+            places.filter(|_| from > 0 && to > 0).try_for_each(|place| cells.push(&place, [count as i64, 1]))
+        })?;
+        let cells = cells.finish()?;
         // A pair without a row has no links, unless its row may have been cut.
-        let absent = self.table.is_complete.then_some(0);
-        let write = || -> io::Result<()> {
-            self.labels()
-                .try_for_each(|(_, name)| out.write_all(b",").and_then(|()| write_csv_text(name, out)))?;
-            for ((id, name), edges) in self.labels().zip(rows) {
-                let mut counts = vec![absent; self.nodes.len()];
-                counts[id - 1] = if self.is_directed { absent } else { Some(0) };
-                edges.into_iter().for_each(|(to, count)| counts[to] = Some(count));
+        let (mut cells, absent) = (cells.reader(), self.table.is_complete.then_some(0));
+        self.for_each_node(|_, name| {
+            out.write_all(b",").and_then(|()| write_csv_text(name, out)).map_err(Error::Output)
+        })?;
+        self.for_each_node(|row, name| {
+            let mut counts = vec![absent; self.nodes.count];
+            counts[row as usize - 1] = if self.is_directed { absent } else { Some(0) };
+            cells.within(&key(row as usize, 0)[..4])?.for_each(|place, [count, _]| {
+                counts[place.last_chunk().map_or(1, |&column| u32::from_be_bytes(column)) as usize - 1] =
+                    Some(count);
+                Ok(())
+            })?;
+            let write = || -> io::Result<()> {
                 writeln!(out).and_then(|()| write_csv_text(name, out))?;
-                counts.iter().try_for_each(|count| match count {
-                    Some(count) => write!(out, ",{count}"),
-                    None => out.write_all(b","),
-                })?;
-            }
-            writeln!(out)
-        };
-        write().map_err(Error::Output)
+                counts.into_iter().try_for_each(|count| write!(out, ",{}", Cell::Whole(count)))
+            };
+            write().map_err(Error::Output)
+        })?;
+        put!(out)
     }
 
     fn gexf(&self, out: &mut impl Write) -> Result<()> {
@@ -133,7 +117,7 @@ impl<'a> Network<'a> {
             put!(out, r#"<attribute id="{name}" title="{name}" type="{kind}"/>"#)
         })?;
         put!(out, "</attributes><nodes>")?;
-        self.labels().try_for_each(|(id, name)| put!(out, r#"<node id="{id}" label="{}"/>"#, xml(name)))?;
+        self.for_each_node(|id, name| put!(out, r#"<node id="{id}" label="{}"/>"#, xml(name)))?;
         put!(out, "</nodes><edges>")?;
         self.for_each_edge(|[id, from, to], numbers| {
             let value = |((name, _), value): ((&str, &str), _)| {
@@ -159,7 +143,7 @@ impl<'a> Network<'a> {
             put!(out, r#"<key id="{name}" for="edge" attr.name="{name}" attr.type="{kind}"/>"#)
         })?;
         put!(out, r#"<graph edgedefault="{}">"#, self.direction())?;
-        self.labels().try_for_each(|(id, name)| {
+        self.for_each_node(|id, name| {
             put!(out, r#"<node id="n{id}"><data key="label">{}</data></node>"#, xml(name))
         })?;
         self.for_each_edge(|[_, from, to], numbers| {
@@ -173,8 +157,8 @@ impl<'a> Network<'a> {
 
     /// Pajek has no way to escape a quote, and its readers differ on a backslash. It reads only Windows line ends.
     fn pajek(&self, out: &mut impl Write) -> Result<()> {
-        put!(out, "*Vertices {}\r", self.nodes.len())?;
-        self.labels().try_for_each(|(id, name)| {
+        put!(out, "*Vertices {}\r", self.nodes.count)?;
+        self.for_each_node(|id, name| {
             put!(out, "{id} \"{}\"\r", name.replace('"', "%22").replace('\\', "%5C"))
         })?;
         put!(out, "{}\r", if self.is_directed { "*Arcs" } else { "*Edges" })?;
@@ -182,19 +166,20 @@ impl<'a> Network<'a> {
     }
 
     fn vosviewer(&self, out: &mut impl Write) -> Result<()> {
-        if self.nodes.len() < 3 {
-            refuse!("VOSviewer needs at least three nodes, and this result has {}", self.nodes.len());
+        if self.nodes.count < 3 {
+            refuse!("VOSviewer needs at least three nodes, and this result has {}", self.nodes.count);
         }
         put!(out, r#"{{"network": {{"items": ["#)?;
-        for (id, (name, sum)) in (1..).zip(&self.nodes) {
-            let mut item = json!({ "id": id, "label": name, "weights": { "count": *sum as f64 } });
+        self.nodes.for_each(|name, facts| {
+            let id = facts.number;
+            let mut item = json!({ "id": id, "label": name, "weights": { "count": facts.weight as f64 } });
             // A name from --sites is no address.
             if let Some(url) = url::Url::parse(&format!("http://{name}")).ok().filter(|_| name.contains('.'))
             {
                 item["url"] = json!(url.as_str());
             }
-            put!(out, "{}{item}", if id > 1 { "," } else { "" })?;
-        }
+            put!(out, "{}{item}", if id > 1 { "," } else { "" })
+        })?;
         put!(out, r#"], "links": ["#)?;
         self.for_each_edge(|[id, from, to], numbers| {
             let comma = if id > 1 { "," } else { "" };

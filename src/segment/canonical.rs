@@ -6,7 +6,7 @@ use std::fmt::Write;
 use url::{Host, Url};
 
 use super::shortcut;
-use crate::tally::Counter;
+use crate::common::Counter;
 
 /// Longer addresses are rejected, which also bounds what a long base can add to each link.
 const LONGEST_URL: usize = 32 << 10;

@@ -1,8 +1,7 @@
 //! Matching URLs against segments of any level, by whole labels and path steps.
 
-use foldhash::HashMap;
-
 use super::Segments;
+use crate::common::NameTable;
 
 /// A host, which covers its subdomains, and what must follow it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,52 +19,52 @@ impl Prefix {
     }
 }
 
+/// A value for each of some prefixes. It takes little memory, since users bring lists of a million.
 #[derive(Clone, Debug)]
 pub(crate) struct PrefixMap<T> {
-    hosts: HashMap<String, Rests<T>>,
-}
-
-#[derive(Clone, Debug)]
-struct Rests<T> {
-    values: HashMap<String, T>,
-    /// Bounds the work that a long URL causes.
-    longest: usize,
+    /// Each prefix as one text. Every host is there, with or without a value of its own.
+    prefixes: NameTable,
+    /// By id: the value and, for a host, the length of its longest rest, which bounds the work that a long URL causes.
+    values: Vec<(Option<T>, u32)>,
 }
 
 impl<T> Default for PrefixMap<T> {
     fn default() -> Self {
-        PrefixMap { hosts: HashMap::default() }
+        PrefixMap { prefixes: NameTable::default(), values: Vec::new() }
     }
 }
 
 impl<T> PrefixMap<T> {
-    pub fn entry(&mut self, prefix: Prefix) -> &mut T
-    where
-        T: Default,
-    {
-        let rests = self.hosts.entry(prefix.host).or_insert(Rests { values: HashMap::default(), longest: 0 });
-        rests.longest = rests.longest.max(prefix.rest.len());
-        rests.values.entry(prefix.rest).or_default()
+    pub fn entry(&mut self, prefix: &Prefix) -> &mut Option<T> {
+        let host = self.prefixes.id(prefix.host.as_bytes()) as usize;
+        let whole = self.prefixes.id([&*prefix.host, &prefix.rest].concat().as_bytes()) as usize;
+        self.values.resize_with(self.prefixes.len(), || (None, 0));
+        self.values[host].1 = self.values[host].1.max(prefix.rest.len() as u32);
+        &mut self.values[whole].0
     }
 
     pub fn is_empty(&self) -> bool {
-        self.hosts.is_empty()
+        self.values.is_empty()
     }
 
     /// The values of the prefixes that cover a URL: longest host first, then longest path.
     pub fn matches<'a>(&'a self, segments: &'a Segments) -> impl Iterator<Item = &'a T> {
-        let (host, rest) = segments.host_and_rest();
-        let parent = |host: &&'a str| host.split_once('.').map(|(_, parent)| parent);
-        let hosts = std::iter::successors(Some(host), parent).filter_map(|host| self.hosts.get(host));
+        let (url, (host, rest)) = (segments.get(super::Level::Url).as_bytes(), segments.host_and_rest());
+        let find = move |start: usize, end: usize| {
+            Some(&self.values[self.prefixes.find(&url[start..host.len() + end])? as usize])
+        };
+        let starts = [0].into_iter().chain(host.match_indices('.').map(|(dot, _)| dot + 1));
         let mark = |marks: &[char]| rest.find(marks).unwrap_or(rest.len());
         let (path_end, query_end) = (mark(&['?', '#']), mark(&['#']));
         let is_boundary = move |&end: &usize| {
-            [0, path_end, query_end, rest.len()].contains(&end)
+            [path_end, query_end, rest.len()].contains(&end)
                 || (end < path_end && rest.as_bytes()[end] == b'/')
         };
-        hosts.flat_map(move |rests| {
-            let ends = (0..=rests.longest.min(rest.len())).rev().filter(is_boundary);
-            ends.filter_map(move |end| rests.values.get(&rest[..end]))
-        })
+        starts.filter_map(move |start| Some((start, find(start, 0)?))).flat_map(
+            move |(start, (of_host, longest))| {
+                let ends = (1..=rest.len().min(*longest as usize)).rev().filter(is_boundary);
+                ends.filter_map(move |end| find(start, end)?.0.as_ref()).chain(of_host)
+            },
+        )
     }
 }

@@ -7,8 +7,7 @@ use super::canonical::{Base, Canonical, trim};
 use super::sites::Sites;
 use super::suffix::{SuffixList, label_before};
 use super::{Level, Prefix, Rejection, SegmentOptions, shortcut};
-use crate::option_files::OptionFiles;
-use crate::{Error, Result};
+use crate::common::{Error, Result};
 
 /// A URL at each of the seven levels.
 #[derive(Clone, Debug, Default)]
@@ -74,8 +73,8 @@ impl Segments {
 #[derive(Clone, Debug, Default)]
 pub struct Segmenter {
     options: SegmentOptions,
-    suffixes: SuffixList,
-    sites: Sites,
+    suffixes: Arc<SuffixList>,
+    sites: Arc<Sites>,
     /// With `--geoip`, the country of each site that was captured.
     pub(crate) countries: Option<Arc<Countries>>,
 }
@@ -85,21 +84,20 @@ pub(crate) type Countries = foldhash::HashMap<String, [u8; 2]>;
 type Cut<T = ()> = std::result::Result<T, Rejection>;
 
 impl Segmenter {
-    /// Reads the files that the options name.
-    pub fn new(options: &SegmentOptions) -> Result<Segmenter> {
-        Segmenter::with_files(options, &mut OptionFiles::default())
-    }
-
-    pub(crate) fn with_files(options: &SegmentOptions, files: &mut OptionFiles) -> Result<Segmenter> {
+    /// `read` gives the text of each file that the options name.
+    pub(crate) fn with_files(
+        options: &SegmentOptions,
+        mut read: impl FnMut(&Path) -> Result<String>,
+    ) -> Result<Segmenter> {
         let mut segmenter = Segmenter { options: options.clone(), ..Segmenter::default() };
         let faulty = |path: &Path, problem: String| Error::content(path.display(), problem);
         if let Some(path) = &options.suffix_list {
-            let list = SuffixList::parse(&files.read(path)?);
-            segmenter.suffixes = list.map_err(|why| faulty(path, format!("not a suffix list: {why}")))?;
+            let list = SuffixList::parse(&read(path)?);
+            segmenter.suffixes =
+                list.map_err(|why| faulty(path, format!("not a suffix list: {why}")))?.into();
         }
         if let Some(path) = &options.sites {
-            segmenter.sites =
-                Sites::parse(&files.read(path)?, &segmenter).map_err(|why| faulty(path, why))?;
+            segmenter.sites = Sites::parse(&read(path)?, &segmenter).map_err(|why| faulty(path, why))?.into();
         }
         Ok(segmenter)
     }
@@ -201,13 +199,13 @@ impl Segmenter {
 
     /// The name in `--sites` that the user means, in whatever letter case.
     pub(crate) fn site_name(&self, written: &str) -> Option<&str> {
-        self.sites.name(written).map(|name| name.text.as_str())
+        self.sites.name(written).map(|name| name.text)
     }
 
     /// The site that the user means by a name that they chose in `--sites`, or by that name and a path step.
     pub(crate) fn chosen_site(&self, written: &str) -> Option<String> {
         let chosen = |written| self.sites.name(written).filter(|name| name.is_chosen);
-        chosen(written).map(|name| name.text.clone()).or_else(|| {
+        chosen(written).map(|name| name.text.to_owned()).or_else(|| {
             let (stem, step) = written.rsplit_once('/')?;
             Some(format!("{}/{step}", chosen(stem).filter(|_| !stem.contains('.'))?.text))
         })

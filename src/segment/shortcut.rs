@@ -4,7 +4,7 @@
 //! info, IP addresses, IDNs, backslashes, and dot segments other than leading ones.
 
 use super::canonical::{Canonical, push_escape, push_escaped};
-use crate::lanes::{Lanes, WIDTH};
+use crate::common::byte_block::{ByteBlock, WIDTH};
 
 pub(super) fn absolute(address: &str, out: &mut Canonical) -> Option<()> {
     from_host(after_scheme(address).unwrap_or(address), out)
@@ -22,12 +22,12 @@ pub(super) fn relative(href: &str, base: Option<&Canonical>, out: &mut Canonical
         return None;
     }
     let (kept, rest, part) = match href.as_bytes().first() {
-        None | Some(b'#') => (base.query_end, href, Part::Query),
-        Some(b'?') => (base.path_end, href, Part::Path),
-        Some(b'/') => (base.path_start, href, Part::Path),
+        None | Some(b'#') => (base.query_end, href, UrlPart::Query),
+        Some(b'?') => (base.path_end, href, UrlPart::Path),
+        Some(b'/') => (base.path_start, href, UrlPart::Path),
         Some(_) => {
             let (slash, rest) = climb(base, href)?;
-            (slash + 1, rest, Part::Path)
+            (slash + 1, rest, UrlPart::Path)
         }
     };
     out.text.clear();
@@ -64,10 +64,10 @@ pub(super) fn split_host(text: &str) -> Option<(&str, &str)> {
     let (mut end, mut last_label, mut doubled) = (0, 0, false);
     let (mut dot_before, mut hyphen_before) = (1, 0);
     loop {
-        let lanes = Lanes::at(bytes, end);
-        let length = lanes.within(*b"-._", [(b'a', b'z'), (b'0', b'9')]).trailing_ones() as usize;
+        let block = ByteBlock::at(bytes, end);
+        let length = block.within(*b"-._", [(b'a', b'z'), (b'0', b'9')]).trailing_ones() as usize;
         let [dots, hyphens] =
-            [lanes.any_of(*b"."), lanes.any_of(*b"-")].map(|found| found & ((1 << length) - 1));
+            [block.any_of(*b"."), block.any_of(*b"-")].map(|found| found & ((1 << length) - 1));
         // Two dots make an empty label, and two hyphens may be punycode, which has to be validated.
         doubled |= dots & (dots << 1 | dot_before) | hyphens & (hyphens << 1 | hyphen_before) != 0;
         last_label = dots.checked_ilog2().map_or(last_label, |dot| end + dot as usize + 1);
@@ -90,7 +90,7 @@ fn from_host(text: &str, out: &mut Canonical) -> Option<()> {
     if !rest.starts_with('/') {
         out.text.push('/');
     }
-    push_tail(rest, Part::Path, out)
+    push_tail(rest, UrlPart::Path, out)
 }
 
 /// Applies leading `./` and `../` steps, and returns the slash of the base that the rest follows.
@@ -113,14 +113,14 @@ fn climb<'a>(base: &Canonical, mut href: &'a str) -> Option<(usize, &'a str)> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum UrlPart {
     Path,
     Query,
     Fragment,
 }
 
 /// Appends the rest of a URL to `out`, whose text so far ends within `part`.
-fn push_tail(tail: &str, mut part: Part, out: &mut Canonical) -> Option<()> {
+fn push_tail(tail: &str, mut part: UrlPart, out: &mut Canonical) -> Option<()> {
     let bytes = tail.as_bytes();
     let mut at = 0;
     loop {
@@ -131,28 +131,28 @@ fn push_tail(tail: &str, mut part: Part, out: &mut Canonical) -> Option<()> {
         at += plain + 1;
         let Some(&byte) = bytes.get(at - 1) else { break };
         let after = &bytes[at..];
-        let starts_step = part == Part::Path && out.text.ends_with('/');
+        let starts_step = part == UrlPart::Path && out.text.ends_with('/');
         match byte {
             b'.' if starts_step && !after.first().is_some_and(u8::is_ascii_alphanumeric) => return None,
             b'%' if starts_step && matches!(after, [b'2', b'e' | b'E', ..]) => return None,
             b'%' => at += push_escape(after, &mut out.text),
-            b'?' if part == Part::Path => {
+            b'?' if part == UrlPart::Path => {
                 out.path_end = out.text.len();
                 out.text.push('?');
-                part = Part::Query;
+                part = UrlPart::Query;
             }
-            b'#' if part != Part::Fragment => {
+            b'#' if part != UrlPart::Fragment => {
                 end_query(part, out);
                 out.text.push('#');
-                part = Part::Fragment;
+                part = UrlPart::Fragment;
             }
             b'.' | b'?' | b'#' => out.text.push(byte.into()),
-            b'[' | b']' if part != Part::Path => out.text.push(byte.into()),
+            b'[' | b']' if part != UrlPart::Path => out.text.push(byte.into()),
             b' ' | 0x80.. => push_escaped(byte, &mut out.text),
             _ => return None,
         }
     }
-    if part != Part::Fragment {
+    if part != UrlPart::Fragment {
         end_query(part, out);
     } else if out.text.len() == out.query_end + 1 {
         out.text.pop();
@@ -164,10 +164,10 @@ fn push_tail(tail: &str, mut part: Part, out: &mut Canonical) -> Option<()> {
 #[inline]
 fn plain_end(bytes: &[u8], mut at: usize) -> usize {
     loop {
-        let lanes = Lanes::at(bytes, at);
-        let plain = lanes.within(*b"!$&=_~", [(b'(', b';'), (b'@', b'Z'), (b'a', b'z')]);
+        let block = ByteBlock::at(bytes, at);
+        let plain = block.within(*b"!$&=_~", [(b'(', b';'), (b'@', b'Z'), (b'a', b'z')]);
         let length =
-            (plain & !(lanes.any_of(*b".") & (lanes.any_of(*b"/") << 1 | 1))).trailing_ones() as usize;
+            (plain & !(block.any_of(*b".") & (block.any_of(*b"/") << 1 | 1))).trailing_ones() as usize;
         at += length;
         if length < WIDTH {
             return at;
@@ -175,8 +175,8 @@ fn plain_end(bytes: &[u8], mut at: usize) -> usize {
     }
 }
 
-fn end_query(part: Part, out: &mut Canonical) {
-    if part == Part::Path {
+fn end_query(part: UrlPart, out: &mut Canonical) {
+    if part == UrlPart::Path {
         out.path_end = out.text.len();
     } else if out.text.len() == out.path_end + 1 {
         out.text.pop();

@@ -3,40 +3,43 @@
 use std::path::PathBuf;
 
 use super::canonical::Canonical;
+use crate::common::options;
 
-/// How URLs are cut into segments. Every switch is off by default.
-#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[command(next_help_heading = "Segments")]
-#[non_exhaustive]
-pub struct SegmentOptions {
-    /// Drop a leading www. from hosts, unless only a suffix would remain
-    #[arg(long)]
-    pub fold_www: bool,
-    /// Take index.html, default.asp and their kin for the directory itself
-    #[arg(long)]
-    pub fold_index: bool,
-    /// Drop every query string
-    #[arg(long)]
-    pub drop_query: bool,
-    /// Drop utm_*, gclid, fbclid and other tracking parameters
-    #[arg(long)]
-    pub drop_tracking: bool,
-    /// Make each tenant of shared hosting, such as a.blogspot.com, a site
-    #[arg(long)]
-    pub private_suffixes: bool,
-    /// Use this Public Suffix List in place of the built-in one
-    #[arg(long, value_name = "FILE")]
-    pub suffix_list: Option<PathBuf>,
-    /// Reject hosts whose TLD is not in the suffix list
-    #[arg(long)]
-    pub known_tlds: bool,
-    /// Merge directories deeper than N into their ancestor
-    #[arg(long, value_name = "N")]
-    pub directory_depth: Option<usize>,
-    /// Decide sites by this file: a prefix and an optional name on each line
-    #[arg(long, value_name = "FILE")]
-    pub sites: Option<PathBuf>,
+options! {
+    /// How URLs are cut into segments. Every switch is off by default.
+    #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[command(next_help_heading = "Segments")]
+    #[non_exhaustive]
+    pub struct SegmentOptions {
+        /// Drop a leading www. from hosts, unless only a suffix would remain
+        #[arg(long)]
+        pub fold_www: bool,
+        /// Take index.html, default.asp and their kin for the directory itself
+        #[arg(long)]
+        pub fold_index: bool,
+        /// Drop every query string
+        #[arg(long)]
+        pub drop_query: bool,
+        /// Drop utm_*, gclid, fbclid and other tracking parameters
+        #[arg(long)]
+        pub drop_tracking: bool,
+        /// Make each tenant of shared hosting, such as a.blogspot.com, a site
+        #[arg(long)]
+        pub private_suffixes: bool,
+        /// Use this Public Suffix List in place of the built-in one
+        #[arg(long, value_name = "FILE")]
+        pub suffix_list: Option<PathBuf>,
+        /// Reject hosts whose TLD is not in the suffix list
+        #[arg(long)]
+        pub known_tlds: bool,
+        /// Merge directories deeper than N into their ancestor
+        #[arg(long, value_name = "N")]
+        pub directory_depth: Option<usize>,
+        /// Decide sites by this file: a prefix and an optional name on each line
+        #[arg(long, value_name = "FILE")]
+        pub sites: Option<PathBuf>,
+    }
 }
 
 const INDEX_NAMES: &[&str] = &["index", "default"];

@@ -6,22 +6,22 @@ use foldhash::{HashMap, HashSet};
 
 use super::manifest::{Crawl, Manifest, Stamp, StoredFile};
 use super::save::Saver;
-use super::{Store, counts, stage};
-use crate::error::refuse;
-use crate::input::{FileKind, FileReport, Source};
-use crate::sources::Sources;
-use crate::summary::amount;
-use crate::workspace::Workspace;
-use crate::{Error, Input, InputOptions, Pipeline, Resources, Result, Summary};
+use super::{Sources, Store, counts, stage};
+use crate::common::{Error, Resources, Result, Workspace, amount, options, refuse};
+use crate::input::{FileKind, FileReport, Input, InputOptions, Source};
+use crate::method::Pipeline;
+use crate::summary::Summary;
 
-/// Options of [`Store::add`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
-#[command(next_help_heading = "Input")]
-#[non_exhaustive]
-pub struct AddOptions {
-    /// Add what can be read of damaged files
-    #[arg(long)]
-    pub allow_damaged: bool,
+options! {
+    /// Options of [`Store::add`].
+    #[derive(Clone, Debug, Default, PartialEq, Eq)]
+    #[command(next_help_heading = "Input")]
+    #[non_exhaustive]
+    pub struct AddOptions {
+        /// Add what can be read of damaged files
+        #[arg(long)]
+        pub allow_damaged: bool,
+    }
 }
 
 /// What a change to a store did. `Display` gives it as short text.
@@ -92,14 +92,18 @@ impl Store {
         super::check_trackable(pipeline)?;
         self.change(&pipeline.resources(resources.clone()), |store, workspace| {
             let lacks_scores = |file: &&StoredFile| !file.options.scores && file.report.kind.holds_text();
-if let Some(file) = store.manifest.files().find(lacks_scores).filter(|_| pipeline.input_options(InputOptions::default()).scores) {
-refuse!("homogeneity needs page scores, and {} was added without them: remove its crawl, and add it with --scores", file.report.name);
-}
-let kinds = || {
+            let needs_scores = pipeline.input_options(InputOptions::default()).scores;
+            if let Some(file) = store.manifest.files().find(lacks_scores).filter(|_| needs_scores) {
+                let name = &file.report.name;
+                refuse!(
+                    "homogeneity needs page scores, and {name} was added without them: \
+                     remove its crawl, and add it with --scores"
+                );
+            }
+            let kinds = || {
                 store.manifest.files().map(|file| file.report.kind).filter(|kind| *kind > FileKind::Skipped)
             };
-            let for_hosts = kinds().count() > 0
-                && kinds().all(FileKind::is_host_level);
+            let for_hosts = kinds().count() > 0 && kinds().all(FileKind::is_host_level);
             store.commit(
                 Manifest { pipeline: pipeline.saved.clone(), for_hosts, ..store.next_manifest() },
                 true,
@@ -152,12 +156,11 @@ let kinds = || {
         let (known, unknown): (Vec<_>, Vec<_>) = stamped.partition(is_known);
         let mut already_stored: Vec<String> = known.into_iter().map(|(_, source)| source.name).collect();
         let staged = stage::stage(&self.folder, unknown, &options, workspace)?;
-        let held = files.len();
-        let (reports, mut notes) = admit(files, staged, addition.replaces, &mut already_stored);
+        let Admitted { reports, mut notes, has_changed } =
+            admit(files, staged, addition.replaces, &mut already_stored);
         if !already_stored.is_empty() && files.iter().any(|file| file.options != options) {
             notes.push("Stored files keep the options that they were read with; to change those, remove the crawl first.".to_owned());
         }
-        let has_new = files.len() < held || reports.iter().any(|report| report.kind != FileKind::Skipped);
         if next.for_hosts
             && reports.iter().any(|report| report.kind > FileKind::Skipped && !report.kind.is_host_level())
         {
@@ -173,10 +176,10 @@ let kinds = || {
                 records: summary.damaged_records(),
             });
         }
-        if !has_new && already_stored.is_empty() && !addition.replaces {
+        if !has_changed && already_stored.is_empty() && !addition.replaces {
             return Err(Error::content(name, "no input is an archive or a list, so there is nothing to add"));
         }
-        let mut update = if has_new { self.commit(next, false, workspace)? } else { Update::default() };
+        let mut update = if has_changed { self.commit(next, false, workspace)? } else { Update::default() };
         notes.append(&mut update.notes);
         Ok(Update { already_stored, notes, summary, ..update })
     }
@@ -214,18 +217,27 @@ pub(super) struct Addition<'a> {
     pub replaces: bool,
 }
 
-/// Puts the files whose content is new into a crawl. Returns their reports, and notes for the user.
+/// What [`admit`] did.
+struct Admitted {
+    /// On the files that are new or were skipped.
+    reports: Vec<FileReport>,
+    notes: Vec<String>,
+    /// Whether the crawl has gained or lost a file.
+    has_changed: bool,
+}
+
+/// Puts the files whose content is new into a crawl.
 fn admit(
     files: &mut Vec<StoredFile>,
     staged: Vec<StoredFile>,
     replaces: bool,
     already_stored: &mut Vec<String>,
-) -> (Vec<FileReport>, Vec<String>) {
+) -> Admitted {
     let path = |file: &StoredFile| file.stamp.as_ref().map(|stamp| stamp.path.clone());
     let mut contents: HashSet<String> = files.iter().map(|file| file.content.clone()).collect();
     let paths: HashMap<String, usize> =
         files.iter().zip(0..).filter_map(|(file, at)| Some((path(file)?, at))).collect();
-    let (mut reports, mut notes) = (Vec::new(), Vec::new());
+    let (mut reports, mut notes, mut has_changed) = (Vec::new(), Vec::new(), false);
     for file in staged {
         let name = file.report.name.clone();
         if file.report.kind == FileKind::Skipped {
@@ -233,9 +245,13 @@ fn admit(
         } else if !contents.insert(file.content.clone()) {
             already_stored.push(name);
             if replaces {
-                files.retain(|earlier| path(earlier) != path(&file) || earlier.content == file.content);
+                let is_replaced = |earlier: &mut StoredFile| {
+                    path(earlier) == path(&file) && earlier.content != file.content
+                };
+                has_changed |= files.extract_if(.., is_replaced).count() > 0;
             }
         } else {
+            has_changed = true;
             reports.push(file.report.clone());
             match path(&file).and_then(|path| paths.get(&path)) {
                 Some(&earlier) if replaces => files[earlier] = file,
@@ -249,7 +265,7 @@ fn admit(
             }
         }
     }
-    (reports, notes)
+    Admitted { reports, notes, has_changed }
 }
 
 fn window_notes(old: &Manifest, new: &Manifest) -> Vec<String> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 
 use super::manifest::{Manifest, StoredFile, TITLE, seal, unseal};
-use crate::{Error, Result};
+use crate::common::{Error, Result};
 
 pub(super) const CAPTURES: &str = "captures";
 pub(super) const COUNTS: &str = "counts";

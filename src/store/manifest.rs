@@ -7,18 +7,17 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::engine::{Relation, Sums};
-use crate::input::FileReport;
-use crate::pipeline::SavedPipeline;
-use crate::runs::Extent;
-use crate::time::Time;
-use crate::{Error, InputOptions, Recrawl, Result, SUFFIX_LIST};
+use crate::common::{Error, Extent, Result, Time};
+use crate::dataflow::{RelationName, Sums};
+use crate::input::{FileReport, InputOptions};
+use crate::method::{Recrawl, SavedPipeline};
+use crate::segment::SUFFIX_LIST;
 
 /// Raise this with any change that an older linkfold would misread, and keep reading the older formats.
 const FORMAT: u32 = 1;
 
 /// Raise this with any change in how captures become keys and counts. Stores are then recounted.
-const COUNTING_RULES: u32 = 2;
+const COUNTING_RULES: u32 = 3;
 
 /// The first line, before the format's number.
 pub(super) const TITLE: &str = "linkfold store, format ";
@@ -93,7 +92,7 @@ pub(super) struct Tracked {
     /// The names of the result's key columns.
     pub keys: Vec<String>,
     /// Each relation is the sum of its runs, of which the oldest is first.
-    pub relations: BTreeMap<Relation, Vec<StoredRun>>,
+    pub relations: BTreeMap<RelationName, Vec<StoredRun>>,
     /// What this commit changed in the result.
     pub changes: Option<StoredRun>,
     pub sums: Sums,

@@ -9,6 +9,7 @@ mod folder;
 mod manifest;
 mod save;
 mod show;
+mod sources;
 mod stage;
 mod status;
 #[cfg(test)]
@@ -21,28 +22,30 @@ use std::path::Path;
 
 pub use change::{AddOptions, Update};
 use folder::Folder;
-pub(crate) use folder::is_store;
+use folder::is_store;
 use manifest::{Counts, Manifest};
 use save::Saver;
 pub use show::ShowOptions;
+pub(crate) use sources::Sources;
 pub use status::{CrawlStatus, Status};
 pub use watch::{WatchOptions, Watched, Watcher};
 
-use crate::error::refuse;
+use crate::common::{Error, Resources, Result, Workspace, options, refuse};
 use crate::input::Source;
-use crate::workspace::Workspace;
-use crate::{Error, Pipeline, Recrawl, Resources, Result};
+use crate::method::{Analysis, Pipeline, Recrawl};
 
-/// What is fixed when a store is made.
-#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args, serde::Serialize)]
-#[non_exhaustive]
-pub struct StoreOptions {
-    /// Which captures of a page count [default: union]
-    #[arg(long, ignore_case = true)]
-    pub recrawl: Option<Recrawl>,
-    /// Count only the N newest crawls; the others stay stored
-    #[arg(long, value_name = "N")]
-    pub window: Option<NonZeroUsize>,
+options! {
+    /// What is fixed when a store is made.
+    #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+    #[non_exhaustive]
+    pub struct StoreOptions {
+        /// Which captures of a page count [default: union]
+        #[arg(long, ignore_case = true)]
+        pub recrawl: Option<Recrawl>,
+        /// Count only the N newest crawls; the others stay stored
+        #[arg(long, value_name = "N")]
+        pub window: Option<NonZeroUsize>,
+    }
 }
 
 /// Crawls, and results that are kept current as they arrive and leave.
@@ -120,6 +123,7 @@ impl Store {
         self.manifest.counted_files().map(|file| self.folder.source(file)).collect()
     }
 
+    #[cfg(feature = "web")]
     pub(crate) fn counted_crawls(&self) -> Vec<(String, Vec<Source>)> {
         let mut crawls = Vec::from_iter(self.manifest.counted());
         crawls.sort_by_key(|crawl| crawl.last_time());
@@ -129,10 +133,11 @@ impl Store {
     }
 
     fn workspace(&self, resources: &Resources) -> Result<Workspace> {
-        let mut with_own = self.manifest.pipeline.parse()?.resources(resources.clone());
+        let pipeline = self.manifest.pipeline.parse()?;
+        let mut with_own = pipeline.resources(resources.clone());
         // The store may have moved to a machine without the pipeline's folder, and must still open there.
         with_own.temp.take_if(|temp| resources.temp.is_none() && !temp.is_dir());
-        Workspace::new(&with_own)
+        Ok(Workspace::new(&with_own)?.without(Analysis::memory_of(pipeline.analyses())))
     }
 
     fn lacks<'a>(&self, what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {

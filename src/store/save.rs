@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::counts::State;
 use super::folder::{COUNTS, Folder};
 use super::manifest::{Counts, StoredRun, Tracked, counting_rules};
-use crate::engine::Relation;
-use crate::runs::{Blocks, Run, SharedFile, Spool, ranges};
-use crate::workspace::Workspace;
-use crate::{Analysis, Error, Result};
+use crate::common::{Error, Result, SharedFile, Spool, Workspace};
+use crate::dataflow::{RelationName, State};
+use crate::method::Analysis;
+use crate::relation::{BlockStyle, Relation, Untyped, Writer};
 
 /// Each run has more than this many times the entries of all newer ones, so a relation has few, and an
 /// entry is rewritten only a few times.
@@ -29,24 +28,25 @@ impl Saver<'_> {
         is_recount: bool,
     ) -> Result<Counts> {
         let old_history = if is_recount { &[] } else { &old.history[..] };
-        let (history, _) = self.append(old_history, &change.history, Blocks::Compressed)?;
+        let (history, _) = self.append(old_history, &change.history.cast(), BlockStyle::Compressed)?;
         let mut counts = Counts { rules: counting_rules(), history, analyses: Vec::new() };
         for (analysis, (change, sums)) in analyses.iter().zip(change.analyses) {
-            let (columns, result) = (analysis.columns(), Relation::of_result(analysis));
+            let (columns, result) = (analysis.columns(), RelationName::of_result(analysis));
             let keys: Vec<String> = columns.names[..columns.keys].iter().map(|&key| key.to_owned()).collect();
             let old = old.analyses.iter().find(|old| old.name == analysis.name && old.keys == keys);
             let old_runs =
                 |relation| old.and_then(|old| old.relations.get(&relation)).map_or(&[][..], Vec::as_slice);
             let (mut relations, mut changes) = (BTreeMap::new(), None);
-            for relation in Relation::ALL {
+            for &relation in RelationName::ALL {
                 let kept = if is_recount { &[] } else { old_runs(relation) };
-                let (runs, is_merged) = self.append(kept, &change[relation], relation.blocks(analysis))?;
+                let (runs, is_merged) =
+                    self.append(kept, &change.get(relation), relation.block_style(analysis))?;
                 if relation == result {
                     changes = match (is_merged, runs.get(kept.len())) {
                         _ if is_recount && !old_runs(result).is_empty() => {
-                            self.difference(&change[result], old_runs(result))?
+                            self.difference(&change.get(result), old_runs(result))?
                         }
-                        (true, _) => self.write(change[result].iter().collect(), Blocks::Compressed)?,
+                        (true, _) => self.write(&change.get(result), BlockStyle::Compressed)?,
                         (false, own) => own.cloned(),
                     };
                 }
@@ -58,42 +58,47 @@ impl Saver<'_> {
     }
 
     /// A relation's runs after a change, and whether the change was merged with older runs.
-    fn append(&self, old: &[StoredRun], change: &[Run], blocks: Blocks) -> Result<(Vec<StoredRun>, bool)> {
-        let (mut kept, mut entries) = (old.len(), change.iter().map(Run::entries).sum::<u64>());
+    fn append(
+        &self,
+        old: &[StoredRun],
+        change: &Relation<Untyped>,
+        style: BlockStyle,
+    ) -> Result<(Vec<StoredRun>, bool)> {
+        let (mut kept, mut entries) = (old.len(), change.entries());
         while kept > 0 && old[kept - 1].entries <= GROWTH * entries {
             kept -= 1;
             entries += old[kept].entries;
         }
-        let merged = self.folder.runs(&old[kept..])?;
-        let run = self.write(merged.iter().chain(change).collect(), blocks)?;
+        let merged = self.folder.relation::<Untyped>(&old[kept..])?;
+        let run = self.write(&merged.plus(change), style)?;
         Ok((old[..kept].iter().cloned().chain(run).collect(), kept < old.len()))
     }
 
     /// What leads from a stored result to `new`. A damaged result counts as empty, since a recount repairs it.
-    fn difference(&self, new: &[Run], old: &[StoredRun]) -> Result<Option<StoredRun>> {
-        let negated = self.folder.runs(old).and_then(|old| {
-            self.workspace.map(ranges(&Vec::from_iter(&old)), |range| {
-                let mut piece = self.workspace.run_writer();
-                range.for_each(|key, counts| piece.push(key, counts.map(i64::wrapping_neg)))?;
+    fn difference(&self, new: &Relation<Untyped>, old: &[StoredRun]) -> Result<Option<StoredRun>> {
+        let negated = self.folder.relation::<Untyped>(old).and_then(|old| {
+            self.workspace.map(old.ranges(), |range| {
+                let mut piece = Writer::<Untyped>::new(self.workspace);
+                range.reader()?.for_each(|key, counts| piece.push(key, counts.map(i64::wrapping_neg)))?;
                 piece.finish()
             })
         });
         let negated = match negated {
-            Err(Error::Corrupt { .. }) => Run::default(),
-            pieces => Run::concat(pieces?),
+            Err(Error::Corrupt { .. }) => Relation::default(),
+            pieces => Relation::concat(pieces?),
         };
-        self.write(new.iter().chain([&negated]).collect(), Blocks::Compressed)
+        self.write(&new.plus(&negated), BlockStyle::Compressed)
     }
 
-    /// The sum of some runs as a synced file, unless it is empty.
-    fn write(&self, runs: Vec<&Run>, blocks: Blocks) -> Result<Option<StoredRun>> {
-        if runs.iter().all(|run| run.entries() == 0) {
+    /// A relation as one run in a synced file, unless it is empty.
+    fn write(&self, relation: &Relation<Untyped>, style: BlockStyle) -> Result<Option<StoredRun>> {
+        if relation.is_empty() {
             return Ok(None);
         }
         let (handle, name) = self.folder.create_file(COUNTS, ".run")?;
         let path = self.folder.file(COUNTS, &name);
         let file = SharedFile::new(handle.try_clone(), path.display().to_string())?;
-        let run = self.workspace.rewrite(&runs, &Spool::into_file(file.clone()), blocks)?;
+        let run = relation.rewrite(&Spool::into_file(file.clone()), style, self.workspace)?;
         if run.entries() == 0 {
             return Ok(None);
         }

@@ -1,26 +1,29 @@
 //! Reads the results that a store keeps.
 
 use super::Store;
-use crate::analysis::Shape;
-use crate::engine::{self, Relation};
-use crate::error::refuse;
-use crate::job::Job;
-use crate::{Counted, InputOptions, Measure, Resources, Result, RowOptions, Summary};
+use crate::common::{Error, Resources, Result, options, refuse};
+use crate::dataflow::{self, Counted, RelationName};
+use crate::input::InputOptions;
+use crate::method::{Measure, Shape};
+use crate::output::RowOptions;
+use crate::summary::Summary;
 
-/// Options of [`Store::show`]. Those that are not set come from the pipeline.
-#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
-#[command(next_help_heading = "Output")]
-#[non_exhaustive]
-pub struct ShowOptions {
-    /// List the rows whose count the last commit changed, with "before" and "after"
-    #[arg(long)]
-    pub changes: bool,
-    /// For colinks, add columns of similarity, comma-separated
-    #[arg(long, value_delimiter = ',', ignore_case = true)]
-    pub measure: Vec<Measure>,
-    /// Which rows to give.
-    #[command(flatten)]
-    pub rows: RowOptions,
+options! {
+    /// Options of [`Store::show`]. Those that are not set come from the pipeline.
+    #[derive(Clone, Debug, Default, PartialEq, Eq)]
+    #[command(next_help_heading = "Output")]
+    #[non_exhaustive]
+    pub struct ShowOptions {
+        /// List the rows whose count the last commit changed, with "before" and "after"
+        #[arg(long)]
+        pub changes: bool,
+        /// For colinks, add columns of similarity, comma-separated
+        #[arg(long, value_delimiter = ',', ignore_case = true)]
+        pub measure: Vec<Measure>,
+        /// Which rows to give.
+        #[command(flatten)]
+        pub rows: RowOptions,
+    }
 }
 
 impl Store {
@@ -51,9 +54,8 @@ impl Store {
             ),
         }
         if !self.manifest.counts.are_current() && !options.changes {
-            let mut job =
-                Job { workspace, sources: self.counted_sources().into(), options: InputOptions::default() };
-            let mut counted = job.count(&[analysis], &mut Default::default())?;
+            let files = (&self.counted_sources()[..], &InputOptions::default());
+            let mut counted = dataflow::count(&[analysis], files, &workspace, None)?.ok_or(Error::Stopped)?;
             counted
                 .summary
                 .warn("this was recounted, as the store was counted by other rules; any change updates it");
@@ -63,15 +65,17 @@ impl Store {
         let mut reports: Vec<_> = self.manifest.counted_files().map(|file| file.report.clone()).collect();
         reports.iter_mut().for_each(|report| report.let_damage_pass());
         let mut summary = Summary::new(reports, &InputOptions::default(), analysis.method.reads_links());
-        let (result, mut outcome) = (Relation::of_result(&analysis), tracked.sums.clone().outcome(&analysis));
-        let state =
-            self.folder.relations(tracked, |relation| relation == result || relation == Relation::Rows)?;
+        let (result, mut outcome) =
+            (RelationName::of_result(&analysis), tracked.sums.clone().outcome(&analysis));
+        let state = self
+            .folder
+            .relations(tracked, |relation| relation == result || relation == RelationName::Rows)?;
         let table = if options.changes {
-            let changes = self.folder.runs(&tracked.changes)?;
+            let changes = self.folder.relation(&tracked.changes)?;
             summary.push_changes(&analysis, outcome);
-            engine::show_changes(&analysis, given, [&state[result], &changes], &workspace)?
+            dataflow::show_changes(&analysis, given, [&state.get(result), &changes], &workspace)?
         } else {
-            let table = engine::show(&analysis, &state, &mut outcome, &workspace)?;
+            let table = dataflow::show(&analysis, &state, &mut outcome, &workspace)?;
             summary.push(&analysis, &table, outcome);
             table
         };

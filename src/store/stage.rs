@@ -9,13 +9,9 @@ use foldhash::HashMap;
 use super::folder::{CAPTURES, Folder};
 use super::manifest::{Stamp, StoredFile};
 use crate::capture::{Capture, Kinds};
-use crate::capture_file::{Batch, CaptureReader, CaptureWriter};
-use crate::input::{self, CaptureSink, FileReport, Origin, Source};
-use crate::runs::SharedFile;
-use crate::time::Time;
-use crate::workers::lock;
-use crate::workspace::Workspace;
-use crate::{Error, InputOptions, Result};
+use crate::common::{Error, Result, SharedFile, Time, Workspace, lock};
+use crate::input::capture_file::{CaptureBatch, CaptureReader, CaptureWriter};
+use crate::input::{self, CaptureSink, FileReport, InputOptions, Origin, Source};
 
 /// What each source is known by without reading it, in their order.
 pub(super) fn stamps(sources: &[Source], workspace: &Workspace) -> Result<Vec<Option<Stamp>>> {
@@ -56,7 +52,7 @@ pub(super) fn stage(
         folder,
         options,
         slots: &slots,
-        batch: Batch::default(),
+        batch: CaptureBatch::default(),
         last_time: None,
     });
     input::read(&unread, options, Kinds::ALL.with_text(options.scores), workspace, &mut stagers)?;
@@ -88,7 +84,7 @@ struct Stager<'a> {
     folder: &'a Folder,
     options: &'a InputOptions,
     slots: &'a [Mutex<Slot>],
-    batch: Batch,
+    batch: CaptureBatch,
     last_time: Option<Time>,
 }
 
@@ -114,7 +110,7 @@ impl Stager<'_> {
 impl CaptureSink for Stager<'_> {
     const WANTS_CONTENT: bool = true;
 
-    fn accept(&mut self, index: usize, capture: &Capture) -> Result<()> {
+    fn accept(&mut self, index: usize, capture: &mut Capture) -> Result<()> {
         self.last_time = self.last_time.max(capture.time);
         self.batch.push(capture);
         if self.batch.is_full() { self.leave(index) } else { Ok(()) }

@@ -7,8 +7,8 @@ use indicatif::{DecimalBytes, HumanCount};
 
 use super::manifest::Crawl;
 use super::{Store, StoreOptions};
-use crate::tally::Counter;
-use crate::{Period, Recrawl, Result};
+use crate::common::{Counter, Period, Result};
+use crate::method::Recrawl;
 
 /// What a store holds. `Display` gives it as short text.
 #[derive(Clone, Debug, serde::Serialize)]

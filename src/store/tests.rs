@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 use fastrand::Rng;
 
 use super::{AddOptions, ShowOptions, Store, StoreOptions};
-use crate::{Format, Input, Pipeline, Recrawl, Resources, Table};
+use crate::common::Resources;
+use crate::input::Input;
+use crate::method::{Pipeline, Recrawl};
+use crate::output::{Format, Table};
 
 const QUESTIONS: &[&str] = &[
     "kind = 'urls'",

@@ -1,9 +1,9 @@
 //! Checks every stored byte, and the counts against a recount.
 
 use super::{Store, counts, stage};
-use crate::engine::Relation;
-use crate::runs::{Merge, Run};
-use crate::{Error, Resources, Result};
+use crate::common::{Error, Resources, Result};
+use crate::dataflow::RelationName;
+use crate::relation::{Relation, Run, Untyped};
 
 impl Store {
     /// Fails with [`Error::Corrupt`] if a checksum fails, or if a recount differs from what is kept.
@@ -12,7 +12,9 @@ impl Store {
     pub fn verify(&self, resources: &Resources) -> Result<()> {
         let (folder, stored, workspace) = (&self.folder, &self.manifest.counts, self.workspace(resources)?);
         workspace.map(Vec::from_iter(self.manifest.files()), |file| stage::check(folder, file))?;
-        workspace.map(Vec::from_iter(stored.runs()), |run| folder.runs([run])?[0].check())?;
+        workspace.map(Vec::from_iter(stored.runs()), |run| {
+            folder.relation::<Untyped>([run])?.runs().iter().try_for_each(Run::check)
+        })?;
         if !stored.are_current() {
             return Ok(());
         }
@@ -23,13 +25,13 @@ impl Store {
             )
         };
         let recount = counts::recount(folder, &self.manifest, &workspace)?;
-        if !are_equal(&folder.runs(&stored.history)?, &recount.history)? {
+        if !are_equal(&folder.relation(&stored.history)?, &recount.history.cast())? {
             return Err(differs("the history of pages"));
         }
         for (tracked, (expected, sums)) in stored.analyses.iter().zip(recount.analyses) {
             let kept = folder.relations(tracked, |_| true)?;
             let equal =
-                workspace.map(Relation::ALL, |relation| are_equal(&kept[relation], &expected[relation]))?;
+                workspace.map(RelationName::ALL, |&name| are_equal(&kept.get(name), &expected.get(name)))?;
             if equal.contains(&false) || tracked.sums != sums {
                 return Err(differs(&format!("the analysis {}", tracked.name)));
             }
@@ -38,8 +40,8 @@ impl Store {
     }
 }
 
-fn are_equal(one: &[Run], other: &[Run]) -> Result<bool> {
-    let (mut one, mut other) = (Merge::new(one), Merge::new(other));
+fn are_equal(one: &Relation<Untyped>, other: &Relation<Untyped>) -> Result<bool> {
+    let (mut one, mut other) = (one.reader(), other.reader());
     loop {
         match (one.next()?, other.next()?) {
             (None, None) => return Ok(true),

@@ -8,30 +8,31 @@ use foldhash::HashMap;
 use super::change::Addition;
 use super::manifest::Stamp;
 use super::{AddOptions, Store, Update};
-use crate::error::refuse;
-use crate::input::{Origin, Source};
-use crate::{Error, InputOptions, Resources, Result, sources};
+use crate::common::{Error, Resources, Result, options, refuse};
+use crate::input::{InputOptions, Origin, Source, files_under};
 
 /// What crawlers, browsers and copying tools call a file that they are still writing.
 const UNFINISHED: &[&str] = &["open", "part", "partial", "tmp", "crdownload", "download", "filepart"];
 
-/// Options of a [`Watcher`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
-#[command(next_help_heading = "Watching")]
-#[non_exhaustive]
-pub struct WatchOptions {
-    /// Add every file to this crawl [default: each file or subfolder is a crawl of its name]
-    #[arg(long, value_name = "NAME")]
-    pub crawl: Option<String>,
-    /// Take a file for complete once it has not changed for this long [default: 2]
-    #[arg(long, value_name = "SECONDS")]
-    pub settle: Option<u64>,
-    /// What to do with damaged files.
-    #[command(flatten)]
-    pub add: AddOptions,
-    /// How to read the files.
-    #[command(flatten)]
-    pub input: InputOptions,
+options! {
+    /// Options of a [`Watcher`].
+    #[derive(Clone, Debug, Default, PartialEq, Eq)]
+    #[command(next_help_heading = "Watching")]
+    #[non_exhaustive]
+    pub struct WatchOptions {
+        /// Add every file to this crawl [default: each file or subfolder is a crawl of its name]
+        #[arg(long, value_name = "NAME")]
+        pub crawl: Option<String>,
+        /// Take a file for complete once it has not changed for this long [default: 2]
+        #[arg(long, value_name = "SECONDS")]
+        pub settle: Option<u64>,
+        /// What to do with damaged files.
+        #[command(flatten)]
+        pub add: AddOptions,
+        /// How to read the files.
+        #[command(flatten)]
+        pub input: InputOptions,
+    }
 }
 
 /// Follows a folder for a store. Call [`Watcher::poll`] again and again.
@@ -116,7 +117,7 @@ impl Watcher {
     fn scan(&mut self) -> Result<()> {
         self.folder.metadata().map_err(Error::io(&self.folder))?;
         let mut found = Vec::new();
-        sources::walk(&self.folder, &mut found, true)?;
+        files_under(&self.folder, &mut found, true, super::is_store)?;
         let settle = Duration::from_secs(self.options.settle.unwrap_or(2));
         let mut earlier = std::mem::take(&mut self.seen);
         for source in found.into_iter().rev() {

@@ -4,14 +4,12 @@ mod render;
 mod unsupported;
 mod warnings;
 
-pub(crate) use render::{amount, grouped};
 use serde_json::json;
-pub(crate) use warnings::some_of;
 
-use crate::analysis::{Rules, Selected};
-use crate::input::{FileKind, FileReport};
-use crate::tally::{Counter, Tally};
-use crate::{Analysis, Damage, Error, InputOptions, Result, Table};
+use crate::common::{Counter, Damage, Error, Result, Tally};
+use crate::input::{FileKind, FileReport, InputOptions};
+use crate::method::{Analysis, Rules, Selected};
+use crate::output::Table;
 
 /// The method of a run, what it read, and what it left out and why.
 ///
@@ -40,7 +38,7 @@ pub(crate) struct Section {
     unmatched: Option<String>,
 }
 
-/// What the engine learnt of one analysis, besides its rows.
+/// What the dataflow learnt of one analysis, besides its rows.
 pub(crate) struct Outcome {
     pub selected: Selected,
     pub connectors: Option<u64>,
@@ -94,6 +92,11 @@ impl Summary {
     }
 
     pub(crate) fn push(&mut self, analysis: &Analysis, table: &Table, outcome: Outcome) {
+        if analysis.method.is_by_name() {
+            // Its rows are the parts of a result, and tell nothing about that.
+            self.push_changes(analysis, outcome);
+            return;
+        }
         let warnings = warnings::of_result(analysis, table, &outcome);
         let section = self.push_changes(analysis, outcome);
         section.warnings.extend(warnings);
@@ -151,6 +154,7 @@ impl Summary {
     }
 
     /// The name and the method of each analysis, as it was run.
+    #[cfg(feature = "web")]
     pub(crate) fn methods(&self) -> impl Iterator<Item = (&str, &str)> {
         self.sections.iter().map(|section| (section.name.as_str(), section.method.as_str()))
     }

@@ -5,9 +5,9 @@ use std::fmt;
 use serde_json::json;
 
 use super::{Section, Summary};
-use crate::SUFFIX_LIST;
+use crate::common::{Counter, Tally, amount, grouped};
 use crate::input::FileReport;
-use crate::tally::{Counter, Tally};
+use crate::segment::SUFFIX_LIST;
 
 const LISTED_DAMAGE: usize = 20;
 
@@ -126,12 +126,4 @@ fn write_notes(out: &mut fmt::Formatter<'_>, tally: &Tally, warnings: &[String])
         )?;
     }
     warnings.iter().try_for_each(|warning| writeln!(out, "warning: {warning}"))
-}
-
-pub(crate) fn amount(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
-pub(crate) fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
 }

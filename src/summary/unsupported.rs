@@ -1,9 +1,9 @@
 //! Warns of the flags and filters that the input cannot support.
 
-use super::some_of;
-use crate::analysis::Rules;
-use crate::input::FileReport;
-use crate::{InputOptions, LinkKind, Nofollow, Period};
+use crate::capture::LinkKind;
+use crate::common::{Period, some_of};
+use crate::input::{FileReport, InputOptions};
+use crate::method::{Nofollow, Rules};
 
 /// Kinds of input mix, so a flag for tables is amiss only if it applied to no file at all.
 pub(super) fn unused_flags(options: &InputOptions, files: &[FileReport]) -> Vec<String> {

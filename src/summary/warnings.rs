@@ -1,23 +1,14 @@
 //! What a user should know before trusting a result.
 
 use super::Outcome;
-use crate::analysis::{Rules, Selected, Shape};
+use crate::common::{Counter, Tally, some_of};
 use crate::input::{FileKind, FileReport};
-use crate::tally::{Counter, Tally};
-use crate::{Analysis, Internal, Level, Table};
+use crate::method::{Analysis, Internal, Rules, Selected, Shape};
+use crate::output::Table;
+use crate::segment::Level;
 
 /// How many rows are looked at for pairs that rest on one connector.
 const TOP_PAIRS: usize = 20;
-
-/// The first few, and how many more.
-pub(crate) fn some_of<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
-    let names: Vec<&str> = names.collect();
-    match names.split_at(names.len().min(10)) {
-        ([], _) => None,
-        (all, []) => Some(all.join(", ")),
-        (first, more) => Some(format!("{} and {} more", first.join(", "), more.len())),
-    }
-}
 
 pub(super) fn of_files(files: &[FileReport], wants_links: bool) -> Vec<String> {
     let named = |kinds: &[FileKind], words: &str| {

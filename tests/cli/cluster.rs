@@ -68,6 +68,7 @@ fn three_processes_give_the_bytes_of_one() {
         "colinks in --with s4.example",
         "links in/0 --from page --to page --memory 32M",
         "links FIXTURES/wetlands.warc FIXTURES/wetlands-autumn.warc --recrawl latest --per year",
+        "homogeneity FIXTURES/wetlands.warc FIXTURES/wetlands-autumn.warc --generations 2 --min-words 1",
     ] {
         let (alone, [first, second, third]) = (cluster.folder.run(job), cluster.run([job; 3], ["s"; 3]));
         assert!(alone.exits(0).out.len() > 2);

@@ -1,14 +1,11 @@
-//! The first page of help, which groups the commands by task, and the man pages and completions.
+//! The first page of help, which groups the commands by task.
 
 use std::fmt::Write;
-use std::path::Path;
 
 use clap::{CommandFactory, FromArgMatches};
-use linkfold::{Result, SUFFIX_LIST};
+use linkfold::SUFFIX_LIST;
 
-use crate::Status;
-use crate::arguments::Command;
-use crate::destination::{Destination, file_error};
+use crate::commands::Command;
 
 /// Each task, its commands, and an example.
 const TASKS: [(&str, &str, &str); 6] = [
@@ -39,7 +36,7 @@ what they call \"domain\" is site here.
 
 Exit status: 0 done; 1 failed, no result; 2 wrong usage; 3 a result was written, but some input was damaged.";
 
-fn command() -> clap::Command {
+pub fn command() -> clap::Command {
     let command = Command::command();
     let mut tasks = String::new();
     for (task, names, example) in TASKS {
@@ -58,17 +55,6 @@ fn command() -> clap::Command {
 
 pub fn parse() -> Command {
     Command::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())
-}
-
-pub fn completions(shell: clap_complete::Shell) -> Result<Status> {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut command(), "linkfold", &mut script);
-    Destination::Stdout.write_text(&String::from_utf8_lossy(&script)).map(|()| Status::Done)
-}
-
-pub fn man(folder: &Path) -> Result<Status> {
-    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command(), folder));
-    written.map(|()| Status::Done).map_err(|error| file_error(folder, error))
 }
 
 #[cfg(test)]

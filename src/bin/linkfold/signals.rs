@@ -6,15 +6,17 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use linkfold::Progress;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::{Status, terminal};
+use crate::{ExitStatus, terminal};
 
 /// How long a writer gets to clear up. A store is whole even if it does not.
 const GRACE: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_millis(20);
 
 static HAS_COME: AtomicBool = AtomicBool::new(false);
 static WRITER: OnceLock<Progress> = OnceLock::new();
@@ -25,13 +27,30 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 pub fn listen() {
-    // This fails where any signal is ignored, as under nohup, and it is to stay so.
-    if ctrlc::try_set_handler(stop).is_err() {
-        #[cfg(unix)]
-        if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
-            std::thread::spawn(move || signals.forever().for_each(|_| stop()));
-        }
+    let has_come = Arc::new(AtomicBool::new(false));
+    for signal in wanted() {
+        // Without a handler the signal still ends the process.
+        let _ = signal_hook::flag::register(signal, has_come.clone());
     }
+    std::thread::spawn(move || {
+        while !has_come.load(SeqCst) {
+            std::thread::sleep(POLL);
+        }
+        stop();
+    });
+}
+
+/// The signals that end a run, without those that the process was told to ignore, as under nohup.
+fn wanted() -> Vec<i32> {
+    #[cfg(target_os = "linux")]
+    if let Ok(status) = std::fs::read_to_string("/proc/self/status")
+        && let Some(mask) = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))
+        && let Ok(ignored) = u64::from_str_radix(mask.trim(), 16)
+    {
+        let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
+        return signals.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0).collect();
+    }
+    vec![SIGINT, SIGTERM]
 }
 
 fn stop() {
@@ -43,7 +62,7 @@ fn stop() {
     let drafts = lock(&DRAFTS);
     drafts.iter().for_each(|draft| drop(std::fs::remove_file(draft)));
     terminal::say("\nerror: interrupted\n");
-    std::process::exit(Status::Interrupted as i32);
+    std::process::exit(ExitStatus::Interrupted as i32);
 }
 
 pub fn has_come() -> bool {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use linkfold::{Progress, Resources, Result, Summary, Update};
 
-use crate::Status;
+use crate::ExitStatus;
 use crate::arguments::Reporting;
 use crate::destination::Destination;
 
@@ -31,19 +31,20 @@ pub fn harmless(text: &str) -> String {
     safe
 }
 
-pub struct Report {
+/// What a command says beside its result: progress, and then the summary.
+pub struct Messages {
     quiet: bool,
     json: Option<Destination>,
 }
 
-impl Report {
-    pub fn new(quiet: bool) -> Report {
-        Report { quiet, json: None }
+impl Messages {
+    pub fn new(quiet: bool) -> Messages {
+        Messages { quiet, json: None }
     }
 
-    pub fn open(reporting: &Reporting, inputs: &[PathBuf]) -> Result<Report> {
+    pub fn open(reporting: &Reporting, inputs: &[PathBuf]) -> Result<Messages> {
         let json = reporting.summary.as_deref().map(|path| Destination::file(path, inputs)).transpose()?;
-        Ok(Report { quiet: reporting.quiet, json })
+        Ok(Messages { quiet: reporting.quiet, json })
     }
 
     /// Shows the bar on a terminal, and anywhere says what holds the work up, since a silent wait looks like a hang.
@@ -66,12 +67,12 @@ impl Report {
         })
     }
 
-    pub fn finish(self, summary: &Summary) -> Result<Status> {
+    pub fn finish(self, summary: &Summary) -> Result<ExitStatus> {
         say(&if self.quiet { summary.losses() } else { summary.to_string() });
         self.conclude(summary)
     }
 
-    pub fn finish_update(self, update: &Update) -> Result<Status> {
+    pub fn finish_update(self, update: &Update) -> Result<ExitStatus> {
         say(&if self.quiet {
             update.summary.iter().map(Summary::losses).collect()
         } else {
@@ -80,11 +81,11 @@ impl Report {
         self.conclude(update.summary.as_ref().unwrap_or(&Summary::default()))
     }
 
-    fn conclude(self, summary: &Summary) -> Result<Status> {
+    fn conclude(self, summary: &Summary) -> Result<ExitStatus> {
         if let Some(json) = self.json {
             json.write_text(&summary.to_json())?;
         }
-        Ok(if summary.damaged_records() > 0 { Status::Damaged } else { Status::Done })
+        Ok(if summary.damaged_records() > 0 { ExitStatus::Damaged } else { ExitStatus::Done })
     }
 }
 

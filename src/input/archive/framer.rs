@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::arc;
 use super::segments::Joiner;
-use super::syntax::{Block, Ending, LONGEST_TRAILER, Syntax};
+use super::syntax::{Ending, LONGEST_TRAILER, RecordBlock, Syntax};
 use crate::input::LARGEST_RECORD;
 use crate::input::report::{FileReport, Position};
 use crate::input::window::{Stop, Window};
@@ -98,7 +98,7 @@ impl Framer {
         report: &mut FileReport,
     ) -> io::Result<Result<(), Fault>> {
         let position = self.window.position();
-        let (header, Block { length, is_segment }) = match self.read_header()? {
+        let (header, RecordBlock { length, is_segment }) = match self.read_header()? {
             Ok(lengths) => lengths,
             Err(fault) => {
                 self.window.consume(1);
@@ -149,7 +149,7 @@ impl Framer {
     }
 
     /// The length of the header, and what it says of the block.
-    fn read_header(&mut self) -> io::Result<Result<(usize, Block), Fault>> {
+    fn read_header(&mut self) -> io::Result<Result<(usize, RecordBlock), Fault>> {
         let (syntax, is_warc) = (self.syntax, self.syntax == Syntax::Warc);
         let is_long_enough = self.window.ensure(syntax.lookahead())?;
         if is_warc && !syntax.starts_record(self.window.bytes()) {

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use crate::lanes;
+use crate::common::byte_block;
 
 /// The JSON is broken, or is not of the expected type, at [`Json::at`].
 pub(super) struct Broken;
@@ -143,7 +143,7 @@ impl<'a> Json<'a> {
         let (bytes, start) = (self.text.as_bytes(), self.at);
         let (mut end, mut has_escapes) = (start, false);
         loop {
-            end = lanes::find(bytes, end, *b"\"\\").ok_or(Broken)?;
+            end = byte_block::find(bytes, end, *b"\"\\").ok_or(Broken)?;
             if bytes[end] == b'"' {
                 self.at = end + 1;
                 return Ok(Text { written: &self.text[start..end], has_escapes });

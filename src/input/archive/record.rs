@@ -2,15 +2,13 @@
 
 use super::http::Head;
 use super::{Frame, Syntax, arc, coding, headers, media, segments, wat};
-use crate::capture::{Capture, Form, Kinds, Link, LinkKind, Role};
-use crate::input::html;
+use crate::capture::{Capture, Form, Kinds, Link, LinkKind, Role, html};
+use crate::common::{Counter, time};
 use crate::input::report::{FileKind, FileReport, Position};
-use crate::tally::Counter;
-use crate::time;
 
 /// Why a body may lack its end.
 #[derive(Clone, Copy)]
-struct Extent {
+struct Completeness {
     /// It is past the size limit.
     is_cut: bool,
     /// The archive holds only part of it.
@@ -69,7 +67,7 @@ pub(crate) fn parse(
         capture.text.push_str(&encoding_rs::UTF_8.decode(block).0);
         capture.form = Form::Plain;
     }
-    let extent = Extent { is_cut: frame.is_cut, is_partial: frame.is_partial || !truncated.is_empty() };
+    let extent = Completeness { is_cut: frame.is_cut, is_partial: frame.is_partial || !truncated.is_empty() };
     match role {
         Role::Response => {
             // The record's own type is that of the body only where there is no HTTP message, as with FTP.
@@ -116,7 +114,7 @@ fn parse_arc(
         return false;
     }
     capture.size = block.len() as u64;
-    let extent = Extent { is_cut: frame.is_cut, is_partial: false };
+    let extent = Completeness { is_cut: frame.is_cut, is_partial: false };
     let without_head = Head { content_type: header.content_type, ..Head::default() };
     // HTTP 0.9 and FTP have no head.
     match Head::split(block).filter(|(head, _)| head.status.is_some()) {
@@ -177,7 +175,7 @@ fn read_response(
     head: &Head<'_>,
     body: &[u8],
     identified: &[u8],
-    mut extent: Extent,
+    mut extent: Completeness,
     kinds: Kinds,
     capture: &mut Capture,
     report: &mut FileReport,
@@ -200,7 +198,7 @@ fn read_response(
 fn read_page(
     body: &[u8],
     content_type: &[u8],
-    extent: Extent,
+    extent: Completeness,
     kinds: Kinds,
     capture: &mut Capture,
     report: &mut FileReport,

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Frame, Syntax, headers};
+use crate::common::Counter;
 use crate::input::LARGEST_RECORD;
 use crate::input::report::{FileReport, Position};
-use crate::tally::Counter;
 
 /// Past this many bytes, the records that wait are read as far as they go.
 const MOST_HELD: usize = 2 * LARGEST_RECORD;
@@ -17,12 +17,12 @@ const MOST_WARNINGS: usize = 20;
 /// The records that still lack a segment, by their id.
 #[derive(Default)]
 pub(super) struct Joiner {
-    waiting: BTreeMap<Vec<u8>, Record>,
+    waiting: BTreeMap<Vec<u8>, SegmentedRecord>,
     held: usize,
 }
 
 #[derive(Default)]
-struct Record {
+struct SegmentedRecord {
     /// Of the first segment.
     header: Vec<u8>,
     segments: BTreeMap<u64, Segment>,
@@ -101,7 +101,7 @@ impl Joiner {
 
 pub(super) const UNNUMBERED: &str = "the continuation record has no valid WARC-Segment-Number";
 
-impl Record {
+impl SegmentedRecord {
     /// Appends the segments up to the first that is missing, and tallies the later ones.
     fn join(self, chunk: &mut Vec<u8>, frames: &mut Vec<Frame>, report: &mut FileReport) {
         let Some(position) = self.segments.values().next().map(|first| first.position) else { return };

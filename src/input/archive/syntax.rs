@@ -14,7 +14,7 @@ pub(crate) enum Syntax {
 }
 
 /// What a header says of the block that follows it.
-pub(super) struct Block {
+pub(super) struct RecordBlock {
     pub length: u64,
     /// It is one segment of a longer block.
     pub is_segment: bool,
@@ -77,15 +77,15 @@ impl Syntax {
         }
     }
 
-    pub(super) fn block(self, header: &[u8]) -> Result<Block, &'static str> {
+    pub(super) fn block(self, header: &[u8]) -> Result<RecordBlock, &'static str> {
         match self {
             Syntax::Warc => {
                 let [length, segment] = headers::find(header, ["Content-Length", "WARC-Segment-Number"]);
                 let length = headers::number(length).ok_or("the record has no valid Content-Length")?;
-                Ok(Block { length, is_segment: !segment.is_empty() })
+                Ok(RecordBlock { length, is_segment: !segment.is_empty() })
             }
             Syntax::Arc => arc::Header::parse(header)
-                .map(|header| Block { length: header.length, is_segment: false })
+                .map(|header| RecordBlock { length: header.length, is_segment: false })
                 .ok_or("no ARC record starts here"),
         }
     }

@@ -4,13 +4,12 @@ use std::borrow::Cow;
 
 use super::json::{Json, Read, Text};
 use super::{Frame, headers, media, record};
-use crate::capture::{Capture, Kinds, Link, LinkKind, Role};
-use crate::input::html;
+use crate::capture::{Capture, Kinds, Link, LinkKind, Role, html};
+use crate::common::Counter;
 use crate::input::report::{FileKind, FileReport};
-use crate::tally::Counter;
 
 /// The start of 2017. WAT files that were made earlier do not give the `rel` of an anchor.
-const FIRST_WITH_REL: crate::time::Time = 1_483_228_800_000_000;
+const FIRST_WITH_REL: crate::common::Time = 1_483_228_800_000_000;
 
 /// What a record says, in whatever order it says it.
 #[derive(Default)]
@@ -205,7 +204,7 @@ pub(super) fn parse(
 /// decoded, since in a later file `&copy` is plain text.
 fn decode_references(href: Text<'_>) -> Cow<'_, str> {
     let text = href.get();
-    if crate::lanes::find(text.as_bytes(), 0, *b";").is_none() {
+    if crate::common::byte_block::find(text.as_bytes(), 0, *b";").is_none() {
         return text;
     }
     let mut pieces = text.split('&');

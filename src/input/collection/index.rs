@@ -7,10 +7,8 @@ use serde_json::Value;
 
 use super::{Open, hasher, split, window};
 use crate::capture::Capture;
-use crate::input::CHUNK_SIZE;
+use crate::common::{CHUNK_SIZE, Progress, Result, Time, time};
 use crate::input::window::Stop;
-use crate::time::{self, Time};
-use crate::{Progress, Result};
 
 const DAY: Time = 86_400_000_000;
 const LONGEST_LINE: usize = 16 << 20;

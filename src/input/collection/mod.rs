@@ -10,14 +10,15 @@ use std::io;
 
 use foldhash::{HashMap, HashSet};
 
+use index::Index;
+
 use super::container::Zip;
 use super::report::FileReport;
 use super::source::Stream;
 use super::window::Window;
-use super::{CHUNK_SIZE, Origin, Source, archive};
+use super::{Origin, Source, archive};
 use crate::capture::{Capture, Kinds};
-use crate::{Progress, Result};
-use index::Index;
+use crate::common::{CHUNK_SIZE, Progress, Result};
 
 const SAMPLE_SIZE: usize = 4 << 10;
 /// Where Browsertrix, pywb and Heritrix keep their WARC files.
@@ -42,7 +43,7 @@ const WORKINGS: [(&str, &str); 13] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Finding {
+pub(crate) enum Redundancy {
     Copy,
     Index,
     Working,
@@ -52,20 +53,20 @@ pub(crate) enum Finding {
     Overlap,
 }
 
-impl Finding {
+impl Redundancy {
     pub fn is_passed_over(self) -> bool {
-        self != Finding::Overlap
+        self != Redundancy::Overlap
     }
 
     pub fn words(self) -> &'static str {
         match self {
-            Finding::Copy => "passed over, since another archive here holds the same captures",
-            Finding::Index => {
+            Redundancy::Copy => "passed over, since another archive here holds the same captures",
+            Redundancy::Index => {
                 "passed over, as an index or log of the archives here (it is read when named by itself)"
             }
-            Finding::Working => "passed over, as a crawler's settings, logs or reports",
-            Finding::Shortcut => "passed over, as a symbolic link to something that is read anyway",
-            Finding::Overlap => {
+            Redundancy::Working => "passed over, as a crawler's settings, logs or reports",
+            Redundancy::Shortcut => "passed over, as a symbolic link to something that is read anyway",
+            Redundancy::Overlap => {
                 "some of its captures are in another archive here too, and may count twice; name the files to read"
             }
         }
@@ -84,7 +85,7 @@ pub(super) struct Member<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum MemberKind {
     Archive,
     Index,
     Other,
@@ -98,9 +99,11 @@ pub(crate) fn survey_folder(sources: &mut [Source], progress: &Progress) -> Resu
     let members: Vec<Member<'_>> = sources.iter().map(member).collect();
     let findings = survey(&members, progress)?;
     drop(members);
-    for (source, finding) in sources.iter_mut().zip(findings).filter(|(_, finding)| finding.is_some()) {
-        source.finding = finding;
-        if finding.is_some_and(Finding::is_passed_over) {
+    for (source, redundancy) in
+        sources.iter_mut().zip(findings).filter(|(_, redundancy)| redundancy.is_some())
+    {
+        source.redundancy = redundancy;
+        if redundancy.is_some_and(Redundancy::is_passed_over) {
             (source.origin, source.size) = (Origin::Skipped, 0);
         }
     }
@@ -122,31 +125,35 @@ fn member(source: &Source) -> Member<'_> {
     }
 }
 
-/// A file that cannot be read here gets no finding, so that its fault is reported when it is counted.
-pub(super) fn survey(members: &[Member<'_>], progress: &Progress) -> Result<Vec<Option<Finding>>> {
+/// A file that cannot be read here gets no redundancy, so that its fault is reported when it is counted.
+pub(super) fn survey(members: &[Member<'_>], progress: &Progress) -> Result<Vec<Option<Redundancy>>> {
     let kinds = members.iter().map(|member| progress.check().map(|()| member.kind()));
-    let kinds = kinds.collect::<Result<Vec<Kind>>>()?;
+    let kinds = kinds.collect::<Result<Vec<MemberKind>>>()?;
     let of_kind = |kind| (0..members.len()).filter(|&at| kinds[at] == kind).collect::<Vec<_>>();
-    let mut survey =
-        Survey { members, archives: of_kind(Kind::Archive), findings: vec![None; members.len()], progress };
+    let mut survey = Survey {
+        members,
+        archives: of_kind(MemberKind::Archive),
+        findings: vec![None; members.len()],
+        progress,
+    };
     if !survey.archives.is_empty() {
         survey.find_workings(&kinds);
         survey.find_copies()?;
-        survey.find_indexes(&of_kind(Kind::Index))?;
+        survey.find_indexes(&of_kind(MemberKind::Index))?;
     }
     Ok(survey.findings)
 }
 
 impl Member<'_> {
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> MemberKind {
         let Some(Ok(window)) = self.streams.first().map(|(_, open)| window(open, SAMPLE_SIZE)) else {
-            return Kind::Other;
+            return MemberKind::Other;
         };
         match window.bytes() {
-            [] if !self.is_wacz => Kind::Other,
-            sample if self.is_wacz || archive::Syntax::of(sample).is_some() => Kind::Archive,
-            sample if index::suits(sample, &self.path) => Kind::Index,
-            _ => Kind::Other,
+            [] if !self.is_wacz => MemberKind::Other,
+            sample if self.is_wacz || archive::Syntax::of(sample).is_some() => MemberKind::Archive,
+            sample if index::suits(sample, &self.path) => MemberKind::Index,
+            _ => MemberKind::Other,
         }
     }
 
@@ -201,12 +208,12 @@ fn hasher() -> impl Hasher {
 struct Survey<'a> {
     members: &'a [Member<'a>],
     archives: Vec<usize>,
-    findings: Vec<Option<Finding>>,
+    findings: Vec<Option<Redundancy>>,
     progress: &'a Progress,
 }
 
 impl Survey<'_> {
-    fn find_workings(&mut self, kinds: &[Kind]) {
+    fn find_workings(&mut self, kinds: &[MemberKind]) {
         let above: HashSet<&str> =
             self.archives.iter().flat_map(|&at| folders(&self.members[at].path)).collect();
         let paths = self.members.iter().map(|member| member.path.as_str());
@@ -218,9 +225,9 @@ impl Survey<'_> {
                 WORKINGS.iter().any(|(start, end)| inside.starts_with(start) && inside.ends_with(end))
             };
             // Heritrix writes its errors in the form of its crawl log.
-            let may_be = kinds[at] == Kind::Other || path.ends_with("-errors.log");
+            let may_be = kinds[at] == MemberKind::Other || path.ends_with("-errors.log");
             if may_be && folders(path).any(|root| roots.contains(root) && is_working(root)) {
-                self.findings[at] = Some(Finding::Working);
+                self.findings[at] = Some(Redundancy::Working);
             }
         }
     }
@@ -252,8 +259,8 @@ impl Survey<'_> {
             for (at, is_whole, own) in prints {
                 self.findings[at] = match own.iter().filter(|print| seen.contains(*print)).count() {
                     0 => None,
-                    all if all == own.len() && is_whole => Some(Finding::Copy),
-                    _ => Some(Finding::Overlap),
+                    all if all == own.len() && is_whole => Some(Redundancy::Copy),
+                    _ => Some(Redundancy::Overlap),
                 };
                 seen.extend(own);
             }
@@ -287,9 +294,9 @@ impl Survey<'_> {
             unproven.iter().flat_map(|(_, index)| &index.pages).copied().collect();
         for (at, index) in proven {
             index.pages.iter().for_each(|page| _ = missing.remove(page));
-            self.findings[at] = Some(Finding::Index);
+            self.findings[at] = Some(Redundancy::Index);
         }
-        for &at in self.archives.iter().filter(|&&at| self.findings[at] != Some(Finding::Copy)) {
+        for &at in self.archives.iter().filter(|&&at| self.findings[at] != Some(Redundancy::Copy)) {
             if !missing.is_empty() {
                 self.members[at].for_each_capture(self.progress, |capture| {
                     index::keys(capture).for_each(|key| _ = missing.remove(&key));
@@ -299,8 +306,8 @@ impl Survey<'_> {
         for (at, Index { pages, .. }) in unproven {
             self.findings[at] = match pages.iter().filter(|page| !missing.contains(page)).count() {
                 0 => None,
-                all if all == pages.len() => Some(Finding::Index),
-                _ => Some(Finding::Overlap),
+                all if all == pages.len() => Some(Redundancy::Index),
+                _ => Some(Redundancy::Overlap),
             };
         }
         Ok(())

@@ -1,6 +1,10 @@
 //! Files that are read out of order, and give their contents as streams.
 
 mod parquet;
+#[cfg(feature = "spreadsheets")]
+mod workbook;
+#[cfg(not(feature = "spreadsheets"))]
+#[path = "no_workbook.rs"]
 mod workbook;
 mod zip;
 

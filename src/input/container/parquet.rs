@@ -15,7 +15,7 @@ use parquet::schema::types::Type;
 use super::push_cell;
 use crate::input::source::Stream;
 
-struct Lines {
+struct RowLines {
     rows: RowIter<'static>,
     /// For each column, whether it holds times in nanoseconds, which the row reader gives as bare numbers.
     are_nanos: Vec<bool>,
@@ -45,7 +45,7 @@ pub(crate) fn parquet_as_text(file: File) -> io::Result<Stream> {
 }).collect();
         let plain = Type::group_type_builder(schema.name()).with_fields(columns).build()?;
         let rows = RowIter::from_file_into(Box::new(reader)).project(Some(plain))?;
-        Ok(Box::new(Lines { rows, are_nanos, text: Cursor::new(header) }) as Stream)
+        Ok(Box::new(RowLines { rows, are_nanos, text: Cursor::new(header) }) as Stream)
     })
 }
 
@@ -56,7 +56,7 @@ fn guarded<T>(read: impl FnOnce() -> Result<T, ParquetError>) -> io::Result<T> {
     outcome.map_err(|error| io::Error::other(format!("this Parquet file cannot be read ({error})")))
 }
 
-impl Read for Lines {
+impl Read for RowLines {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         if self.text.position() == self.text.get_ref().len() as u64 {
             self.text.set_position(0);

@@ -6,10 +6,9 @@ use std::io::{BufReader, BufWriter, Seek, Write};
 use calamine::{DataRef, Reader, SheetType, Xlsx};
 
 use super::push_cell;
+use crate::common::{Error, Result, Workspace};
 use crate::input::InputOptions;
 use crate::input::table::Layout;
-use crate::workspace::Workspace;
-use crate::{Error, Result};
 
 const MOST_COLUMNS: u32 = 1 << 10;
 const SAMPLE_SIZE: usize = 64 << 10;

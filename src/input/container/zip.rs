@@ -11,13 +11,11 @@ use flate2::bufread::DeflateDecoder;
 use positioned_io::{ReadAt, SizeCursor, Slice};
 use zip::{CompressionMethod, ZipArchive};
 
+use crate::common::{Error, Result, Workspace, some_of};
 use crate::input::MOST_EXPANSION;
 use crate::input::collection::{self, Member, Open};
 use crate::input::report::{FileReport, Position};
 use crate::input::source::{Stream, peek};
-use crate::summary::some_of;
-use crate::workspace::Workspace;
-use crate::{Error, Result};
 
 pub(crate) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 /// A workbook's strings are held in memory.
@@ -34,34 +32,34 @@ pub(crate) enum Zip {
 
 /// Some bytes of a file.
 #[derive(Clone)]
-struct Part {
+struct ZipRange {
     file: Arc<File>,
     start: u64,
     size: u64,
 }
 
-impl ReadAt for Part {
+impl ReadAt for ZipRange {
     fn read_at(&self, at: u64, out: &mut [u8]) -> io::Result<usize> {
         Slice::new(&*self.file, self.start, Some(self.size)).read_at(at.min(self.size), out)
     }
 }
 
-impl positioned_io::Size for Part {
+impl positioned_io::Size for ZipRange {
     fn size(&self) -> io::Result<Option<u64>> {
         Ok(Some(self.size))
     }
 }
 
-impl Part {
-    fn whole(file: File) -> io::Result<Part> {
-        Ok(Part { size: file.metadata()?.len(), start: 0, file: Arc::new(file) })
+impl ZipRange {
+    fn whole(file: File) -> io::Result<ZipRange> {
+        Ok(ZipRange { size: file.metadata()?.len(), start: 0, file: Arc::new(file) })
     }
 }
 
 #[derive(Clone)]
-struct Entry {
+struct ZipEntry {
     name: String,
-    packed: Part,
+    packed: ZipRange,
     size: u64,
     checksum: u32,
     method: Option<CompressionMethod>,
@@ -72,7 +70,7 @@ struct Entry {
 pub(crate) struct Entries {
     /// Whether the file is a WACZ or, once it is being read, whether the entry is in one.
     pub is_wacz: bool,
-    left: std::vec::IntoIter<Entry>,
+    left: std::vec::IntoIter<ZipEntry>,
     /// The entry that is being read.
     pub name: String,
     is_corrupt: Arc<AtomicBool>,
@@ -80,10 +78,10 @@ pub(crate) struct Entries {
 
 impl Zip {
     pub fn open(file: &File) -> std::result::Result<Zip, String> {
-        Zip::within(&file.try_clone().and_then(Part::whole).map_err(|error| error.to_string())?)
+        Zip::within(&file.try_clone().and_then(ZipRange::whole).map_err(|error| error.to_string())?)
     }
 
-    fn within(part: &Part) -> std::result::Result<Zip, String> {
+    fn within(part: &ZipRange) -> std::result::Result<Zip, String> {
         let faulty =
             |error: zip::result::ZipError| format!("this ZIP file is cut short or damaged ({error})");
         let mut archive = ZipArchive::new(BufReader::new(SizeCursor::new(part.clone()))).map_err(faulty)?;
@@ -91,9 +89,9 @@ impl Zip {
         for index in 0..archive.len() {
             let entry = archive.by_index_raw(index).map_err(faulty)?;
             let start = part.start + entry.data_start().unwrap_or_default().min(part.size);
-            entries.push(Entry {
+            entries.push(ZipEntry {
                 name: entry.name().map_err(faulty)?.into_owned(),
-                packed: Part { start, size: entry.compressed_size(), ..part.clone() },
+                packed: ZipRange { start, size: entry.compressed_size(), ..part.clone() },
                 size: entry.size(),
                 checksum: entry.crc32(),
                 method: (!entry.encrypted()).then(|| entry.compression()),
@@ -114,7 +112,7 @@ impl Zip {
         {
             return Ok(Zip::Document);
         }
-        let is_archive = |entry: &Entry| entry.name.starts_with("archive/") || entry.is_named_wacz();
+        let is_archive = |entry: &ZipEntry| entry.name.starts_with("archive/") || entry.is_named_wacz();
         let is_wacz = find("datapackage.json").is_some() && entries.iter().any(is_archive);
         let is_hidden = |name: &str| {
             name.split('/').any(|step| step == "__MACOSX" || (step.starts_with('.') && step != "."))
@@ -129,7 +127,7 @@ impl Zip {
 
     /// `None` if the file is no WACZ. Each is opened anew, so that a folder of many keeps none open.
     pub(in crate::input) fn archives_of_wacz(path: &Path) -> Option<Vec<(String, Open<'_>)>> {
-        let whole = Part::whole(File::open(path).ok()?).ok()?;
+        let whole = ZipRange::whole(File::open(path).ok()?).ok()?;
         let mut start = [0; 4];
         whole.read_exact_at(0, &mut start).ok().filter(|()| start == ZIP_MAGIC)?;
         let Ok(Zip::Files(entries @ Entries { is_wacz: true, .. })) = Zip::within(&whole) else {
@@ -142,15 +140,15 @@ impl Zip {
                 _ => found.push(entry),
             }
         }
-        let reopened = |Entry { name, packed: Part { start, size, .. }, method, .. }| {
-            let open = move || inflate(Part { file: Arc::new(File::open(path)?), start, size }, method);
+        let reopened = |ZipEntry { name, packed: ZipRange { start, size, .. }, method, .. }| {
+            let open = move || inflate(ZipRange { file: Arc::new(File::open(path)?), start, size }, method);
             (name, Box::new(open) as Open<'_>)
         };
         Some(found.into_iter().map(reopened).collect())
     }
 }
 
-fn inflate(packed: Part, method: Option<CompressionMethod>) -> io::Result<Stream> {
+fn inflate(packed: ZipRange, method: Option<CompressionMethod>) -> io::Result<Stream> {
     let packed = SizeCursor::new(packed);
     match method {
         Some(CompressionMethod::STORE) => Ok(Box::new(packed)),
@@ -161,7 +159,7 @@ fn inflate(packed: Part, method: Option<CompressionMethod>) -> io::Result<Stream
     }
 }
 
-impl Entry {
+impl ZipEntry {
     fn is_named_wacz(&self) -> bool {
         self.name.to_ascii_lowercase().ends_with(".wacz")
     }
@@ -180,14 +178,14 @@ impl Entry {
     }
 
     /// `None` if this entry, whose plain bytes are given, is no WACZ.
-    fn archives_in(&self, plain: &Part) -> std::result::Result<Option<Vec<Entry>>, String> {
+    fn archives_in(&self, plain: &ZipRange) -> std::result::Result<Option<Vec<ZipEntry>>, String> {
         let Some(Zip::Files(entries @ Entries { is_wacz: true, .. })) =
             self.is_zip().then(|| Zip::within(plain)).transpose()?
         else {
             return Ok(None);
         };
         let wacz = self.wacz.clone().filter(|outer| !outer.is_empty()).or(Some(self.name.clone()));
-        let inside = |entry: Entry| Entry {
+        let inside = |entry: ZipEntry| ZipEntry {
             name: format!("{}/{}", self.name, entry.name),
             wacz: wacz.clone(),
             ..entry
@@ -207,7 +205,7 @@ struct Unpacker<'a> {
 }
 
 impl Unpacker<'_> {
-    fn unpack(&mut self, entry: Entry, depth: usize, found: &mut Vec<Entry>) -> Result<()> {
+    fn unpack(&mut self, entry: ZipEntry, depth: usize, found: &mut Vec<ZipEntry>) -> Result<()> {
         self.workspace.progress.check()?;
         let name = format!("{} ({})", self.name, entry.name);
         let inner = match entry.is_zip() {
@@ -225,7 +223,7 @@ impl Unpacker<'_> {
         Ok(())
     }
 
-    fn copy(&mut self, entry: &Entry, name: &str) -> Result<Part> {
+    fn copy(&mut self, entry: &ZipEntry, name: &str) -> Result<ZipRange> {
         let too_large = || Error::content(name, "the WACZs inflate to over 2,000 times the file's size");
         self.room = self.room.checked_sub(entry.size).ok_or_else(too_large)?;
         let file = self.copies.take().map_or_else(|| self.workspace.temporary_file().map(Arc::new), Ok)?;
@@ -238,7 +236,7 @@ impl Unpacker<'_> {
             Some(_) => self.workspace.temporary_failure(error),
             None => Error::content(name, "this entry is corrupt"),
         })?;
-        Ok(Part { file, start, size })
+        Ok(ZipRange { file, start, size })
     }
 }
 
@@ -249,14 +247,14 @@ impl Entries {
         let room = packed_size.saturating_mul(MOST_EXPANSION as u64);
         let (mut unpacker, mut entries) = (Unpacker { name, workspace, copies: None, room }, Vec::new());
         self.left.try_for_each(|entry| unpacker.unpack(entry, 0, &mut entries))?;
-        let files: Vec<&[Entry]> =
+        let files: Vec<&[ZipEntry]> =
             entries.chunk_by(|one, next| one.wacz.is_some() && one.wacz == next.wacz).collect();
         let members: Vec<Member<'_>> = files.iter().map(|entries| member(entries)).collect();
         let findings = collection::survey(&members, &workspace.progress)?;
-        for finding in std::collections::BTreeSet::from_iter(findings.iter().flatten()) {
-            let found = members.iter().zip(&findings).filter(|(_, found)| **found == Some(*finding));
+        for redundancy in std::collections::BTreeSet::from_iter(findings.iter().flatten()) {
+            let found = members.iter().zip(&findings).filter(|(_, found)| **found == Some(*redundancy));
             let names = some_of(found.map(|(member, _)| member.path.as_str()));
-            report.warnings.extend(names.map(|names| format!("{names}: {}", finding.words())));
+            report.warnings.extend(names.map(|names| format!("{names}: {}", redundancy.words())));
         }
         let kept = files
             .iter()
@@ -283,8 +281,8 @@ impl Entries {
 }
 
 /// One entry, or the archives of one WACZ.
-fn member(entries: &[Entry]) -> Member<'_> {
-    let Entry { name, wacz, .. } = &entries[0];
+fn member(entries: &[ZipEntry]) -> Member<'_> {
+    let ZipEntry { name, wacz, .. } = &entries[0];
     let streams = entries.iter().map(|entry| (entry.name.clone(), Box::new(|| entry.open()) as Open<'_>));
     Member {
         path: wacz.as_ref().unwrap_or(name).clone(),

@@ -5,8 +5,8 @@ use std::io::BufRead;
 use serde::Deserialize;
 use serde_json::{Deserializer, Value};
 
-use super::text::Text;
-use super::{Fault, Parsed, Rows, damage, suggest_columns};
+use super::text::DocumentText;
+use super::{DocumentFault, DocumentRows, Parsed, damage, suggest_columns};
 use crate::input::InputOptions;
 use crate::input::report::FileReport;
 
@@ -20,8 +20,8 @@ pub(super) fn suits(sample: &str) -> bool {
 }
 
 pub(super) fn read(
-    text: &mut Text,
-    table: &mut Rows<'_>,
+    text: &mut DocumentText,
+    table: &mut DocumentRows<'_>,
     options: &mut InputOptions,
     report: &mut FileReport,
 ) -> Parsed {
@@ -63,7 +63,7 @@ pub(super) fn read(
     Ok(())
 }
 
-fn read_row(text: &mut Text) -> Parsed<Vec<String>> {
+fn read_row(text: &mut DocumentText) -> Parsed<Vec<String>> {
     let Ok(values) = Vec::<Value>::deserialize(&mut Deserializer::from_reader(text)) else {
         return damage("this row is not a whole JSON array");
     };
@@ -78,7 +78,7 @@ fn read_row(text: &mut Text) -> Parsed<Vec<String>> {
 fn choose_columns(header: &[String], options: &mut InputOptions) -> Parsed {
     let has = |field: &&str| header.iter().any(|name| name == field);
     let Some(url) = URL_FIELDS.into_iter().find(has) else {
-        return Err(Fault::Refused(
+        return Err(DocumentFault::Refused(
             "these fields hold no URL: ask the CDX server for `original` in fl=".into(),
         ));
     };

@@ -3,23 +3,23 @@
 use foldhash::HashMap;
 
 use super::Parsed;
-use super::network::{Item, Network};
-use super::text::Text;
+use super::network::{Network, NetworkItem};
+use super::text::DocumentText;
 use super::xml::{self, Step};
 
 /// The attributes that are declared for nodes, or for edges.
 #[derive(Default)]
 struct Class {
     titles: HashMap<String, String>,
-    defaults: Item,
+    defaults: NetworkItem,
 }
 
-pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
+pub(super) fn read(text: &mut DocumentText, network: &mut Network<'_>) -> Parsed {
     let mut classes: [Class; 2] = Default::default();
     let (mut declares_edges, mut title) = (false, String::new());
     // Nodes may hold nodes.
-    let mut nodes: Vec<(String, Item)> = Vec::new();
-    let mut edge: Option<([String; 2], bool, Item)> = None;
+    let mut nodes: Vec<(String, NetworkItem)> = Vec::new();
+    let mut edge: Option<([String; 2], bool, NetworkItem)> = None;
     let mut is_directed = false;
     xml::walk(text, |step, _, position| {
         match step {
@@ -32,12 +32,12 @@ pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
                     classes[usize::from(declares_edges)].titles.insert(id, title.clone());
                 }
                 "node" => {
-                    let mut node = Item::new(position);
+                    let mut node = NetworkItem::new(position);
                     node.set("label", &tag.get("label")?.unwrap_or_default());
                     nodes.push((tag.require("id")?, node));
                 }
                 "edge" => {
-                    let mut item = Item::new(position);
+                    let mut item = NetworkItem::new(position);
                     for name in ["weight", "label", "start", "timestamp"] {
                         item.set(name, &tag.get(name)?.unwrap_or_default());
                     }

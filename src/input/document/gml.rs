@@ -2,11 +2,11 @@
 
 use std::io::BufRead;
 
-use super::network::{Item, Network};
-use super::text::Text;
-use super::{Fault, Parsed, damage};
+use super::network::{Network, NetworkItem};
+use super::text::DocumentText;
+use super::{DocumentFault, Parsed, damage};
 
-enum Token {
+enum GmlToken {
     Open,
     Close,
     Word(String),
@@ -36,7 +36,7 @@ pub(super) fn suits(sample: &str) -> bool {
     false
 }
 
-fn next_token(text: &mut Text) -> Parsed<Option<Token>> {
+fn next_token(text: &mut DocumentText) -> Parsed<Option<GmlToken>> {
     loop {
         let token = match text.peek_solid()? {
             None => return Ok(None),
@@ -44,19 +44,19 @@ fn next_token(text: &mut Text) -> Parsed<Option<Token>> {
                 text.rest_of_line()?;
                 continue;
             }
-            Some(b'[') => Token::Open,
-            Some(b']') => Token::Close,
+            Some(b'[') => GmlToken::Open,
+            Some(b']') => GmlToken::Close,
             Some(b'"') => {
                 text.consume(1);
                 let value = text.take_until(|byte| byte == b'"')?;
                 if text.peek()?.is_none() {
                     return damage("a quote is not closed");
                 }
-                Token::Quoted(htmlize::unescape_attribute(value).into_owned())
+                GmlToken::Quoted(htmlize::unescape_attribute(value).into_owned())
             }
             Some(_) => {
                 let word = text.take_until(|byte| byte.is_ascii_whitespace() || b"[]\"".contains(&byte))?;
-                return Ok(Some(Token::Word(word)));
+                return Ok(Some(GmlToken::Word(word)));
             }
         };
         text.consume(1);
@@ -64,50 +64,52 @@ fn next_token(text: &mut Text) -> Parsed<Option<Token>> {
     }
 }
 
-pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
+pub(super) fn read(text: &mut DocumentText, network: &mut Network<'_>) -> Parsed {
     network.is_directed = false;
     let (mut depth, mut graphs, mut is_in_graph) = (0_u64, 0, false);
     let mut key: Option<String> = None;
     // The key of the list that is open within the graph, and what it holds.
-    let (mut kind, mut item) = (String::new(), Item::default());
+    let (mut kind, mut item) = (String::new(), NetworkItem::default());
     while let Some(token) = next_token(text)? {
         match (token, key.take()) {
-            (Token::Open, key) => {
+            (GmlToken::Open, key) => {
                 let key = key.unwrap_or_default();
                 if depth == 0 {
                     is_in_graph = key == "graph";
                     graphs += u32::from(is_in_graph);
                 } else if depth == 1 {
-                    (kind, item) = (key, Item::new(text.position()));
+                    (kind, item) = (key, NetworkItem::new(text.position()));
                 } else if key == "edge" && is_in_graph {
                     return damage("a bracket before this edge is not closed");
                 }
                 if graphs > 1 {
-                    return Err(Fault::Refused("a second graph starts here: give each its own file".into()));
+                    return Err(DocumentFault::Refused(
+                        "a second graph starts here: give each its own file".into(),
+                    ));
                 }
                 depth += 1;
             }
-            (Token::Close, _) if depth == 0 => return damage("this bracket closes nothing"),
-            (Token::Close, _) => {
+            (GmlToken::Close, _) if depth == 0 => return damage("this bracket closes nothing"),
+            (GmlToken::Close, _) => {
                 depth -= 1;
                 if depth == 1 && is_in_graph {
                     finish(&kind, std::mem::take(&mut item), network)?;
                 }
             }
-            (Token::Word(value) | Token::Quoted(value), Some(key)) => match (depth, key.as_str()) {
+            (GmlToken::Word(value) | GmlToken::Quoted(value), Some(key)) => match (depth, key.as_str()) {
                 (1, "directed") if is_in_graph => network.is_directed = is_true(&value),
                 (2, _) => item.set(&key, &value),
                 // Here yEd keeps a node's label.
                 (3, "text") => item.set("label", &value),
                 _ => {}
             },
-            (Token::Word(word), None)
+            (GmlToken::Word(word), None)
                 if word.starts_with(|mark: char| mark.is_alphabetic() || mark == '_') =>
             {
                 key = Some(word.to_lowercase());
             }
             // Gephi has written keys with spaces in them, which leaves a value over.
-            (Token::Word(_) | Token::Quoted(_), None) => {}
+            (GmlToken::Word(_) | GmlToken::Quoted(_), None) => {}
         }
     }
     if depth > 0 { damage("the file ends before its brackets are closed") } else { Ok(()) }
@@ -117,7 +119,7 @@ fn is_true(value: &str) -> bool {
     value == "1" || value.eq_ignore_ascii_case("true")
 }
 
-fn finish(kind: &str, item: Item, network: &mut Network<'_>) -> Parsed {
+fn finish(kind: &str, item: NetworkItem, network: &mut Network<'_>) -> Parsed {
     let require = |key| item.get(key).map_or_else(|| damage(format!("this {kind} has no {key}")), Ok);
     match kind {
         "node" => {

@@ -2,24 +2,24 @@
 
 use foldhash::HashMap;
 
-use super::network::{Item, Network};
-use super::text::Text;
+use super::network::{Network, NetworkItem};
+use super::text::DocumentText;
 use super::xml::{self, Step};
 use super::{Parsed, damage};
 
 /// An element that can hold data. Nodes and edges may hold whole graphs.
-enum Element {
+enum GraphElement {
     /// With whether its edges are directed.
     Graph(bool),
     Node(String),
     Edge([String; 2], bool),
 }
 
-pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
-    let (mut names, mut edge_defaults) = (HashMap::<String, String>::default(), Item::default());
+pub(super) fn read(text: &mut DocumentText, network: &mut Network<'_>) -> Parsed {
+    let (mut names, mut edge_defaults) = (HashMap::<String, String>::default(), NetworkItem::default());
     // The name of the key or the data that is open, and whether that key is for edges.
     let (mut name, mut is_for_edges) = (String::new(), false);
-    let mut open: Vec<(Element, Item)> = Vec::new();
+    let mut open: Vec<(GraphElement, NetworkItem)> = Vec::new();
     xml::walk(text, |step, _, position| {
         match step {
             Step::Open(tag) => match tag.name() {
@@ -35,16 +35,16 @@ pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
                 }
                 "graph" => {
                     let is_directed = tag.get("edgedefault")?.as_deref() != Some("undirected");
-                    open.push((Element::Graph(is_directed), Item::default()));
+                    open.push((GraphElement::Graph(is_directed), NetworkItem::default()));
                 }
-                "node" => open.push((Element::Node(tag.require("id")?), Item::new(position))),
+                "node" => open.push((GraphElement::Node(tag.require("id")?), NetworkItem::new(position))),
                 "edge" => {
-                    let by_default = !matches!(open.last(), Some((Element::Graph(false), _)));
+                    let by_default = !matches!(open.last(), Some((GraphElement::Graph(false), _)));
                     let is_directed = tag
                         .get("directed")?
                         .map_or(by_default, |flag| flag == "1" || flag.eq_ignore_ascii_case("true"));
                     let ends = [tag.require("source")?, tag.require("target")?];
-                    open.push((Element::Edge(ends, is_directed), Item::new(position)));
+                    open.push((GraphElement::Edge(ends, is_directed), NetworkItem::new(position)));
                 }
                 "hyperedge" => return damage("a hyperedge is no link between two nodes"),
                 _ => {}
@@ -56,8 +56,8 @@ pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
                 }
             }
             Step::Close("graph" | "node" | "edge", _) => match open.pop() {
-                Some((Element::Node(id), node)) => network.node(&id, node)?,
-                Some((Element::Edge([source, target], is_directed), mut edge)) => {
+                Some((GraphElement::Node(id), node)) => network.node(&id, node)?,
+                Some((GraphElement::Edge([source, target], is_directed), mut edge)) => {
                     edge.fill_from(&edge_defaults);
                     network.edge([&source, &target], Some(is_directed), &edge)?;
                 }

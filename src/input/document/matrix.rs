@@ -4,8 +4,8 @@ use std::io::BufRead;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 
-use super::network::{Item, Network};
-use super::text::Text;
+use super::network::{Network, NetworkItem};
+use super::text::DocumentText;
 use super::{Parsed, damage};
 use crate::input::table::is_address;
 
@@ -42,7 +42,7 @@ pub(super) fn separator(sample: &str, is_whole: bool) -> Option<u8> {
     (has_addresses && has_numbers).then_some(separator)
 }
 
-pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
+pub(super) fn read(text: &mut DocumentText, network: &mut Network<'_>) -> Parsed {
     let (mut targets, mut separator) = (StringRecord::new(), b',');
     while text.peek()?.is_some() {
         let (position, line) = (text.position(), text.rest_of_line()?);
@@ -50,17 +50,17 @@ pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
             separator = first_separator(&line).unwrap_or(separator);
             targets = cells(&line, separator);
             let mut named = targets.iter().filter(|target| !target.is_empty());
-            named.try_for_each(|target| network.node(target, Item::new(position)))?;
+            named.try_for_each(|target| network.node(target, NetworkItem::new(position)))?;
         } else if let row = cells(&line, separator)
             && row.iter().any(|cell| !cell.is_empty())
         {
             if row.len() != targets.len() {
                 return damage(format!("this row has {} cells, and the first {}", row.len(), targets.len()));
             }
-            network.node(&row[0], Item::new(position))?;
+            network.node(&row[0], NetworkItem::new(position))?;
             for (weight, target) in row.iter().zip(&targets).skip(1) {
                 if !weight.is_empty() && weight.parse() != Ok(0.0) {
-                    let mut edge = Item::new(position);
+                    let mut edge = NetworkItem::new(position);
                     edge.set("weight", weight);
                     network.edge([&row[0], target], Some(true), &edge)?;
                 }

@@ -17,16 +17,16 @@ mod xml;
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 
+use network::Network;
+use text::DocumentText;
+
 use super::report::FileReport;
 use super::window::Window;
 use super::{InputFormat, InputOptions};
-use crate::workspace::Workspace;
-use crate::{Error, Result};
-use network::Network;
-use text::Text;
+use crate::common::{Error, Result, Workspace};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Format {
+pub(super) enum DocumentFormat {
     Gml,
     Gexf,
     Graphml,
@@ -38,13 +38,13 @@ pub(super) enum Format {
 
 /// What a sample shows, if it is of any concern here.
 pub(super) enum Recognised {
-    Readable(Format),
+    Readable(DocumentFormat),
     SitemapIndex,
     Vosviewer,
 }
 
 /// Why reading stops.
-enum Fault {
+enum DocumentFault {
     /// What came before is kept.
     Damage(String),
     /// Nothing of the file can be trusted.
@@ -52,23 +52,23 @@ enum Fault {
     Failed(Error),
 }
 
-type Parsed<T = ()> = std::result::Result<T, Fault>;
+type Parsed<T = ()> = std::result::Result<T, DocumentFault>;
 
-impl From<Error> for Fault {
-    fn from(error: Error) -> Fault {
-        Fault::Failed(error)
+impl From<Error> for DocumentFault {
+    fn from(error: Error) -> DocumentFault {
+        DocumentFault::Failed(error)
     }
 }
 
-impl From<std::io::Error> for Fault {
-    /// [`Text`] keeps a failure of the file itself, so that it is not taken for damage in the end.
-    fn from(error: std::io::Error) -> Fault {
-        Fault::Damage(error.to_string())
+impl From<std::io::Error> for DocumentFault {
+    /// [`DocumentText`] keeps a failure of the file itself, so that it is not taken for damage in the end.
+    fn from(error: std::io::Error) -> DocumentFault {
+        DocumentFault::Damage(error.to_string())
     }
 }
 
 fn damage<T>(problem: impl Into<String>) -> Parsed<T> {
-    Err(Fault::Damage(problem.into()))
+    Err(DocumentFault::Damage(problem.into()))
 }
 
 pub(super) fn recognise(sample: &[u8], is_whole: bool) -> Option<Recognised> {
@@ -79,24 +79,24 @@ pub(super) fn recognise(sample: &[u8], is_whole: bool) -> Option<Recognised> {
     let text = decoded.trim_start();
     Some(Recognised::Readable(match text.chars().next()? {
         '<' => match xml::root(text)?.as_str() {
-            "gexf" => Format::Gexf,
-            "graphml" => Format::Graphml,
-            "urlset" => Format::Sitemap,
+            "gexf" => DocumentFormat::Gexf,
+            "graphml" => DocumentFormat::Graphml,
+            "urlset" => DocumentFormat::Sitemap,
             "sitemapindex" => return Some(Recognised::SitemapIndex),
             _ => return None,
         },
-        '[' => cdx::suits(text).then_some(Format::CdxJson)?,
+        '[' => cdx::suits(text).then_some(DocumentFormat::CdxJson)?,
         '{' => {
             let start: String = text.chars().filter(|mark| !mark.is_whitespace()).take(20).collect();
             return start.starts_with(r#"{"network":{"items":"#).then_some(Recognised::Vosviewer);
         }
-        _ if pajek::suits(text) => Format::Pajek,
-        _ if gml::suits(text) => Format::Gml,
-        _ => matrix::separator(&decoded, is_whole).map(|_| Format::Matrix)?,
+        _ if pajek::suits(text) => DocumentFormat::Pajek,
+        _ if gml::suits(text) => DocumentFormat::Gml,
+        _ => matrix::separator(&decoded, is_whole).map(|_| DocumentFormat::Matrix)?,
     }))
 }
 
-impl Format {
+impl DocumentFormat {
     pub fn name(self) -> &'static str {
         ["GML", "GEXF", "GraphML", "Pajek", "square matrix", "sitemap", "the CDX server's JSON"]
             [self as usize]
@@ -111,7 +111,7 @@ pub(super) enum Rewritten {
 }
 
 pub(super) fn rewrite(
-    format: Format,
+    format: DocumentFormat,
     window: Window,
     name: &str,
     options: &InputOptions,
@@ -119,22 +119,22 @@ pub(super) fn rewrite(
     report: &mut FileReport,
 ) -> Result<Rewritten> {
     report.reading.push(format!("form: {}", format.name()));
-    let mut text = Text::new(window, workspace.progress.clone());
-    let mut table = Rows::new(workspace)?;
+    let mut text = DocumentText::new(window, workspace.progress.clone());
+    let mut table = DocumentRows::new(workspace)?;
     let mut table_options = InputOptions { input_format: Some(InputFormat::Tsv), ..options.clone() };
-    if let Format::Sitemap | Format::CdxJson = format {
+    if let DocumentFormat::Sitemap | DocumentFormat::CdxJson = format {
         let read = match format {
-            Format::Sitemap => sitemap::read(&mut text, &mut table, &mut table_options, report),
+            DocumentFormat::Sitemap => sitemap::read(&mut text, &mut table, &mut table_options, report),
             _ => cdx::read(&mut text, &mut table, &mut table_options, report),
         };
         text.settle(read, name, report)?;
     } else {
         let mut network = Network::new(name, options, workspace)?;
         let read = match format {
-            Format::Gml => gml::read(&mut text, &mut network),
-            Format::Gexf => gexf::read(&mut text, &mut network),
-            Format::Graphml => graphml::read(&mut text, &mut network),
-            Format::Pajek => pajek::read(&mut text, &mut network),
+            DocumentFormat::Gml => gml::read(&mut text, &mut network),
+            DocumentFormat::Gexf => gexf::read(&mut text, &mut network),
+            DocumentFormat::Graphml => graphml::read(&mut text, &mut network),
+            DocumentFormat::Pajek => pajek::read(&mut text, &mut network),
             _ => matrix::read(&mut text, &mut network),
         };
         text.settle(read, name, report)?;
@@ -150,15 +150,15 @@ pub(super) fn rewrite(
 }
 
 /// Tab-separated text in a temporary file.
-struct Rows<'a> {
+struct DocumentRows<'a> {
     file: BufWriter<File>,
     line: Vec<u8>,
     workspace: &'a Workspace,
 }
 
-impl<'a> Rows<'a> {
-    fn new(workspace: &'a Workspace) -> Result<Rows<'a>> {
-        Ok(Rows { file: BufWriter::new(workspace.temporary_file()?), line: Vec::new(), workspace })
+impl<'a> DocumentRows<'a> {
+    fn new(workspace: &'a Workspace) -> Result<DocumentRows<'a>> {
+        Ok(DocumentRows { file: BufWriter::new(workspace.temporary_file()?), line: Vec::new(), workspace })
     }
 
     fn push<'c>(&mut self, cells: impl IntoIterator<Item = &'c str>) -> Result<()> {

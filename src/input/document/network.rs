@@ -7,13 +7,11 @@ use std::io::{BufRead, BufReader};
 
 use foldhash::HashMap;
 
-use super::{Fault, Parsed, Rows};
+use super::{DocumentFault, DocumentRows, Parsed};
+use crate::common::{Counter, Error, Result, Workspace};
 use crate::input::report::{FileReport, Position};
 use crate::input::table::is_address;
 use crate::input::{InputOptions, Undirected};
-use crate::tally::Counter;
-use crate::workspace::Workspace;
-use crate::{Error, Result};
 
 /// A node's address is the first of these that holds one.
 const ADDRESS_NAMES: [&str; 9] =
@@ -26,14 +24,14 @@ const MOST_ATTRIBUTES: usize = 1 << 10;
 
 /// A node or an edge.
 #[derive(Default)]
-pub(super) struct Item {
+pub(super) struct NetworkItem {
     pub position: Position,
     attributes: Vec<(String, String)>,
 }
 
-impl Item {
-    pub fn new(position: Position) -> Item {
-        Item { position, attributes: Vec::new() }
+impl NetworkItem {
+    pub fn new(position: Position) -> NetworkItem {
+        NetworkItem { position, attributes: Vec::new() }
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
@@ -43,7 +41,7 @@ impl Item {
     }
 
     /// Gives it the values that it lacks.
-    pub fn fill_from(&mut self, defaults: &Item) {
+    pub fn fill_from(&mut self, defaults: &NetworkItem) {
         for default in &defaults.attributes {
             if self.get(&default.0).is_none() {
                 self.attributes.push(default.clone());
@@ -94,7 +92,7 @@ pub(super) struct Network<'a> {
     node_names: BTreeSet<String>,
     edge_names: BTreeSet<String>,
     details: Vec<Detail>,
-    edges: Rows<'a>,
+    edges: DocumentRows<'a>,
     /// For the edges that do not say.
     pub is_directed: bool,
 }
@@ -137,12 +135,12 @@ impl<'a> Network<'a> {
             node_names: BTreeSet::new(),
             edge_names: BTreeSet::new(),
             details: details.collect(),
-            edges: Rows::new(workspace)?,
+            edges: DocumentRows::new(workspace)?,
             is_directed: true,
         })
     }
 
-    pub fn node(&mut self, id: &str, mut node: Item) -> Parsed {
+    pub fn node(&mut self, id: &str, mut node: NetworkItem) -> Parsed {
         node.set("id", id);
         node.list_names(&mut self.node_names);
         let mut names = self.address_names.iter().enumerate();
@@ -150,7 +148,7 @@ impl<'a> Network<'a> {
         let address = found.map(|(_, address)| address);
         match self.nodes.insert(id.trim().replace(['\t', '\r', '\n'], "").into(), address.map(Box::from)) {
             Some(earlier) if earlier.as_deref() != address => {
-                return Err(Fault::Refused(format!("two nodes have the id {:?}", shortened(id))));
+                return Err(DocumentFault::Refused(format!("two nodes have the id {:?}", shortened(id))));
             }
             None if address.is_none() => {
                 if self.unaddressed.0 == 0 {
@@ -165,7 +163,7 @@ impl<'a> Network<'a> {
         Ok(())
     }
 
-    pub fn edge(&mut self, ends: [&str; 2], is_directed: Option<bool>, edge: &Item) -> Parsed {
+    pub fn edge(&mut self, ends: [&str; 2], is_directed: Option<bool>, edge: &NetworkItem) -> Parsed {
         edge.list_names(&mut self.edge_names);
         self.has_addresses =
             self.has_addresses || (self.nodes.is_empty() && ends.into_iter().any(is_address));
@@ -227,7 +225,7 @@ impl<'a> Network<'a> {
         Ok(chosen)
     }
 
-    pub fn write(self, table: &mut Rows<'_>, report: &mut FileReport) -> Result<()> {
+    pub fn write(self, table: &mut DocumentRows<'_>, report: &mut FileReport) -> Result<()> {
         let used: Vec<&String> = self.used_names.iter().map(|&at| &self.address_names[at]).collect();
         report.reading.push(format!("addresses: the nodes' {used:?}"));
         let chosen = self.choose_details(report)?;

@@ -1,12 +1,12 @@
 //! Pajek's network and project files: sections that each start with a star.
 
-use super::network::{Item, Network};
-use super::text::Text;
-use super::{Fault, Parsed, damage};
+use super::network::{Network, NetworkItem};
+use super::text::DocumentText;
+use super::{DocumentFault, Parsed, damage};
 use crate::input::report::Position;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Section {
+enum PajekSection {
     Start,
     Vertices,
     /// With whether they are directed.
@@ -35,13 +35,13 @@ fn words(line: &str) -> Vec<&str> {
     parts.collect()
 }
 
-pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
+pub(super) fn read(text: &mut DocumentText, network: &mut Network<'_>) -> Parsed {
     // In a two-mode network the first `rows` vertices are a matrix's rows, and the others its columns.
-    let (mut section, mut rows, mut columns, mut first_column) = (Section::Start, 0, 0, 1);
+    let (mut section, mut rows, mut columns, mut first_column) = (PajekSection::Start, 0, 0, 1);
     loop {
         let is_end = text.peek_solid()?.is_none();
         let (position, line) = (text.position(), text.rest_of_line()?);
-        if matches!(section, Section::Matrix(cells) if cells < u64::saturating_mul(rows, columns))
+        if matches!(section, PajekSection::Matrix(cells) if cells < u64::saturating_mul(rows, columns))
             && (is_end || line.starts_with('*'))
         {
             return damage("the matrix lacks cells");
@@ -53,41 +53,41 @@ pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
         let Some(first) = words.first().filter(|_| !line.starts_with('%')) else { continue };
         if line.starts_with('*') {
             section = match (first.to_lowercase().as_str(), section) {
-                ("*network", Section::Start) => Section::Start,
-                ("*vertices", Section::Start) => {
+                ("*network", PajekSection::Start) => PajekSection::Start,
+                ("*vertices", PajekSection::Start) => {
                     let number = |at: usize| words.get(at).and_then(|word| word.parse::<u64>().ok());
                     let Some(all) = number(1) else { return damage("*Vertices has no number") };
                     (rows, columns, first_column) = match number(2).filter(|&rows| rows < all) {
                         Some(rows) => (rows, all - rows, rows + 1),
                         None => (all, all, 1),
                     };
-                    Section::Vertices
+                    PajekSection::Vertices
                 }
                 ("*partition" | "*vector" | "*permutation" | "*cluster" | "*hierarchy", _)
-                | ("*vertices", Section::Other) => Section::Other,
+                | ("*vertices", PajekSection::Other) => PajekSection::Other,
                 ("*network" | "*vertices", _) => {
-                    return Err(Fault::Refused(
+                    return Err(DocumentFault::Refused(
                         "a second network starts here: give each its own file".into(),
                     ));
                 }
-                ("*arcs", _) => Section::Pairs(true),
-                ("*edges", _) => Section::Pairs(false),
-                ("*arcslist", _) => Section::Lists(true),
-                ("*edgeslist", _) => Section::Lists(false),
-                ("*matrix", _) => Section::Matrix(0),
+                ("*arcs", _) => PajekSection::Pairs(true),
+                ("*edges", _) => PajekSection::Pairs(false),
+                ("*arcslist", _) => PajekSection::Lists(true),
+                ("*edgeslist", _) => PajekSection::Lists(false),
+                ("*matrix", _) => PajekSection::Matrix(0),
                 _ => return damage("this kind of section is unknown"),
             };
             continue;
         }
         match &mut section {
-            Section::Start | Section::Other => {}
-            Section::Vertices => {
+            PajekSection::Start | PajekSection::Other => {}
+            PajekSection::Vertices => {
                 let mut node = parameters(position, words.get(2..).unwrap_or_default());
                 node.set("label", words.get(1).unwrap_or(&""));
                 network.node(first, node)?;
             }
             // The number of a relation may come first, as in `2: 1 3`.
-            Section::Pairs(is_directed) => match words[usize::from(first.ends_with(':'))..] {
+            PajekSection::Pairs(is_directed) => match words[usize::from(first.ends_with(':'))..] {
                 [source, target, ref rest @ ..] => {
                     let weight = rest.first().filter(|word| !word.starts_with(char::is_alphabetic));
                     let mut edge = parameters(position, rest);
@@ -96,12 +96,12 @@ pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
                 }
                 _ => return damage("this edge has only one end"),
             },
-            Section::Lists(is_directed) => {
+            PajekSection::Lists(is_directed) => {
                 for target in &words[1..] {
-                    network.edge([first, target], Some(*is_directed), &Item::new(position))?;
+                    network.edge([first, target], Some(*is_directed), &NetworkItem::new(position))?;
                 }
             }
-            Section::Matrix(cells) => {
+            PajekSection::Matrix(cells) => {
                 for weight in words {
                     if *cells >= rows.saturating_mul(columns) {
                         return damage("the matrix has too many cells");
@@ -109,7 +109,7 @@ pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
                     if weight.parse() != Ok(0.0) {
                         let ends =
                             [1 + *cells / columns, first_column + *cells % columns].map(|id| id.to_string());
-                        let mut edge = Item::new(position);
+                        let mut edge = NetworkItem::new(position);
                         edge.set("weight", weight);
                         network.edge([&ends[0], &ends[1]], Some(true), &edge)?;
                     }
@@ -121,8 +121,8 @@ pub(super) fn read(text: &mut Text, network: &mut Network<'_>) -> Parsed {
 }
 
 /// Names with values follow coordinates and a shape, any of which may be missing, so every word may be a name.
-fn parameters(position: Position, words: &[&str]) -> Item {
-    let mut item = Item::new(position);
+fn parameters(position: Position, words: &[&str]) -> NetworkItem {
+    let mut item = NetworkItem::new(position);
     for pair in words.windows(2).filter(|pair| pair[0].starts_with(char::is_alphabetic)) {
         item.set(pair[0], pair[1]);
     }

@@ -1,17 +1,17 @@
 //! A sitemap's pages, each with the date of its last change.
 
-use super::text::Text;
+use super::text::DocumentText;
 use super::xml::{self, Step};
-use super::{Parsed, Rows, suggest_columns};
+use super::{DocumentRows, Parsed, suggest_columns};
+use crate::common::Counter;
 use crate::input::InputOptions;
 use crate::input::report::FileReport;
-use crate::tally::Counter;
 
 const FIELDS: [&str; 4] = ["loc", "lastmod", "changefreq", "priority"];
 
 pub(super) fn read(
-    text: &mut Text,
-    table: &mut Rows<'_>,
+    text: &mut DocumentText,
+    table: &mut DocumentRows<'_>,
     options: &mut InputOptions,
     report: &mut FileReport,
 ) -> Parsed {

@@ -4,13 +4,13 @@ use std::io::{self, BufRead, Read};
 
 use encoding_rs::{Decoder, UTF_8};
 
-use super::{Fault, Parsed, xml};
+use super::{DocumentFault, Parsed, xml};
+use crate::common::{Error, Progress, Result};
 use crate::input::LARGEST_RECORD;
 use crate::input::report::{FileReport, Position};
 use crate::input::window::{Stop, Window};
-use crate::{Error, Progress, Result};
 
-pub(super) struct Text {
+pub(super) struct DocumentText {
     window: Window,
     /// `None` once the bytes have ended.
     decoder: Option<Decoder>,
@@ -18,17 +18,17 @@ pub(super) struct Text {
     start: usize,
     position: Position,
     line: u64,
-    /// The bytes taken since [`Text::start_item`].
+    /// The bytes taken since [`DocumentText::start_item`].
     item_size: usize,
     failure: Option<io::Error>,
     progress: Progress,
 }
 
-impl Text {
-    pub fn new(window: Window, progress: Progress) -> Text {
+impl DocumentText {
+    pub fn new(window: Window, progress: Progress) -> DocumentText {
         let decoder = Some(xml::declared_encoding(window.bytes()).unwrap_or(UTF_8).new_decoder());
         let (piece, start, position, item_size, failure) = Default::default();
-        Text { window, decoder, piece, start, position, line: 1, item_size, failure, progress }
+        DocumentText { window, decoder, piece, start, position, line: 1, item_size, failure, progress }
     }
 
     pub fn position(&self) -> Position {
@@ -80,7 +80,7 @@ impl Text {
         }
         match read {
             Ok(()) => {}
-            Err(Fault::Damage(problem)) => {
+            Err(DocumentFault::Damage(problem)) => {
                 report.damaged(self.position(), format!("{problem}; the rest of the file is not read"));
                 // A store knows a file by the hash of all its bytes.
                 while self.window.stop != Some(Stop::End) {
@@ -89,10 +89,10 @@ impl Text {
                     self.window.ensure(1).map_err(|source| Error::Io { file: name.to_owned(), source })?;
                 }
             }
-            Err(Fault::Refused(problem)) => {
+            Err(DocumentFault::Refused(problem)) => {
                 return Err(Error::content(name, format!("line {}: {problem}", self.line)));
             }
-            Err(Fault::Failed(error)) => return Err(error),
+            Err(DocumentFault::Failed(error)) => return Err(error),
         }
         Ok(())
     }
@@ -115,7 +115,7 @@ impl Text {
     }
 }
 
-impl BufRead for Text {
+impl BufRead for DocumentText {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.item_size > LARGEST_RECORD {
             return Err(io::Error::other("a tag, value or line is longer than 64 MiB"));
@@ -134,7 +134,7 @@ impl BufRead for Text {
     }
 }
 
-impl Read for Text {
+impl Read for DocumentText {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let length = self.fill_buf()?.read(out)?;
         self.consume(length);

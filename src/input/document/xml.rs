@@ -5,24 +5,24 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::text::Text;
-use super::{Fault, Parsed, damage};
+use super::text::DocumentText;
+use super::{DocumentFault, Parsed, damage};
 use crate::input::LARGEST_RECORD;
 use crate::input::report::Position;
 
 const DEEPEST: usize = 256;
 
 pub(super) enum Step<'a> {
-    Open(Tag<'a>),
+    Open(XmlTag<'a>),
     /// With the element's name, and the text that stands directly in it.
     Close(&'a str, &'a str),
 }
 
-pub(super) struct Tag<'a> {
+pub(super) struct XmlTag<'a> {
     start: &'a BytesStart<'a>,
 }
 
-impl Tag<'_> {
+impl XmlTag<'_> {
     /// Without its prefix.
     pub fn name(&self) -> &str {
         self.start.local_name().into_inner()
@@ -49,8 +49,11 @@ impl Tag<'_> {
     }
 }
 
-fn malformed(error: impl std::fmt::Display) -> Fault {
-    Fault::Damage(format!("the XML is broken ({})", error.to_string().chars().take(200).collect::<String>()))
+fn malformed(error: impl std::fmt::Display) -> DocumentFault {
+    DocumentFault::Damage(format!(
+        "the XML is broken ({})",
+        error.to_string().chars().take(200).collect::<String>()
+    ))
 }
 
 /// The name of the first element.
@@ -77,7 +80,10 @@ pub(super) fn declared_encoding(sample: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// Calls `visit` with each step, the depth of its element (the root's is 0) and its position.
-pub(super) fn walk(text: &mut Text, mut visit: impl FnMut(Step<'_>, usize, Position) -> Parsed) -> Parsed {
+pub(super) fn walk(
+    text: &mut DocumentText,
+    mut visit: impl FnMut(Step<'_>, usize, Position) -> Parsed,
+) -> Parsed {
     let mut reader = Reader::from_reader(text);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
@@ -92,7 +98,7 @@ pub(super) fn walk(text: &mut Text, mut visit: impl FnMut(Step<'_>, usize, Posit
         match event {
             Event::Start(_) if starts.len() == DEEPEST => return damage("elements are nested over 256 deep"),
             Event::Start(start) => {
-                visit(Step::Open(Tag { start: &start }), starts.len(), position)?;
+                visit(Step::Open(XmlTag { start: &start }), starts.len(), position)?;
                 starts.push(content.len());
             }
             Event::End(end) => {
@@ -113,7 +119,7 @@ pub(super) fn walk(text: &mut Text, mut visit: impl FnMut(Step<'_>, usize, Posit
                 content.push_str(&unescape(&written).unwrap_or(written.as_str().into()));
             }
             Event::DocType(definition) if definition.contains("<!ENTITY") => {
-                return Err(Fault::Refused(
+                return Err(DocumentFault::Refused(
                     "this XML defines entities, which linkfold does not expand".into(),
                 ));
             }

@@ -42,7 +42,8 @@ impl Dialect {
             return Ok(());
         }
         let (mut cells, mut start) = (Vec::new(), 0);
-        for end in crate::lanes::find_all(text.as_bytes(), [self.separator, b'\n', b'\r']).chain([text.len()])
+        for end in crate::common::byte_block::find_all(text.as_bytes(), [self.separator, b'\n', b'\r'])
+            .chain([text.len()])
         {
             if cells.len() < most {
                 cells.push(trim(&text[start..end]));

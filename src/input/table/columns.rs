@@ -4,16 +4,17 @@ use super::chooser::{Chooser, names_hosts};
 use super::dates;
 use super::doubts::shortened;
 use super::exports::{self, Export, Meaning, plain};
-use super::kinds::{Kind, says_nofollow};
+use super::kinds::{TableKind, says_nofollow};
 use super::values::{is_address, is_bare_host, is_reject, may_be_address, parse_flag};
+use crate::capture::LinkKind;
 use crate::input::InputOptions;
-use crate::{Level, LinkKind, Segmenter};
+use crate::segment::{Level, Segmenter};
 
 const FLAGS: [Meaning; 5] =
     [Meaning::Nofollow, Meaning::Follow, Meaning::Frame, Meaning::Redirect, Meaning::NotLink];
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Columns {
+pub(super) struct ChosenColumns {
     indexes: [Option<usize>; Meaning::Kind as usize + 1],
     pub export: Option<&'static Export>,
     /// Whether the rows stand for hosts, and not for pages.
@@ -92,7 +93,7 @@ pub(super) fn seen(columns: &[Column<'_>]) -> String {
     format!("The columns are {}", labels.collect::<Vec<_>>().join(", "))
 }
 
-impl Columns {
+impl ChosenColumns {
     #[inline]
     pub fn get(&self, meaning: Meaning) -> Option<usize> {
         self.indexes[meaning as usize]
@@ -108,7 +109,11 @@ impl Columns {
     }
 
     /// The cells of a graph's edges `are_ids`, which its vertices turn into addresses.
-    pub fn choose(columns: &[Column<'_>], are_ids: bool, options: &InputOptions) -> Result<Columns, String> {
+    pub fn choose(
+        columns: &[Column<'_>],
+        are_ids: bool,
+        options: &InputOptions,
+    ) -> Result<ChosenColumns, String> {
         let (export, export_name) = exports::find(columns).unzip();
         let (chooser, export_name) = (Chooser { columns, export, options }, export_name.flatten());
         let (source, target) = chooser.ends()?;
@@ -117,11 +122,11 @@ impl Columns {
         }
         chooser.refuse_adjacency(source, target)?;
         let [weight, date] = chooser.weight_and_date(source, target)?;
-        let mut chosen = Columns {
+        let mut chosen = ChosenColumns {
             export,
             keeps_unknown_kinds: options.source_column.is_some() && options.target_column.is_some(),
             width: if chooser.are_ends_chosen() { usize::MAX } else { columns.len() },
-            ..Columns::default()
+            ..ChosenColumns::default()
         };
         chosen.indexes[..4].copy_from_slice(&[Some(source), target, weight, date]);
         if target.is_some() || options.target.is_some() {
@@ -187,7 +192,7 @@ impl Columns {
         let Some(&at) = chooser.named(Meaning::Kind).first() else { return };
         let column = &chooser.columns[at];
         let (mut unknown, known): (Vec<&str>, Vec<&str>) =
-            column.cells.iter().partition(|cell| Kind::of(cell, self.export) == Kind::Unknown);
+            column.cells.iter().partition(|cell| TableKind::of(cell, self.export) == TableKind::Unknown);
         let is_used = if is_known_export {
             !known.is_empty() || unknown.is_empty()
         } else {

@@ -5,8 +5,8 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use jiff::tz::Offset;
 
 use super::values::{is_digits, is_number};
-use crate::DateOrder;
-use crate::time::{self, Time};
+use crate::common::{Time, time};
+use crate::input::DateOrder;
 
 const MONTHS: [&str; 12] = [
     "january",

@@ -1,7 +1,7 @@
 //! Refuses a choice of columns that would miscount, and says what one may have missed.
 
 use super::chooser::Chooser;
-use super::columns::{Column, Columns, seen};
+use super::columns::{ChosenColumns, Column, seen};
 use super::dates;
 use super::exports::Meaning;
 use super::values::{is_address, is_bare_host, is_node_id};
@@ -54,7 +54,7 @@ impl Chooser<'_> {
     }
 
     /// What else the table holds that the user may have meant. A known export's other columns are of no use.
-    pub fn warnings(&self, chosen: &Columns, is_known_export: bool) -> Vec<String> {
+    pub fn warnings(&self, chosen: &ChosenColumns, is_known_export: bool) -> Vec<String> {
         let (columns, mut warnings) = (self.columns, Vec::new());
         let [source, target, weight, date] =
             [Meaning::Source, Meaning::Target, Meaning::Weight, Meaning::Date]

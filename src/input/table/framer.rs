@@ -7,9 +7,9 @@ use encoding_rs::{Decoder, UTF_8};
 use super::Layout;
 use super::cells::Dialect;
 use super::grammar::Grammar;
+use crate::common::Counter;
 use crate::input::report::{FileReport, Position};
 use crate::input::window::{Stop, Window};
-use crate::tally::Counter;
 
 pub(super) const LONGEST_ROW: usize = 1 << 20;
 

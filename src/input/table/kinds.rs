@@ -1,7 +1,7 @@
 //! The words that tables have for the kinds of link.
 
 use super::exports::{Export, plain};
-use crate::LinkKind;
+use crate::capture::LinkKind;
 
 /// In a cell with several words, such as `Nofollow, Image` or `Redirection HTTP`, the first list here that has one decides.
 const WORDS: &[(&str, &str)] = &[
@@ -27,18 +27,18 @@ const WORDS: &[(&str, &str)] = &[
 
 /// What a cell says of its link's kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TableKind {
     Link(LinkKind),
     NoLink,
     Unknown,
 }
 
-impl Kind {
-    pub fn named(name: &str) -> Kind {
-        LinkKind::ALL.into_iter().find(|kind| kind.name() == name).map_or(Kind::NoLink, Kind::Link)
+impl TableKind {
+    pub fn named(name: &str) -> TableKind {
+        LinkKind::ALL.into_iter().find(|kind| kind.name() == name).map_or(TableKind::NoLink, TableKind::Link)
     }
 
-    pub fn of(cell: &str, export: Option<&Export>) -> Kind {
+    pub fn of(cell: &str, export: Option<&Export>) -> TableKind {
         let own = |word: &str| {
             export?
                 .kinds
@@ -55,7 +55,7 @@ impl Kind {
             // In a list of backlinks, an image is what an anchor shows.
             own(name).or(Some(name))
         };
-        own(cell).or_else(|| own("*")).or_else(usual).map_or(Kind::Unknown, Kind::named)
+        own(cell).or_else(|| own("*")).or_else(usual).map_or(TableKind::Unknown, TableKind::named)
     }
 }
 

@@ -3,18 +3,17 @@
 use std::io;
 use std::sync::Arc;
 
-use super::columns::{Column, Columns};
+use super::columns::{ChosenColumns, Column};
 use super::dates;
 use super::exports::Meaning;
 use super::framer::LONGEST_ROW;
 use super::grammar::Grammar;
 use super::reading::Reading;
-use super::vertices::Names;
+use super::vertices::VertexNames;
+use crate::common::{Error, Result, Workspace};
 use crate::input::report::{FileKind, FileReport};
 use crate::input::window::{Stop, Window};
 use crate::input::{DateOrder, InputOptions, Source, archive};
-use crate::workspace::Workspace;
-use crate::{Error, Result};
 
 const SAMPLE_LINES: usize = 400;
 
@@ -30,7 +29,7 @@ pub(crate) fn sample(window: &mut Window, mut size: usize) -> io::Result<(&[u8],
 
 pub(crate) struct Layout {
     pub(super) grammar: Grammar,
-    pub(super) columns: Columns,
+    pub(super) columns: ChosenColumns,
     /// The header's cells, which files that were joined repeat.
     pub(super) header: Vec<String>,
     /// Lines before the first row, empty ones apart: titles and the header.
@@ -41,7 +40,7 @@ pub(crate) struct Layout {
     /// The user's flags that apply to it.
     obeyed: Vec<&'static str>,
     /// For the edges of a graph.
-    pub(super) names: Option<Arc<Names>>,
+    pub(super) names: Option<Arc<VertexNames>>,
 }
 
 impl Layout {
@@ -93,7 +92,7 @@ impl Layout {
         {
             return Err(format!("the columns of this kind of list go by name: {}", names.join(", ")));
         }
-        let mut columns = Columns::choose(&sampled, grammar == Grammar::Edges, options)?;
+        let mut columns = ChosenColumns::choose(&sampled, grammar == Grammar::Edges, options)?;
         columns.warnings.extend(doubt);
         let shown_order = || dates::order(sampled[columns.get(Meaning::Date)?].cells.iter().copied());
         let date_order = options.date_order.or_else(shown_order);

@@ -2,16 +2,14 @@
 
 use super::exports::Meaning;
 use super::grammar::{Found, Grammar};
-use super::kinds::{Kind, says_nofollow};
+use super::kinds::{TableKind, says_nofollow};
 use super::values::{
     is_address, is_bare_host, is_comment, is_node_id, may_be_address, parse_flag, parse_weight,
 };
 use super::{Layout, Lines, dates};
-use crate::Result;
 use crate::capture::{Capture, Link, LinkKind, Role, UNREAD_WEIGHT};
+use crate::common::{Counter, Result, Time};
 use crate::input::report::{FileKind, FileReport, Position};
-use crate::tally::Counter;
-use crate::time::Time;
 
 type Tallied<T> = std::result::Result<T, Counter>;
 
@@ -19,7 +17,7 @@ type Tallied<T> = std::result::Result<T, Counter>;
 const MOST_WORDS: usize = 32;
 
 /// Gathers neighbouring rows with one source into a capture.
-struct Rows<'a, F> {
+struct CaptureMaker<'a, F> {
     layout: &'a Layout,
     role: Role,
     is_host: bool,
@@ -40,7 +38,7 @@ pub(crate) fn read_rows(
     layout: &Layout,
     capture: &mut Capture,
     report: &mut FileReport,
-    accept: impl FnMut(&Capture) -> Result<()>,
+    accept: impl FnMut(&mut Capture) -> Result<()>,
 ) -> Result<()> {
     let (text, kind) = (&lines.text, layout.kind());
     let role = match kind {
@@ -50,7 +48,7 @@ pub(crate) fn read_rows(
     };
     let is_host = kind.is_host_level();
     let is_lossy = !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER);
-    let mut rows = Rows {
+    let mut rows = CaptureMaker {
         layout,
         role,
         is_host,
@@ -88,7 +86,7 @@ pub(crate) fn read_rows(
     rows.flush()
 }
 
-impl<F: FnMut(&Capture) -> Result<()>> Rows<'_, F> {
+impl<F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'_, F> {
     fn flush(&mut self) -> Result<()> {
         if std::mem::take(&mut self.is_pending) { (self.accept)(self.capture) } else { Ok(()) }
     }
@@ -96,7 +94,7 @@ impl<F: FnMut(&Capture) -> Result<()>> Rows<'_, F> {
     #[inline]
     fn push(&mut self, cells: &[&str]) -> Result<()> {
         let layout = self.layout;
-        let row = Row { cells, layout, is_lossy: self.is_lossy, may_have_ids: self.may_have_ids };
+        let row = TableRow { cells, layout, is_lossy: self.is_lossy, may_have_ids: self.may_have_ids };
         if (is_comment(cells) && !row.is_data()) || cells == layout.header {
             self.report.tally.add(Counter::TitleLines, 1);
             return Ok(());
@@ -149,7 +147,7 @@ impl<F: FnMut(&Capture) -> Result<()>> Rows<'_, F> {
     }
 
     /// Takes a row that is a whole page, whose links and their flags are each joined in one cell.
-    fn push_page(&mut self, row: &Row<'_>, joiner: &str) -> Result<()> {
+    fn push_page(&mut self, row: &TableRow<'_>, joiner: &str) -> Result<()> {
         let (layout, tally) = (self.layout, &mut self.report.tally);
         // A table that went through pandas has 200.0.
         let status =
@@ -183,14 +181,14 @@ impl<F: FnMut(&Capture) -> Result<()>> Rows<'_, F> {
 
 /// Cells, each with the kind that it names and whether it says nofollow.
 #[derive(Default)]
-struct Words(Vec<(String, (Kind, bool))>);
+struct Words(Vec<(String, (TableKind, bool))>);
 
 impl Words {
-    fn meaning(&mut self, cell: &str, layout: &Layout) -> (Kind, bool) {
+    fn meaning(&mut self, cell: &str, layout: &Layout) -> (TableKind, bool) {
         if let Some(&(_, meaning)) = self.0.iter().find(|(known, _)| known == cell) {
             return meaning;
         }
-        let meaning = (Kind::of(cell, layout.columns.export), says_nofollow(cell) == Some(true));
+        let meaning = (TableKind::of(cell, layout.columns.export), says_nofollow(cell) == Some(true));
         if self.0.len() < MOST_WORDS {
             self.0.push((cell.to_owned(), meaning));
         }
@@ -198,14 +196,14 @@ impl Words {
     }
 }
 
-struct Row<'a> {
+struct TableRow<'a> {
     cells: &'a [&'a str],
     layout: &'a Layout,
     is_lossy: bool,
     may_have_ids: bool,
 }
 
-impl<'a> Row<'a> {
+impl<'a> TableRow<'a> {
     /// Whether it is no comment though it starts with `#`, as a page's title may under a header.
     fn is_data(&self) -> bool {
         (!self.layout.header.is_empty() || matches!(self.layout.grammar, Grammar::Json(_)))
@@ -246,14 +244,15 @@ impl<'a> Row<'a> {
         let [word, rel] = [Meaning::Kind, Meaning::Rel]
             .map(|meaning| self.cell(meaning).map(|cell| words.meaning(cell, self.layout)));
         let kind =
-            match word.map(|(kind, _)| kind).or_else(|| columns.export?.all.as_deref().map(Kind::named)) {
+            match word.map(|(kind, _)| kind).or_else(|| columns.export?.all.as_deref().map(TableKind::named))
+            {
                 _ if is(Meaning::NotLink, true)? => return Err(Counter::NoLink),
                 _ if is(Meaning::Redirect, true)? => LinkKind::Redirect,
                 _ if is(Meaning::Frame, true)? => LinkKind::Frame,
-                Some(Kind::Link(kind)) => kind,
-                Some(Kind::NoLink) => return Err(Counter::NoLink),
-                Some(Kind::Unknown) if !columns.keeps_unknown_kinds => return Err(Counter::UnknownKind),
-                Some(Kind::Unknown) | None => LinkKind::Anchor,
+                Some(TableKind::Link(kind)) => kind,
+                Some(TableKind::NoLink) => return Err(Counter::NoLink),
+                Some(TableKind::Unknown) if !columns.keeps_unknown_kinds => return Err(Counter::UnknownKind),
+                Some(TableKind::Unknown) | None => LinkKind::Anchor,
             };
         let nofollow = is(Meaning::Nofollow, true)?
             || is(Meaning::Follow, false)?

@@ -1,7 +1,6 @@
 //! What a cell holds.
 
-use crate::segment::is_public_host;
-use crate::{Level, Segmenter};
+use crate::segment::{Level, Segmenter, is_public_host};
 
 /// As spreadsheets in several languages write them.
 const YES: &[&str] = &[

@@ -6,16 +6,14 @@ use std::sync::{Arc, Mutex};
 use super::grammar::Grammar;
 use super::values::is_digits;
 use super::{Framer, Lines};
+use crate::common::{Blob, Error, Progress, Result, Workspace, lock};
 use crate::input::report::FileReport;
 use crate::input::sniff::{Sniffed, sniff};
 use crate::input::source::Meter;
 use crate::input::window::Window;
 use crate::input::{InputOptions, Origin, Source};
-use crate::runs::{Blob, Merge, Sorter};
+use crate::relation::{Encode, Schema, Sorter};
 use crate::segment::is_public_host;
-use crate::workers::lock;
-use crate::workspace::Workspace;
-use crate::{Error, Progress, Result};
 
 const NAMES_IN_BLOCK: u64 = 64;
 
@@ -23,12 +21,36 @@ const NAMES_IN_BLOCK: u64 = 64;
 #[derive(Debug)]
 pub(crate) struct Vertices {
     candidates: Vec<Source>,
-    names: Mutex<Option<Arc<Names>>>,
+    names: Mutex<Option<Arc<VertexNames>>>,
 }
 
 /// Blocks of names on lines, each with the number of its first. They spill to disk like everything else.
 #[derive(Debug, Default)]
-pub(super) struct Names(Vec<(u64, Blob)>);
+pub(super) struct VertexNames(Vec<(u64, Blob)>);
+
+/// The vertices of all files, in order of number.
+enum NumberedHosts {}
+
+struct Vertex<'a> {
+    number: u64,
+    host: &'a [u8],
+}
+
+impl Encode for Vertex<'_> {
+    fn encode(&self, out: &mut Vec<u8>) {
+        out.extend(self.number.to_be_bytes().iter().chain(self.host));
+    }
+}
+
+impl Schema for NumberedHosts {
+    type Key<'a> = Vertex<'a>;
+    type Value = [i64; 2];
+
+    fn decode(key: &[u8]) -> Vertex<'_> {
+        let (number, host) = key.split_first_chunk().unwrap_or((&[0; 8], &[]));
+        Vertex { number: u64::from_be_bytes(*number), host }
+    }
+}
 
 /// A number, and a host that is written from its TLD: `7<TAB>com.example.www`.
 pub(super) fn parse(line: &str) -> Option<(u64, String)> {
@@ -74,10 +96,10 @@ impl Vertices {
     }
 
     /// `None` if no input holds vertices.
-    pub(super) fn names(&self, workspace: &Workspace) -> Result<Option<Arc<Names>>> {
+    pub(super) fn names(&self, workspace: &Workspace) -> Result<Option<Arc<VertexNames>>> {
         let mut names = lock(&self.names);
         if names.is_none() {
-            let mut sorter = workspace.sorter();
+            let mut sorter = Sorter::new(workspace);
             for source in &self.candidates {
                 let stream = source.open(&Meter::new(false, Progress::default()));
                 let window = stream.and_then(|stream| Window::new(stream, workspace.chunk_size));
@@ -89,33 +111,37 @@ impl Vertices {
                     read(framer, source, &mut sorter, workspace)?;
                 }
             }
-            *names = Some(Arc::new(Names::new(sorter, workspace)?));
+            *names = Some(Arc::new(VertexNames::new(sorter, workspace)?));
         }
         Ok(names.clone().filter(|names| !names.0.is_empty()))
     }
 }
 
 /// Damage is reported when the file is read as an input of its own.
-fn read(mut framer: Framer, source: &Source, sorter: &mut Sorter<'_>, workspace: &Workspace) -> Result<()> {
+fn read(
+    mut framer: Framer,
+    source: &Source,
+    sorter: &mut Sorter<NumberedHosts>,
+    workspace: &Workspace,
+) -> Result<()> {
     let (mut lines, mut has_more) = (Lines::default(), true);
     while has_more {
         workspace.progress.check()?;
         has_more =
             framer.fill(&mut lines, &mut FileReport::default()).map_err(|error| source.failure(error))?;
         for (number, host) in lines.text.lines().filter_map(parse) {
-            sorter.push([1, 0], |key| key.extend(number.to_be_bytes().into_iter().chain(host.bytes())))?;
+            sorter.push(Vertex { number, host: host.as_bytes() }, [1, 0])?;
         }
     }
     Ok(())
 }
 
-impl Names {
-    fn new(sorter: Sorter<'_>, workspace: &Workspace) -> Result<Names> {
-        let runs = sorter.finish()?;
-        let (mut entries, mut names, mut block) = (Merge::new(&runs), Names::default(), Vec::new());
+impl VertexNames {
+    fn new(sorter: Sorter<NumberedHosts>, workspace: &Workspace) -> Result<VertexNames> {
+        let vertices = sorter.finish()?;
+        let (mut entries, mut names, mut block) = (vertices.reader(), VertexNames::default(), Vec::new());
         let (mut first, mut last) = (0, None);
-        while let Some((number, host)) = entries.next()?.and_then(|(key, _)| key.split_first_chunk()) {
-            let number = u64::from_be_bytes(*number);
+        while let Some((Vertex { number, host }, _)) = entries.next()? {
             if last == Some(number) {
                 return Err(Error::content(
                     "the vertices",
@@ -132,7 +158,7 @@ impl Names {
 
     fn seal(&mut self, first: u64, block: &mut Vec<u8>, workspace: &Workspace) -> Result<()> {
         if !block.is_empty() {
-            self.0.push((first, workspace.spool.keep(block)?));
+            self.0.push((first, workspace.spool.keep(&block[..])?));
             block.clear();
         }
         Ok(())

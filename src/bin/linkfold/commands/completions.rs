@@ -1,0 +1,19 @@
+//! `linkfold completions` prints a completion script.
+
+use clap::Args;
+use linkfold::Result;
+
+use crate::destination::Destination;
+use crate::{ExitStatus, help};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The shell
+    shell: clap_complete::Shell,
+}
+
+pub fn run(Arguments { shell }: Arguments) -> Result<ExitStatus> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut help::command(), "linkfold", &mut script);
+    Destination::Stdout.write_text(&String::from_utf8_lossy(&script)).map(|()| ExitStatus::Done)
+}

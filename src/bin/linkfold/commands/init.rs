@@ -1,0 +1,30 @@
+//! `linkfold init` makes a store.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use linkfold::{Pipeline, Result, Store, StoreOptions};
+
+use crate::{ExitStatus, terminal};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A new or empty folder
+    store: PathBuf,
+    /// The analyses to keep current
+    #[arg(long, value_name = "FILE")]
+    pipeline: PathBuf,
+    #[command(flatten)]
+    options: StoreOptions,
+    /// Show only errors
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitStatus> {
+    Store::init(&arguments.store, &Pipeline::load(&arguments.pipeline)?, &arguments.options)?;
+    if !arguments.quiet {
+        terminal::say(&format!("Made the store {}.\n", arguments.store.display()));
+    }
+    Ok(ExitStatus::Done)
+}

@@ -1,0 +1,27 @@
+//! `linkfold remove` takes a crawl out of a store.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use linkfold::{Result, Store};
+
+use crate::ExitStatus;
+use crate::arguments::Running;
+use crate::shared::change_store;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The store's folder
+    store: PathBuf,
+    /// The crawl to take out
+    #[arg(long, value_name = "NAME")]
+    crawl: String,
+    #[command(flatten)]
+    running: Running,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitStatus> {
+    change_store(&arguments.running, |resources| {
+        Store::open(&arguments.store)?.remove(&arguments.crawl, resources)
+    })
+}

@@ -1,0 +1,45 @@
+//! `linkfold report` writes the HTML report.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use linkfold::{Pipeline, Result, Selection};
+
+use crate::arguments::Reading;
+use crate::destination::Destination;
+use crate::terminal::Messages;
+use crate::{ExitStatus, terminal};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The HTML file to write
+    #[arg(short, long, value_name = "FILE", default_value = "report.html")]
+    output: PathBuf,
+    /// Add a table for each analysis in this file. The keys at its top choose the links for all figures
+    #[arg(long, value_name = "FILE")]
+    pipeline: Option<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitStatus> {
+    let Arguments { output, pipeline, selection, reading: Reading { input, resources, reporting } } =
+        arguments;
+    let pipeline = pipeline.map(Pipeline::load).transpose()?;
+    let destination = if output == Path::new("-") {
+        Destination::Stdout
+    } else {
+        Destination::file(&output, &input.paths)?
+    };
+    let messages = Messages::open(&reporting, &input.paths)?;
+    let made = messages
+        .while_running(&resources, || linkfold::report(&selection, pipeline.as_ref(), &input, &resources))?;
+    destination.write_text(&made.html)?;
+    let status = messages.finish(&made.summary)?;
+    if !reporting.quiet {
+        terminal::say(&format!("Wrote {}.\n", output.display()));
+    }
+    Ok(status)
+}

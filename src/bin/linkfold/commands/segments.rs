@@ -1,0 +1,35 @@
+//! `linkfold segments` shows URLs at every level.
+
+use clap::Args;
+use linkfold::{Result, SegmentOptions, Segmenter};
+
+use crate::arguments::Output;
+use crate::{ExitStatus, terminal};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Addresses; one without a scheme is taken as http
+    #[arg(required = true, value_name = "URL")]
+    urls: Vec<String>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    options: SegmentOptions,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitStatus> {
+    let segmenter = Segmenter::new(&arguments.options)?;
+    let (destination, format) = arguments.output.open(&[])?;
+    let cut = |url: &String| {
+        segmenter
+            .cut(url)
+            .inspect_err(|why| terminal::say(&format!("error: {url:?} is rejected: {why}\n")))
+            .ok()
+    };
+    let accepted: Vec<_> = arguments.urls.iter().filter_map(cut).collect();
+    if accepted.is_empty() {
+        return Ok(ExitStatus::Failed);
+    }
+    destination.write(|out| linkfold::write_segments(&accepted, format, out))?;
+    Ok(if accepted.len() < arguments.urls.len() { ExitStatus::Damaged } else { ExitStatus::Done })
+}

@@ -1,0 +1,27 @@
+//! `linkfold verify` checks a store.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use linkfold::{Result, Store};
+
+use crate::arguments::Running;
+use crate::terminal::Messages;
+use crate::{ExitStatus, terminal};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The store's folder
+    store: PathBuf,
+    #[command(flatten)]
+    running: Running,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitStatus> {
+    let (store, Running { resources, quiet }) = (Store::open(&arguments.store)?, arguments.running);
+    Messages::new(quiet).while_running(&resources, || store.verify(&resources))?;
+    if !quiet {
+        terminal::say(&format!("{} is sound.\n", arguments.store.display()));
+    }
+    Ok(ExitStatus::Done)
+}

@@ -1,0 +1,124 @@
+//! Tests sixteen bytes at once, with the vector instructions that every x86-64 and ARM64 processor has.
+//!
+//! URLs, cells and JSON strings are so short that a call of `memchr` costs more than searching them.
+
+use wide::u8x16;
+
+pub(crate) const WIDTH: usize = 16;
+
+/// The bytes from some index on. Each test gives a bit for each, lowest first, and none past the end.
+#[derive(Clone, Copy)]
+pub(crate) struct ByteBlock {
+    block: u8x16,
+    /// How many of the block's bytes come before that index.
+    before: u32,
+}
+
+impl ByteBlock {
+    #[inline(always)]
+    pub fn at(bytes: &[u8], at: usize) -> ByteBlock {
+        let rest = &bytes[at..];
+        match rest.first_chunk() {
+            Some(&block) => ByteBlock { block: u8x16::from_array(block), before: 0 },
+            None => {
+                let block = bytes.last_chunk().copied().unwrap_or_else(|| padded(rest));
+                ByteBlock { block: u8x16::from_array(block), before: (WIDTH - rest.len()) as u32 }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn any_of<const N: usize>(self, bytes: [u8; N]) -> u32 {
+        self.within(bytes, [])
+    }
+
+    /// Those that are one of `bytes`, or lie in one of these inclusive ranges.
+    #[inline(always)]
+    pub fn within<const N: usize, const M: usize>(self, bytes: [u8; N], ranges: [(u8, u8); M]) -> u32 {
+        let mut found = u8x16::splat(0);
+        for byte in bytes {
+            found |= self.block.simd_eq(u8x16::splat(byte));
+        }
+        for (first, last) in ranges {
+            let offset = self.block - u8x16::splat(first);
+            found |= offset.min(u8x16::splat(last - first)).simd_eq(offset);
+        }
+        found.to_bitmask() >> self.before
+    }
+}
+
+fn padded(rest: &[u8]) -> [u8; WIDTH] {
+    let mut block = [0; WIDTH];
+    block[WIDTH - rest.len()..].copy_from_slice(rest);
+    block
+}
+
+/// The index of the first of `wanted`, from `at` on.
+#[inline(always)]
+pub(crate) fn find<const N: usize>(bytes: &[u8], mut at: usize, wanted: [u8; N]) -> Option<usize> {
+    while at < bytes.len() {
+        match ByteBlock::at(bytes, at).any_of(wanted) {
+            0 => at += WIDTH,
+            found => return Some(at + found.trailing_zeros() as usize),
+        }
+    }
+    None
+}
+
+/// The index of each of `wanted`.
+#[inline(always)]
+pub(crate) fn find_all<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> impl Iterator<Item = usize> {
+    let (mut next, mut found) = (0, 0_u64);
+    std::iter::from_fn(move || {
+        while found == 0 {
+            if next >= bytes.len() {
+                return None;
+            }
+            for offset in [0, WIDTH, 2 * WIDTH, 3 * WIDTH] {
+                let block = ByteBlock::at(bytes, (next + offset).min(bytes.len()));
+                found |= u64::from(block.any_of(wanted)) << offset;
+            }
+            next += 4 * WIDTH;
+        }
+        let at = next - 4 * WIDTH + found.trailing_zeros() as usize;
+        found &= found - 1;
+        Some(at)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lanes_equal_a_loop_over_bytes() {
+        let mut random = fastrand::Rng::with_seed(14);
+        let (mut full, mut overlapping, mut short) = (0, 0, 0);
+        for _ in 0..5000 {
+            let bytes =
+                Vec::from_iter((0..random.usize(..150)).map(|_| b"\0`abz{\xe1\xff"[random.usize(..8)]));
+            let at = random.usize(..=bytes.len());
+            let block = ByteBlock::at(&bytes, at);
+            if block.any_of([0, 0xff]) != 0 {
+                match block.before {
+                    0 => full += 1,
+                    _ if bytes.len() >= WIDTH => overlapping += 1,
+                    _ => short += 1,
+                }
+            }
+            let all = Vec::from_iter((0..bytes.len()).filter(|&at| matches!(bytes[at], 0 | 0xff)));
+            assert_eq!(Vec::from_iter(find_all(&bytes, [0, 0xff])), all);
+            assert_eq!(find(&bytes, at, [0, 0xff]), all.into_iter().find(|&found| found >= at));
+            let bits =
+                bytes[at..].iter().take(WIDTH).rev().map(|byte| u32::from(matches!(byte, 0 | b'a'..=b'z')));
+            assert_eq!(
+                ByteBlock::at(&bytes, at).within([0], [(b'a', b'z')]),
+                bits.fold(0, |all, bit| all << 1 | bit)
+            );
+        }
+        assert!(
+            full > 2_000 && overlapping > 400 && short > 100,
+            "only {full} full, {overlapping} overlapping and {short} padded blocks held a match"
+        );
+    }
+}

@@ -1,0 +1,40 @@
+//! What every layer uses: errors, dates, tallies, options, threads, memory and temporary space.
+
+pub(crate) mod byte_block;
+mod error;
+mod name_table;
+mod options;
+mod resources;
+mod shard;
+mod shared_file;
+pub(crate) mod slurm;
+mod small_table;
+mod spool;
+mod statistics;
+mod tally;
+pub(crate) mod threads;
+pub(crate) mod time;
+pub(crate) mod varint;
+mod wording;
+mod workspace;
+
+pub(crate) use error::refuse;
+pub use error::{Damage, Error, Result};
+pub(crate) use name_table::NameTable;
+#[cfg(feature = "cli")]
+pub(crate) use options::parse_size;
+pub(crate) use options::{FromWord, OptionVisitor, Options, Size, choices, choose, options, words};
+pub use resources::{Progress, Resources};
+pub use shard::Shard;
+pub(crate) use shared_file::{Extent, SharedFile};
+pub(crate) use small_table::{decode_text, entries, is_prefix, is_separator, rows};
+pub(crate) use spool::{Blob, Spool, temporary_name};
+#[cfg(feature = "web")]
+pub(crate) use statistics::lowess;
+pub(crate) use statistics::{Moments, quantile};
+pub(crate) use tally::{Counter, Tally};
+pub(crate) use threads::lock;
+pub use time::Period;
+pub(crate) use time::{Time, sortable};
+pub(crate) use wording::{amount, grouped, some_of};
+pub(crate) use workspace::{CHUNK_SIZE, Workspace};

@@ -1,0 +1,99 @@
+//! What a run may use, and how far it has come. Results depend on neither.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use crate::common::{lock, options};
+
+/// A caller that never takes the notices must not pay for them.
+#[cfg(feature = "remote")]
+const MOST_NOTICES: usize = 100;
+
+options! {
+    /// What a run may use.
+    #[derive(Clone, Debug, Default)]
+    #[command(next_help_heading = "Running")]
+    #[non_exhaustive]
+    pub struct Resources {
+        /// Threads to use [default: every core]
+        #[arg(long, value_name = "N")]
+        pub workers: Option<NonZeroUsize>,
+        /// Keep the process within this much memory, such as 500M or 4G, and put the rest on disk [default: half
+        /// of what the machine or its cgroup allows, shared among the tasks there]
+        #[arg(long, value_name = "SIZE", value_parser = super::parse_size)]
+        pub memory: Option<u64>,
+        /// The folder for what does not fit in memory [default: the system's]
+        #[arg(long, value_name = "DIR")]
+        pub temp: Option<PathBuf>,
+        /// Updated while the run goes on; watch a clone of it from another thread.
+        #[arg(skip)]
+        pub progress: Progress,
+    }
+}
+
+/// How far a run has come. Clones share their state.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    read: AtomicU64,
+    total: AtomicU64,
+    counting: AtomicBool,
+    stopped: AtomicBool,
+    notices: Mutex<Vec<String>>,
+}
+
+impl Progress {
+    /// Bytes of input read so far, before decompression.
+    pub fn bytes_read(&self) -> u64 {
+        self.0.read.load(Relaxed)
+    }
+
+    /// The size of the inputs, as far as it is known: that of a pipe is not.
+    pub fn bytes_total(&self) -> u64 {
+        self.0.total.load(Relaxed)
+    }
+
+    /// Whether reading is over, and what was read is being counted.
+    pub fn is_counting(&self) -> bool {
+        self.0.counting.load(Relaxed)
+    }
+
+    /// Sentences on what has held the run up since the last call, such as a busy server.
+    pub fn take_notices(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0.notices))
+    }
+
+    #[cfg(feature = "remote")]
+    pub(crate) fn notify(&self, notice: String) {
+        let mut notices = lock(&self.0.notices);
+        if notices.len() < MOST_NOTICES {
+            notices.push(notice);
+        }
+    }
+
+    /// Asks the run to end soon, with [`Error::Stopped`](crate::Error::Stopped). A store stays as it was.
+    pub fn stop(&self) {
+        self.0.stopped.store(true, Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> crate::common::Result<()> {
+        if self.0.stopped.load(Relaxed) { Err(super::Error::Stopped) } else { Ok(()) }
+    }
+
+    pub(crate) fn expect(&self, bytes: u64) {
+        self.0.total.fetch_add(bytes, Relaxed);
+        self.0.counting.store(false, Relaxed);
+    }
+
+    pub(crate) fn advance(&self, bytes: u64) {
+        self.0.read.fetch_add(bytes, Relaxed);
+    }
+
+    pub(crate) fn start_counting(&self) {
+        self.0.counting.store(true, Relaxed);
+    }
+}

@@ -1,0 +1,110 @@
+//! Where bytes wait: in memory while there is room, and then in a file.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use serde_bytes::ByteBuf;
+
+use super::{Extent, Result, SharedFile, lock};
+
+/// Clones share their room and their file.
+#[derive(Clone, Debug)]
+pub(crate) struct Spool {
+    room: Arc<AtomicUsize>,
+    folder: PathBuf,
+    /// Made when it is first needed.
+    file: Arc<Mutex<Option<Arc<SharedFile>>>>,
+}
+
+impl Spool {
+    /// Its file has no name, so the system removes it however the process ends.
+    pub fn temporary(room: usize, folder: &Path) -> Spool {
+        Spool { room: Arc::new(room.into()), folder: folder.to_owned(), file: Arc::default() }
+    }
+
+    pub fn into_file(file: Arc<SharedFile>) -> Spool {
+        Spool { room: Arc::default(), folder: PathBuf::new(), file: Arc::new(Mutex::new(Some(file))) }
+    }
+
+    pub fn keep(&self, bytes: impl AsRef<[u8]> + Into<Box<[u8]>>) -> Result<Blob> {
+        let length = bytes.as_ref().len();
+        if self.room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(length)).is_ok() {
+            return Ok(Blob::Held(Arc::new(Held { bytes: bytes.into(), room: Arc::clone(&self.room) })));
+        }
+        let file = self.file()?;
+        let extent = file.append(bytes.as_ref())?;
+        Ok(Blob::Written(file, extent))
+    }
+
+    /// Takes over a blob that has come from another process. Any other stays where it is.
+    pub fn adopt(&self, blob: Blob) -> Result<Blob> {
+        match blob {
+            Blob::Loose(bytes) => self.keep(bytes.into_vec()),
+            kept => Ok(kept),
+        }
+    }
+
+    fn file(&self) -> Result<Arc<SharedFile>> {
+        let mut slot = lock(&self.file);
+        if let Some(file) = &*slot {
+            return Ok(Arc::clone(file));
+        }
+        let name = temporary_name(&self.folder);
+        let file = SharedFile::new(tempfile::tempfile_in(&self.folder), name)?;
+        Ok(Arc::clone(slot.insert(file)))
+    }
+}
+
+/// What a message calls a file without a name.
+pub(crate) fn temporary_name(folder: &Path) -> String {
+    format!("a temporary file in {} (--temp chooses the folder)", folder.display())
+}
+
+/// Some bytes, wherever they wait. Clones of those in a spool share them.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(crate) enum Blob {
+    /// In no spool. Only this form can go to another process.
+    Loose(ByteBuf),
+    #[serde(skip)]
+    Held(Arc<Held>),
+    #[serde(skip)]
+    Written(Arc<SharedFile>, Extent),
+}
+
+/// Bytes in memory, which give their room back to the spool when they are dropped.
+#[derive(Debug)]
+pub(crate) struct Held {
+    bytes: Box<[u8]>,
+    room: Arc<AtomicUsize>,
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.room.fetch_add(self.bytes.len(), Relaxed);
+    }
+}
+
+impl Blob {
+    pub fn len(&self) -> usize {
+        match self {
+            Blob::Loose(bytes) => bytes.len(),
+            Blob::Held(held) => held.bytes.len(),
+            Blob::Written(_, extent) => extent.length as usize,
+        }
+    }
+
+    /// Its bytes, which are put into `buffer` unless they are in memory.
+    pub fn load<'a>(&'a self, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+        match self {
+            Blob::Loose(bytes) => Ok(bytes),
+            Blob::Held(held) => Ok(&held.bytes),
+            Blob::Written(file, extent) => file.read(*extent, buffer).map(|()| &buffer[..]),
+        }
+    }
+
+    /// A copy that can go to another process.
+    pub fn loosen(&self) -> Result<Blob> {
+        Ok(Blob::Loose(ByteBuf::from(self.load(&mut Vec::new())?)))
+    }
+}

@@ -1,0 +1,150 @@
+//! The workers, memory and disk of one run, and how the memory is shared out.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use super::{Error, Progress, Resources, Result, Spool, refuse, slurm, temporary_name, threads};
+
+const MOST_WORKERS: usize = 1024;
+
+/// A worker's buffers for reading, and the least with which it can count.
+const WORKER_MEMORY: u64 = 32 << 20;
+
+/// A chunk of input ends with the first record that reaches this size, so that it stays in a core's cache.
+pub(crate) const CHUNK_SIZE: usize = 256 << 10;
+
+/// The program itself takes about this much, and each worker's buffers for reading a quarter more.
+const PROGRAM_MEMORY: usize = 16 << 20;
+
+/// Clones share their spool and their progress.
+#[derive(Clone, Debug)]
+pub(crate) struct Workspace {
+    pub workers: usize,
+    /// What is left of the limit once the program and its buffers are allowed for.
+    budget: usize,
+    /// Holds links and rows between steps, in up to half of the budget.
+    pub spool: Spool,
+    /// A third of the budget, for the step that is running. The rest is for what the allocator has not yet given back.
+    pub working: usize,
+    pub temp: PathBuf,
+    pub progress: Progress,
+    /// Input is read and parsed in pieces of about this size.
+    pub chunk_size: usize,
+}
+
+impl Workspace {
+    pub fn new(resources: &Resources) -> Result<Workspace> {
+        Workspace::one_of(slurm::tasks_on_this_node(), resources)
+    }
+
+    /// For one of several `processes` that share this machine's memory, or a cgroup's.
+    pub fn one_of(processes: usize, resources: &Resources) -> Result<Workspace> {
+        let memory =
+            resources.memory.unwrap_or_else(|| (allowed_memory() / 2 / processes as u64).max(WORKER_MEMORY));
+        if memory < WORKER_MEMORY {
+            refuse!("--memory is {memory} bytes, and must be at least 32M");
+        }
+        let workers = match resources.workers.map(NonZeroUsize::get) {
+            Some(workers) if workers > MOST_WORKERS => refuse!("--workers can be at most {MOST_WORKERS}"),
+            Some(workers) => workers,
+            None => std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
+        };
+        if let Some(temp) = resources.temp.as_ref().filter(|temp| !temp.is_dir()) {
+            refuse!("--temp {} is not a folder", temp.display());
+        }
+        let workers = workers.min((memory / WORKER_MEMORY).try_into().unwrap_or(usize::MAX));
+        let temp = resources.temp.clone().unwrap_or_else(std::env::temp_dir);
+        let workspace = Workspace::sized(workers, memory.try_into().unwrap_or(usize::MAX), temp);
+        let buffers = PROGRAM_MEMORY + workers * PROGRAM_MEMORY / 4;
+        Ok(Workspace { progress: resources.progress.clone(), ..workspace.without(buffers) })
+    }
+
+    pub fn sized(workers: usize, memory: usize, temp: PathBuf) -> Workspace {
+        let spool = Spool::temporary(memory / 2, &temp);
+        Workspace {
+            workers,
+            budget: memory,
+            spool,
+            working: memory / 3,
+            temp,
+            progress: Progress::default(),
+            chunk_size: CHUNK_SIZE,
+        }
+    }
+
+    /// The workspace that remains beside something which takes this much memory. It keeps at least a quarter.
+    pub fn without(&self, bytes: usize) -> Workspace {
+        let budget = self.budget.saturating_sub(bytes).max(self.budget / 4);
+        Workspace {
+            budget,
+            spool: Spool::temporary(budget / 2, &self.temp),
+            working: budget / 3,
+            ..self.clone()
+        }
+    }
+
+    pub fn working_for_each(&self) -> usize {
+        self.working / self.workers
+    }
+
+    pub fn for_each_worker<S>(&self, state: impl FnMut() -> S) -> Vec<S> {
+        std::iter::repeat_with(state).take(self.workers).collect()
+    }
+
+    /// Hands each job, in order, to the first worker that is free.
+    fn share<S: Send, J>(
+        &self,
+        states: &mut [S],
+        jobs: impl IntoIterator<Item = J, IntoIter: Send>,
+        work: impl Fn(&mut S, J) -> Result<()> + Sync,
+    ) -> Result<()> {
+        threads::share(states, jobs, |state, job| self.progress.check().and_then(|()| work(state, job)))
+    }
+
+    /// Does the jobs on all workers, and gives their results in no particular order.
+    pub fn map<J, T: Send>(
+        &self,
+        jobs: impl IntoIterator<Item = J, IntoIter: Send>,
+        work: impl Fn(J) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let mut results = self.for_each_worker(Vec::new);
+        self.share(&mut results, jobs, |results, job| work(job).map(|result| results.push(result)))?;
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    pub fn temporary_file(&self) -> Result<std::fs::File> {
+        tempfile::tempfile_in(&self.temp).map_err(|error| self.temporary_failure(error))
+    }
+
+    pub fn temporary_failure(&self, source: std::io::Error) -> Error {
+        Error::Io { file: temporary_name(&self.temp), source }
+    }
+}
+
+/// The machine's memory, or less if a cgroup limits this process.
+fn allowed_memory() -> u64 {
+    let Ok(mut system) = System::new() else { return 2 << 30 };
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let own = sysinfo::get_current_pid().ok().and_then(|id| {
+        let only = ProcessesToUpdate::Some(&[id]);
+        system.refresh_processes_specifics(only, false, ProcessRefreshKind::nothing().without_tasks());
+        system.process(id)?.cgroup_limits()
+    });
+    own.map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn processes_share_the_default_memory_but_not_a_given_one() {
+        let working = |processes, memory| {
+            Workspace::one_of(processes, &Resources { memory, ..Resources::default() }).unwrap().budget
+        };
+        assert!(working(4, None) <= working(1, None) / 4);
+        assert_eq!(working(4, Some(1 << 30)), working(1, Some(1 << 30)));
+    }
+}

@@ -1,0 +1,111 @@
+//! `--generations`: the families of each page's descendants at each distance.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use differential_dataflow::operators::ThresholdTotal;
+
+use super::family::{Families, VALUES};
+use super::graph::PageGraph;
+use super::join::Join;
+use crate::common::{Error, Result};
+use crate::dataflow::Relations;
+use crate::dataflow::runtime::Worker;
+use crate::dataflow::runtime::local::{self, Collection, Id, NOW};
+use crate::method::Analysis;
+use crate::relation::Relation;
+
+/// A few minutes' work for one process on two cores.
+const STEP_BUDGET: u64 = 1_000_000_000;
+const ROOTS_IN_BATCH: usize = 16;
+
+/// A descendant, and the page that it descends from.
+type Descent = (Id, Id);
+
+/// One step of a search from many roots: each descent that a link leads to from the frontier, unless it was seen.
+fn descend<'scope>(
+    [frontier, links, seen]: [Collection<'scope, (Id, Id)>; 3],
+) -> Collection<'scope, Descent> {
+    let reached = frontier.join_map(links, |_, &root, &child| (child, root));
+    let present = |_: &Descent, &paths: &i64| i64::from(paths > 0);
+    reached.threshold_total(present).concat(seen.negate()).threshold_total(present)
+}
+
+/// Gives the first worker the families of each generation, from every worker's share of the relations.
+///
+/// Every process needs the whole graph to follow paths in, and every worker follows those of its own roots.
+pub(in crate::dataflow) fn generations(
+    worker: &Worker,
+    analysis: &Analysis,
+    own: &Relations,
+) -> Result<Vec<Relation<Families>>> {
+    let Some(comparison) = &analysis.comparison else { return Ok(Vec::new()) };
+    if comparison.generations == 1 {
+        return Ok(vec![worker.gather_relation(&own.families)?]);
+    }
+    let all = Relations {
+        families: worker.share(&own.families)?,
+        rows: worker.share(&own.rows)?,
+        ..Relations::default()
+    };
+    let shared = worker.once(|| Ok((PageGraph::new(&all)?, AtomicU64::new(0))))?;
+    let (graph, spent) = &*shared;
+    let steps = |pages: &mut dyn Iterator<Item = Id>| {
+        pages.map(|page| graph.page(page).children.len() as u64).sum::<u64>()
+    };
+    check_budget(steps(&mut graph.pages.iter().flat_map(|page| page.children.iter().copied())))?;
+
+    let is_scored =
+        |&root: &Id| comparison.metrics.iter().any(|&metric| graph.page(root).score(metric).is_some());
+    let roots = Vec::from_iter((0..graph.pages.len() as Id).filter(is_scored));
+    let mut joins = Vec::from_iter((1..comparison.generations).map(|_| Join::new(&worker.workspace)));
+    for roots in roots.chunks(ROOTS_IN_BATCH).skip(worker.index).step_by(worker.peers) {
+        let children = |&root: &Id| graph.page(root).children.iter().map(move |&child| (child, root));
+        let mut frontier = Vec::from_iter(roots.iter().flat_map(children));
+        let mut seen = Vec::from_iter(roots.iter().map(|&root| (root, root)));
+        for join in &mut joins {
+            worker.poll()?;
+            let more = steps(&mut frontier.iter().map(|&(page, _)| page));
+            check_budget(spent.fetch_add(more, Relaxed) + more)?;
+            frontier.sort_unstable();
+            seen.extend(&frontier);
+            frontier = next_generation(graph, &frontier, &seen);
+            add_families(graph, roots, &frontier, join)?;
+        }
+    }
+    let later = joins.into_iter().map(|join| worker.gather_relation(&join.finish()?));
+    [Ok(all.families)].into_iter().chain(later).collect()
+}
+
+fn check_budget(steps: u64) -> Result<()> {
+    match steps {
+        ..=STEP_BUDGET => Ok(()),
+        _ => Err(Error::TooLarge(format!(
+            "this would follow over {STEP_BUDGET} links: lower --generations, or narrow the crawl with --source-in or --internal drop"
+        ))),
+    }
+}
+
+/// Only the links of the frontier, which is sorted, go through differential.
+fn next_generation(graph: &PageGraph, frontier: &[Descent], seen: &[Descent]) -> Vec<Descent> {
+    let pages = frontier.chunk_by(|one, other| one.0 == other.0).map(|equal| equal[0].0);
+    let links = Vec::from_iter(
+        pages.flat_map(|page| graph.page(page).children.iter().map(move |&child| (page, child))),
+    );
+    let found = local::run(|scope| {
+        descend(
+            [frontier, &links, seen]
+                .map(|pairs| local::collection(scope, pairs.iter().map(|&pair| (pair, NOW, 1)).collect())),
+        )
+    });
+    found.into_iter().map(|(descent, _)| descent).collect()
+}
+
+fn add_families(graph: &PageGraph, roots: &[Id], descendants: &[Descent], join: &mut Join) -> Result<()> {
+    let (nothing, name) = ([None; VALUES], |page: Id| graph.page(page).name.as_bytes());
+    roots.iter().try_for_each(|&root| join.own(name(root), &nothing, &graph.page(root).values))?;
+    for equal in descendants.chunk_by(|one, other| one.0 == other.0) {
+        join.child(graph.page(equal[0].0).values, graph.page(equal[0].0).values);
+        equal.iter().try_for_each(|&(_, root)| join.link([&[], name(root)], 1, true))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! Goes through edges one connector at a time.
+
+use super::OwnEdges;
+use crate::common::Result;
+use crate::dataflow::relations::{Connector, EdgeLinks, Node, OwnedConnector};
+use crate::dataflow::runtime::Worker;
+use crate::method::Colinks;
+
+/// The edges of a larger connector are read again when they are needed.
+const MOST_BYTES_HELD: usize = if cfg!(test) { 64 } else { 1 << 20 };
+/// The worker looks whether the run has failed after this many connectors.
+const POLL_INTERVAL: usize = 1 << 12;
+
+/// One connector, and its edges.
+pub(super) struct ConnectorEdges<'a> {
+    connector: OwnedConnector,
+    /// How many segments it has, before the update and after it.
+    pub degree: [i64; 2],
+    /// d(c), before and after.
+    pub links: [i64; 2],
+    options: &'a Colinks,
+    all_edges: &'a OwnEdges,
+    segments: Vec<u8>,
+    /// Where each segment ends in `segments`, and its links.
+    edges: Vec<(usize, EdgeLinks)>,
+}
+
+impl ConnectorEdges<'_> {
+    pub fn connector(&self) -> Connector<'_> {
+        self.connector.get()
+    }
+
+    /// Whether `--max-degree` lets it count, before and after.
+    pub fn is_admitted(&self) -> [bool; 2] {
+        self.degree.map(|degree| self.options.max_degree.is_none_or(|most| degree as usize <= most))
+    }
+
+    /// Visits each node, in order, with its links. They are zero while `--max-degree` leaves the connector out.
+    #[inline]
+    pub fn for_each_node(&self, mut visit: impl FnMut(Node<'_>, EdgeLinks) -> Result<()>) -> Result<()> {
+        let (connector, [was_admitted, is_admitted]) = (self.connector(), self.is_admitted().map(i64::from));
+        let group = if self.options.by_connector { connector.cells } else { connector.period() };
+        let mut visit = |segment: &[u8], EdgeLinks { before, after }| {
+            visit(
+                Node { group, segment },
+                EdgeLinks { before: before * was_admitted, after: after * is_admitted },
+            )
+        };
+        if self.segments.len() >= MOST_BYTES_HELD {
+            return self
+                .all_edges
+                .reader()
+                .within(connector)?
+                .for_each(|edge, links| visit(edge.segment, links));
+        }
+        let mut start = 0;
+        self.edges.iter().try_for_each(|&(end, links)| {
+            visit(&self.segments[std::mem::replace(&mut start, end)..end], links)
+        })
+    }
+}
+
+pub(super) fn for_each(
+    worker: &Worker,
+    all_edges: &OwnEdges,
+    options: &Colinks,
+    mut visit: impl FnMut(&ConnectorEdges<'_>) -> Result<()>,
+) -> Result<()> {
+    let (connector, segments, edges) = Default::default();
+    let mut current =
+        ConnectorEdges { connector, degree: [0; 2], links: [0; 2], options, all_edges, segments, edges };
+    let mut connectors = 0;
+    all_edges.for_each(|edge, links| {
+        if edge.connector != current.connector() {
+            if !current.connector.is_none() {
+                visit(&current)?;
+            }
+            connectors += 1;
+            if connectors % POLL_INTERVAL == 0 {
+                worker.poll()?;
+            }
+            current.connector.set(edge.connector);
+            (current.degree, current.links) = ([0; 2], [0; 2]);
+            current.segments.clear();
+            current.edges.clear();
+        }
+        for (when, links) in [links.before, links.after].into_iter().enumerate() {
+            current.degree[when] += i64::from(links > 0);
+            current.links[when] += links;
+        }
+        if current.segments.len() < MOST_BYTES_HELD {
+            current.segments.extend_from_slice(edge.segment);
+            current.edges.push((current.segments.len(), links));
+        }
+        Ok(())
+    })?;
+    if current.connector.is_none() { Ok(()) } else { visit(&current) }
+}

@@ -1,0 +1,154 @@
+//! Lists of nodes as arrays in memory, with dense ids that follow the order of the nodes' names.
+
+use std::ops::Range;
+
+use super::lists::{ListEntry, Lists};
+use crate::common::{NameTable, Result, Workspace};
+use crate::dataflow::relations::{EdgeLinks, Node, Pair};
+use crate::dataflow::runtime::local::Id;
+use crate::method::Colinks;
+use crate::relation::Relation;
+
+/// The memory that each takes while a graph is built, allowing for arrays that have just doubled.
+const EDGE_SIZE: usize = 64;
+const LIST_SIZE: usize = 64;
+const NODE_SIZE: usize = 64;
+/// The memory that each worker's product takes for a node, at most.
+const CELL_SIZE: usize = 100;
+/// Edges are numbered in 32 bits.
+const MOST_EDGES: usize = 1 << 30;
+
+/// The list of one connector.
+pub(super) struct List {
+    /// Its edges, in order of node.
+    pub edges: Range<u32>,
+    /// Those of them that change, as a range of [`Graph::changed`]. It is set only if some edge was there before.
+    pub changed: Range<u32>,
+    /// d(c).
+    pub links: i64,
+}
+
+#[derive(Default)]
+pub(super) struct Graph {
+    names: NameTable,
+    pub lists: Vec<List>,
+    /// The node of each edge, and its links after the update.
+    pub nodes: Vec<Id>,
+    pub after: Vec<i64>,
+    /// The links of each edge before the update. It is empty if all are zero, as in a count from nothing.
+    pub before: Vec<i64>,
+    pub changed: Vec<u32>,
+    /// The list and the edge of each node's appearances, node by node, and where each node's start.
+    appearances: Vec<(u32, u32)>,
+    starts: Vec<u32>,
+    /// With `--with`, the only segment that pairs are made for.
+    pub with: Option<String>,
+    /// The first list that did not fit, if any did not.
+    pub next_list: Option<u64>,
+}
+
+impl Graph {
+    /// Reads as many lists as fit in memory, from this one on.
+    pub fn read(
+        lists: &Relation<Lists>,
+        first_list: u64,
+        options: &Colinks,
+        workspace: &Workspace,
+    ) -> Result<Graph> {
+        let (mut graph, mut memory) = (Graph { with: options.with.clone(), ..Graph::default() }, 0);
+        let mut entries = lists.reader();
+        entries.seek(ListEntry::start_of(first_list))?;
+        while let Some((ListEntry { list, name: [name, _] }, links)) = entries.next()? {
+            if !name.is_empty() {
+                let known = graph.names.len();
+                graph.push_edge(name, links);
+                let node_size = 3 * name.len() + NODE_SIZE + CELL_SIZE * workspace.workers;
+                memory += EDGE_SIZE + (graph.names.len() - known) * node_size;
+            } else if memory < workspace.working && graph.nodes.len() < MOST_EDGES {
+                graph.start_list(links.after);
+                memory += LIST_SIZE;
+            } else {
+                graph.next_list = Some(list);
+                break;
+            }
+        }
+        Ok(graph.finish())
+    }
+
+    pub(super) fn start_list(&mut self, links: i64) {
+        let end = self.nodes.len() as u32;
+        self.lists.push(List { edges: end..end, changed: 0..0, links });
+    }
+
+    /// Adds to the last list. Its names must rise.
+    #[inline]
+    pub(super) fn push_edge(&mut self, name: &[u8], links: EdgeLinks) {
+        if links.before != 0 {
+            self.before.resize(self.nodes.len(), 0);
+            self.before.push(links.before);
+        }
+        self.nodes.push(self.names.id(name));
+        self.after.push(links.after);
+        if let Some(list) = self.lists.last_mut() {
+            list.edges.end += 1;
+        }
+    }
+
+    /// Numbers the nodes in order of name, and finds the appearances of each.
+    pub(super) fn finish(mut self) -> Graph {
+        let order = self.names.in_order();
+        let unordered = std::mem::take(&mut self.names);
+        order.iter().for_each(|&id| _ = self.names.push(unordered.name(id)));
+        drop(unordered);
+        let mut ids = vec![0; order.len()];
+        (0..).zip(order).for_each(|(id, first_id)| ids[first_id as usize] = id);
+        self.starts = vec![0; ids.len() + 2];
+        for node in &mut self.nodes {
+            *node = ids[*node as usize];
+            self.starts[*node as usize + 2] += 1;
+        }
+        (1..self.starts.len()).for_each(|at| self.starts[at] += self.starts[at - 1]);
+        self.appearances = vec![(0, 0); self.nodes.len()];
+        for (number, list) in (0..).zip(&self.lists) {
+            for edge in list.edges.clone() {
+                // This moves each node's start from the place after its own to its own.
+                let next = &mut self.starts[self.nodes[edge as usize] as usize + 1];
+                self.appearances[*next as usize] = (number, edge);
+                *next += 1;
+            }
+        }
+        if !self.before.is_empty() {
+            self.before.resize(self.nodes.len(), 0);
+            for list in &mut self.lists {
+                let start = self.changed.len() as u32;
+                self.changed.extend(
+                    list.edges
+                        .clone()
+                        .filter(|&edge| self.before[edge as usize] != self.after[edge as usize]),
+                );
+                list.changed = start..self.changed.len() as u32;
+            }
+        }
+        self
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn name(&self, node: Id) -> &[u8] {
+        self.names.name(node)
+    }
+
+    /// Each list that a node is in, and its edge there.
+    #[inline]
+    pub fn appearances(&self, node: Id) -> &[(u32, u32)] {
+        &self.appearances[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
+    }
+
+    #[inline]
+    pub fn pair(&self, (a, b): (Id, Id)) -> Pair<'_> {
+        let Node { group, segment } = Node::decode(self.name(a));
+        Pair { group, a: segment, b: &self.name(b)[group.len()..] }
+    }
+}

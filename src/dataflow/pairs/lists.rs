@@ -1,0 +1,127 @@
+//! For each connector whose pairs can change, the list of its nodes that `--max-degree`, `--nodes` and `--with` keep.
+
+use super::OwnEdges;
+use super::connectors::{self, ConnectorEdges};
+use super::top_nodes::TopNodes;
+use crate::common::Result;
+use crate::dataflow::relations::{EdgeLinks, Node};
+use crate::dataflow::runtime::Worker;
+use crate::method::Colinks;
+use crate::relation::{Encode, Relation, Schema, Writer};
+
+/// Under `--with`, every pair holds one node, so a connector is split into lists of this many that each have it.
+const LONGEST_LIST_WITH: usize = if cfg!(test) { 2 } else { 1 << 12 };
+
+/// Numbered lists of nodes with their links. A list starts with an entry for no node, whose `after` is d(c).
+pub(super) enum Lists {}
+
+#[derive(Clone, Copy)]
+pub(super) struct ListEntry<'a> {
+    pub list: u64,
+    /// The node's name, in two pieces that are read back as one.
+    pub name: [&'a [u8]; 2],
+}
+
+impl ListEntry<'_> {
+    pub fn start_of(list: u64) -> ListEntry<'static> {
+        ListEntry { list, name: [&[], &[]] }
+    }
+}
+
+impl Encode for ListEntry<'_> {
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.list.to_be_bytes());
+        self.name.iter().for_each(|piece| out.extend_from_slice(piece));
+    }
+}
+
+impl Schema for Lists {
+    type Key<'a> = ListEntry<'a>;
+    type Value = EdgeLinks;
+
+    #[inline]
+    fn decode(key: &[u8]) -> ListEntry<'_> {
+        let (list, name) = key.split_first_chunk().unwrap_or((&[0; 8], &[]));
+        ListEntry { list: u64::from_be_bytes(*list), name: [name, &[]] }
+    }
+}
+
+/// The lists of this worker's connectors, and the change in the number of pairs that they make, unless under `--with`.
+pub(super) fn write(
+    worker: &Worker,
+    edges: &OwnEdges,
+    options: &Colinks,
+    top: &TopNodes,
+) -> Result<(Relation<Lists>, i128)> {
+    // The numbers of different workers' lists must not meet.
+    let mut lists = ListWriter { lists: Writer::new(&worker.workspace), list: (worker.index as u64) << 40 };
+    let (mut pairs, mut buffer) = (0, Vec::new());
+    connectors::for_each(worker, edges, options, |connector| {
+        let (mut degree, mut has_changed, mut with) = ([0; 2], false, None);
+        for_each_kept(connector, top, &mut buffer, |node, links| {
+            degree = [degree[0] + i128::from(links.before > 0), degree[1] + i128::from(links.after > 0)];
+            has_changed |= links.before != links.after;
+            if options.with.as_ref().is_some_and(|with| with.as_bytes() == node.segment) {
+                with = Some((node.name(), links));
+            }
+            Ok(())
+        })?;
+        if degree[0].max(degree[1]) < 2 || !has_changed || with.is_some() != options.with.is_some() {
+            return Ok(());
+        }
+        lists.start(connector)?;
+        let Some((name, links_with)) = &with else {
+            pairs += (degree[1] * (degree[1] - 1) - degree[0] * (degree[0] - 1)) / 2;
+            return for_each_kept(connector, top, &mut buffer, |node, links| lists.push(node, links));
+        };
+        let (with, mut length, mut has_with) = (Node::decode(name), 0, false);
+        for_each_kept(connector, top, &mut buffer, |node, links| {
+            if length == LONGEST_LIST_WITH {
+                if !has_with {
+                    lists.push(with, *links_with)?;
+                }
+                lists.start(connector)?;
+                (length, has_with) = (0, false);
+            }
+            // A list is in order of name.
+            if node.segment >= with.segment && !std::mem::replace(&mut has_with, true) {
+                lists.push(with, *links_with)?;
+            }
+            length += 1;
+            if node.segment == with.segment { Ok(()) } else { lists.push(node, links) }
+        })
+    })?;
+    Ok((lists.lists.finish()?, pairs))
+}
+
+#[inline]
+fn for_each_kept(
+    connector: &ConnectorEdges<'_>,
+    top: &TopNodes,
+    buffer: &mut Vec<u8>,
+    mut visit: impl FnMut(Node<'_>, EdgeLinks) -> Result<()>,
+) -> Result<()> {
+    connector.for_each_node(|node, links| match top.kept_links(node, links, buffer) {
+        EdgeLinks { before: 0, after: 0 } => Ok(()),
+        links => visit(node, links),
+    })
+}
+
+struct ListWriter {
+    lists: Writer<Lists>,
+    list: u64,
+}
+
+impl ListWriter {
+    fn start(&mut self, connector: &ConnectorEdges<'_>) -> Result<()> {
+        self.list += 1;
+        // An entry of zeros would vanish, and a connector may have no links left.
+        self.lists.push(ListEntry::start_of(self.list), EdgeLinks { before: 1, after: connector.links[1] })
+    }
+
+    #[inline]
+    fn push(&mut self, node: Node<'_>, links: EdgeLinks) -> Result<()> {
+        self.lists.push(ListEntry { list: self.list, name: [node.group, node.segment] }, links)
+    }
+}

@@ -1,0 +1,228 @@
+//! The first step: each worker reads files, and their captures stream through operators to the parts of their records.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use timely::container::CapacityContainerBuilder;
+use timely::dataflow::channels::pact::Pipeline;
+use timely::dataflow::operators::Operator as _;
+use timely::dataflow::{ProbeHandle, StreamVec};
+
+use super::runtime::parts::{Batch, Packer, Parts, exchange_by_part};
+use super::runtime::{Feed, Round, Worker};
+use crate::capture::{Capture, Kinds, LinkKind};
+use crate::common::Result;
+use crate::input::{CaptureSink, FileReport, InputOptions, OpenFiles, Source};
+use crate::method::Analysis;
+
+/// The captures of one message hold about this many links, so that they stay in a core's cache.
+const LINKS_IN_MESSAGE: usize = if cfg!(test) { 4 } else { 1 << 11 };
+/// A capture with more links than this is mapped in stretches, so that its records never wait all at once.
+const LONGEST_STRETCH: usize = if cfg!(test) { 3 } else { 1 << 14 };
+/// About how many bytes a link's record takes.
+const RECORD_SIZE: usize = 32;
+
+/// The files whose captures arrive, and those whose captures leave.
+pub(crate) struct CaptureChange<'a> {
+    pub arriving: &'a [Source],
+    pub leaving: &'a [Source],
+    pub options: &'a InputOptions,
+}
+
+/// What readers must find for these analyses.
+pub(super) fn kinds_needed(analyses: &[Analysis]) -> Kinds {
+    let needs = |analysis: &Analysis, kind| analysis.rules.needs(kind, analysis.method.reads_links());
+    let kinds =
+        LinkKind::ALL.into_iter().filter(|&kind| analyses.iter().any(|analysis| needs(analysis, kind)));
+    Kinds::from_iter(kinds).with_text(analyses.iter().any(|analysis| analysis.comparison.is_some()))
+}
+
+/// Streams a change through the operators that `connect` adds. The first worker gets a report on each arriving file.
+pub(super) fn captures(
+    worker: &Worker,
+    change: &CaptureChange<'_>,
+    kinds: Kinds,
+    connect: impl for<'s> FnOnce(CaptureStream<'s>, &ProbeHandle<Round>),
+) -> Result<Vec<FileReport>> {
+    let (arriving, leaving) = (open(worker, change.arriving)?, open(worker, change.leaving)?);
+    let mut input = CaptureInput::new(worker, connect);
+    for (files, copies) in [(&arriving, 1), (&leaving, -1)] {
+        let mut sink = Sink(|capture: &mut Capture| input.push(capture, copies));
+        files.1.read(change.options, kinds, &worker.workspace, &mut sink)?;
+    }
+    input.finish()?;
+    worker.workspace.progress.start_counting();
+    reports(worker, &arriving)
+}
+
+/// This process's share of the files, with their indexes among all.
+pub(super) fn open(worker: &Worker, sources: &[Source]) -> Result<std::sync::Arc<(Vec<usize>, OpenFiles)>> {
+    worker.once(|| {
+        let own = worker.process().by_size(&Vec::from_iter(sources.iter().map(|source| source.size)));
+        let files = OpenFiles::new(own.iter().map(|&at| &sources[at]), false, &worker.workspace);
+        Ok((own, files))
+    })
+}
+
+/// Gives the first worker the reports of all processes, in the order of the files. Reading must have ended everywhere.
+pub(super) fn reports(
+    worker: &Worker,
+    (indexes, files): &(Vec<usize>, OpenFiles),
+) -> Result<Vec<FileReport>> {
+    let own = if worker.thread().index == 0 { files.reports() } else { Vec::new() };
+    let mut reports = worker.gather(Vec::from_iter(indexes.iter().copied().zip(own)))?.concat();
+    reports.sort_by_key(|&(index, _)| index);
+    Ok(reports.into_iter().map(|(_, report)| report).collect())
+}
+
+/// Gives each capture that is read to a function.
+pub(super) struct Sink<F>(pub F);
+
+impl<F: FnMut(&mut Capture) -> Result<()>> CaptureSink for Sink<F> {
+    fn accept(&mut self, _file: usize, capture: &mut Capture) -> Result<()> {
+        self.0(capture)
+    }
+}
+
+/// What the operators of a worker get from its input.
+#[derive(Clone)]
+pub(super) enum CaptureMessage {
+    /// Captures, each with the change in its copies, and which of their links are meant.
+    Captures(Rc<Vec<(Capture, i64)>>, Range<usize>),
+    /// No more will come, so batches that are not full are to be sent too.
+    End,
+}
+
+pub(super) type CaptureStream<'scope> = StreamVec<'scope, Round, CaptureMessage>;
+
+/// One worker's input of captures to a dataflow.
+pub(super) struct CaptureInput<'w> {
+    feed: Feed<'w, CaptureMessage>,
+    captures: Vec<(Capture, i64)>,
+    /// The links of those captures, and a little for each capture and for its text.
+    size: usize,
+    /// Captures whose buffers can be filled again.
+    spare: Vec<Capture>,
+}
+
+impl<'w> CaptureInput<'w> {
+    pub fn new(
+        worker: &'w Worker,
+        connect: impl for<'s> FnOnce(CaptureStream<'s>, &ProbeHandle<Round>),
+    ) -> Self {
+        CaptureInput { feed: Feed::new(worker, connect), captures: Vec::new(), size: 0, spare: Vec::new() }
+    }
+
+    /// Takes the capture's content, and leaves another's buffers in its place.
+    pub fn push(&mut self, capture: &mut Capture, copies: i64) -> Result<()> {
+        // A long capture goes alone, since each stretch of a message takes every capture in it.
+        let is_long = capture.links().len() > LONGEST_STRETCH;
+        if is_long {
+            self.send()?;
+        }
+        self.size += 4 + capture.links().len() + capture.text.len() / 256;
+        self.captures.push((std::mem::replace(capture, self.spare.pop().unwrap_or_default()), copies));
+        if self.size >= LINKS_IN_MESSAGE || is_long { self.send() } else { Ok(()) }
+    }
+
+    fn send(&mut self) -> Result<()> {
+        let (captures, size) = (Rc::new(std::mem::take(&mut self.captures)), std::mem::take(&mut self.size));
+        let links = captures.iter().map(|(capture, _)| capture.links().len().max(1)).max().unwrap_or(0);
+        for start in (0..links).step_by(LONGEST_STRETCH) {
+            let message = CaptureMessage::Captures(Rc::clone(&captures), start..start + LONGEST_STRETCH);
+            self.feed.send(message, size.min(LONGEST_STRETCH) * RECORD_SIZE)?;
+        }
+        if let Ok(mut captures) = Rc::try_unwrap(captures) {
+            // Buffers only grow, so large ones are let go.
+            let is_small =
+                |capture: &Capture| capture.links().len() < 1 << 10 && capture.text.capacity() < 1 << 16;
+            self.spare.extend(captures.drain(..).map(|(capture, _)| capture).filter(is_small));
+            self.captures = captures;
+        }
+        Ok(())
+    }
+
+    /// Returns once the records of all workers' captures have reached their parts.
+    pub fn finish(mut self) -> Result<()> {
+        self.send()?;
+        self.feed.send(CaptureMessage::End, 0)?;
+        self.feed.finish()
+    }
+}
+
+/// Makes records of captures.
+pub(super) trait Mapper: 'static {
+    /// Packs the records of a capture whose copies change, with a packer for each output.
+    ///
+    /// Only the links at these indexes are meant. What concerns the capture as a whole goes with the first of them.
+    fn map(
+        &mut self,
+        capture: &Capture,
+        links: Range<usize>,
+        copies: i64,
+        outputs: &mut [Packer],
+    ) -> Result<()>;
+}
+
+/// A timely operator that maps captures to records, with the exchange behind it and the parts in which they arrive.
+pub(super) struct MapOperator<'w, M> {
+    worker: &'w Worker,
+    mapper: Rc<RefCell<M>>,
+    outputs: Rc<RefCell<Vec<Parts>>>,
+    /// For the open batches of each output.
+    memory: usize,
+}
+
+impl<'w, M: Mapper> MapOperator<'w, M> {
+    /// `all_outputs` counts those of every operator that runs beside it, since they share the memory.
+    pub fn new(worker: &'w Worker, mapper: M, outputs: usize, all_outputs: usize) -> Self {
+        let memory = worker.workspace.working_for_each();
+        let outputs = (0..outputs).map(|_| Parts::new(&worker.workspace.spool, memory / 2)).collect();
+        let (mapper, outputs) = (Rc::new(RefCell::new(mapper)), Rc::new(RefCell::new(outputs)));
+        MapOperator { worker, mapper, outputs, memory: memory / all_outputs }
+    }
+
+    pub fn connect(&self, captures: &CaptureStream<'_>, probe: &ProbeHandle<Round>) {
+        let packer = |output| Packer::new(output, self.worker.parts(), self.memory);
+        let mut packers = Vec::from_iter((0..self.outputs.borrow().len()).map(packer));
+        let (mapper, error) = (Rc::clone(&self.mapper), self.worker.operator_error.clone());
+        let batches = captures.clone().unary::<CapacityContainerBuilder<Vec<Batch>>, _, _, _>(
+            Pipeline,
+            "Map",
+            |_, _| {
+                move |input, output| {
+                    input.for_each(|round, messages| {
+                        for message in messages.drain(..) {
+                            let CaptureMessage::Captures(captures, links) = message else {
+                                packers.iter_mut().for_each(Packer::flush);
+                                continue;
+                            };
+                            let (mut mapper, mut captures) = (mapper.borrow_mut(), captures.iter());
+                            error.keep(captures.try_for_each(|(capture, copies)| {
+                                mapper.map(capture, links.clone(), *copies, &mut packers)
+                            }));
+                        }
+                        for packer in packers.iter_mut().filter(|packer| !packer.full.is_empty()) {
+                            output.session(&round).give_container(&mut std::mem::take(&mut packer.full));
+                        }
+                    });
+                }
+            },
+        );
+        exchange_by_part(self.worker, batches, probe, &self.outputs);
+    }
+
+    pub fn worker(&self) -> &'w Worker {
+        self.worker
+    }
+
+    pub fn mapper(&self) -> std::cell::RefMut<'_, M> {
+        self.mapper.borrow_mut()
+    }
+
+    /// The records of each output that have come to this worker.
+    pub fn take_outputs(&self) -> Vec<Parts> {
+        self.outputs.take()
+    }
+}

@@ -1,0 +1,303 @@
+//! Records on their way to the *part* that they belong to, and while they wait there for its turn.
+//!
+//! Differential keeps its state in memory. Every step is keyed, so its records are split into parts by a hash of their
+//! key, each part belongs to one worker, and only the part whose turn it is has any state.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use timely::dataflow::{ProbeHandle, StreamVec};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+use super::exchange::deliver;
+use super::{Round, Worker};
+use crate::common::{Blob, Result, Spool, varint};
+use crate::relation::{Relation, Schema, Sorter};
+
+/// The number of parts is a multiple of this, so that a key's [`Part::byte`] does not depend on it.
+pub(crate) const FEWEST_PARTS: usize = 256;
+
+/// Fewer waiting records than this are not worth searching for duplicates.
+const FEW_RECORDS: usize = if cfg!(test) { 1 << 3 } else { 1 << 18 };
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+pub(crate) struct Part(pub u32);
+
+impl Part {
+    /// The part of a key, among this many.
+    #[inline]
+    pub fn of(key: &[u8], parts: usize) -> Part {
+        Part(xxh3_64(key) as u32 % parts as u32)
+    }
+
+    /// What the keys of its entries start with, in a relation that is ordered by part.
+    pub fn byte(self) -> u8 {
+        self.0 as u8
+    }
+}
+
+impl Worker {
+    /// How many parts there are. Every worker has at least two.
+    pub fn parts(&self) -> usize {
+        (2 * self.peers).next_multiple_of(FEWEST_PARTS)
+    }
+
+    pub fn owns(&self, part: Part) -> bool {
+        part.0 as usize % self.peers == self.index
+    }
+}
+
+/// Some copies of one thing. Records with the same fingerprint are duplicates, whose copies add up.
+#[derive(Clone, Copy)]
+pub(crate) struct Record<'a> {
+    /// It is never empty.
+    pub name: &'a [u8],
+    pub fingerprint: u128,
+    pub copies: i64,
+}
+
+impl<'a> Record<'a> {
+    /// Copies of a key, for [`Parts::into_relation`].
+    pub fn of_key(key: &'a [u8], copies: i64) -> Record<'a> {
+        Record { name: key, fingerprint: xxh3_128(key), copies }
+    }
+}
+
+/// Records of one part, back to back. A name is left out where it is the same as the one before.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Batch {
+    /// Which of an operator's outputs they are.
+    output: usize,
+    part: Part,
+    records: usize,
+    bytes: Blob,
+}
+
+/// The batch that is being filled for one part.
+#[derive(Default)]
+struct OpenBatch {
+    bytes: Vec<u8>,
+    records: usize,
+    last_name: std::ops::Range<usize>,
+}
+
+/// Packs records into batches.
+pub(crate) struct Packer {
+    output: usize,
+    batch_size: usize,
+    open: Vec<OpenBatch>,
+    /// The batches that are ready to be sent.
+    pub full: Vec<Batch>,
+}
+
+impl Packer {
+    /// Its open batches take up to half of `memory`.
+    pub fn new(output: usize, parts: usize, memory: usize) -> Packer {
+        let batch_size = 1 << (memory / 2 / parts).clamp(64, 32 << 10).ilog2();
+        let open = std::iter::repeat_with(OpenBatch::default).take(parts).collect();
+        Packer { output, batch_size, open, full: Vec::new() }
+    }
+
+    pub fn parts(&self) -> usize {
+        self.open.len()
+    }
+
+    #[inline]
+    pub fn push(&mut self, part: Part, record: Record<'_>) {
+        const LARGEST_NUMBERS: usize = 32;
+        let batch = &self.open[part.0 as usize];
+        if batch.bytes.len() + record.name.len() + LARGEST_NUMBERS > batch.bytes.capacity() {
+            self.close(part);
+            self.open[part.0 as usize].bytes.reserve_exact(self.batch_size);
+        }
+        let batch = &mut self.open[part.0 as usize];
+        if batch.bytes[batch.last_name.clone()] == *record.name {
+            batch.bytes.push(0);
+        } else {
+            varint::push(&mut batch.bytes, record.name.len() as u64);
+            batch.last_name = batch.bytes.len()..batch.bytes.len() + record.name.len();
+            batch.bytes.extend_from_slice(record.name);
+        }
+        batch.bytes.extend_from_slice(&record.fingerprint.to_le_bytes());
+        varint::push_signed(&mut batch.bytes, record.copies);
+        batch.records += 1;
+    }
+
+    #[cold]
+    fn close(&mut self, part: Part) {
+        let OpenBatch { bytes, records, .. } = std::mem::take(&mut self.open[part.0 as usize]);
+        if records > 0 {
+            self.full.push(Batch { output: self.output, part, records, bytes: Blob::Loose(bytes.into()) });
+        }
+    }
+
+    /// Makes every open batch ready to be sent.
+    pub fn flush(&mut self) {
+        (0..self.open.len() as u32).for_each(|part| self.close(Part(part)));
+    }
+}
+
+fn unpack(mut bytes: &[u8]) -> impl Iterator<Item = Record<'_>> {
+    let mut name: &[u8] = &[];
+    std::iter::from_fn(move || {
+        if let length @ 1.. = varint::take(&mut bytes) {
+            name = varint::take_bytes(&mut bytes, length as usize);
+        }
+        let (fingerprint, rest) = bytes.split_first_chunk()?;
+        bytes = rest;
+        let (fingerprint, copies) = (u128::from_le_bytes(*fingerprint), varint::take_signed(&mut bytes));
+        Some(Record { name, fingerprint, copies })
+    })
+}
+
+/// The records that wait for one part's turn.
+#[derive(Default)]
+pub(crate) struct PartRecords {
+    batches: Vec<Blob>,
+    pub records: usize,
+    bytes: usize,
+}
+
+impl PartRecords {
+    /// The memory that they take when loaded, if each needs this much besides its bytes.
+    pub fn size(&self, for_each_record: usize) -> usize {
+        self.bytes + self.records * for_each_record
+    }
+
+    /// All their bytes, for [`unpack`].
+    fn load(self) -> Result<Vec<u8>> {
+        let (mut bytes, mut buffer) = (Vec::with_capacity(self.bytes), Vec::new());
+        for batch in self.batches {
+            bytes.extend_from_slice(batch.load(&mut buffer)?);
+        }
+        Ok(bytes)
+    }
+
+    /// Goes through them with one batch in memory at a time.
+    pub fn for_each(self, mut visit: impl FnMut(Record<'_>) -> Result<()>) -> Result<()> {
+        let mut buffer = Vec::new();
+        self.batches
+            .into_iter()
+            .try_for_each(|batch| unpack(batch.load(&mut buffer)?).try_for_each(&mut visit))
+    }
+
+    /// As [`PartRecords::for_each`], and tells whether a record's name may differ from the one before.
+    #[inline]
+    pub fn for_each_change_of_name(self, mut visit: impl FnMut(Record<'_>, bool)) -> Result<()> {
+        let mut buffer = Vec::new();
+        for batch in self.batches {
+            let mut last: &[u8] = &[];
+            for record in unpack(batch.load(&mut buffer)?) {
+                visit(record, !std::ptr::eq(last, record.name));
+                last = record.name;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The records of each part that has any.
+pub(crate) struct Parts {
+    spool: Spool,
+    /// For merging the duplicates of one part.
+    memory: usize,
+    parts: BTreeMap<Part, PartRecords>,
+    records: usize,
+    next_search: usize,
+}
+
+impl Parts {
+    pub fn new(spool: &Spool, memory: usize) -> Parts {
+        Parts { spool: spool.clone(), memory, parts: BTreeMap::new(), records: 0, next_search: FEW_RECORDS }
+    }
+
+    /// Takes the batches that a packer has ready.
+    pub fn take_from(&mut self, packer: &mut Packer) -> Result<()> {
+        packer.full.drain(..).try_for_each(|batch| self.keep(batch))
+    }
+
+    /// Sorts records whose names are the keys of a relation. `value` makes a value of their copies.
+    pub fn into_relation<S: Schema>(
+        self,
+        worker: &Worker,
+        value: fn(i64) -> S::Value,
+    ) -> Result<Relation<S>> {
+        let mut sorter = Sorter::<S>::new(&worker.workspace);
+        for (_, records) in self {
+            worker.poll()?;
+            records.for_each(|record| sorter.push(S::decode(record.name), value(record.copies)))?;
+        }
+        sorter.finish()
+    }
+
+    fn keep(&mut self, batch: Batch) -> Result<()> {
+        let part = self.parts.entry(batch.part).or_default();
+        (part.records, part.bytes) = (part.records + batch.records, part.bytes + batch.bytes.len());
+        part.batches.push(self.spool.adopt(batch.bytes)?);
+        self.records += batch.records;
+        Ok(())
+    }
+
+    /// Each time the records have doubled, merges duplicates for as long as that pays, from the largest part down.
+    /// So the space that is needed follows the distinct records.
+    fn merge_duplicates(&mut self) -> Result<()> {
+        if self.records < self.next_search {
+            return Ok(());
+        }
+        let fits = |records: &PartRecords| records.size(size_of::<Record<'_>>()) <= self.memory / 2;
+        let fitting = self.parts.iter().filter(|(_, records)| fits(records));
+        let mut by_size = Vec::from_iter(fitting.map(|(&part, records)| (records.records, part)));
+        by_size.sort_unstable();
+        let mut packer = Packer::new(0, 1, self.memory);
+        while let Some((before, part)) = by_size.pop() {
+            let bytes = self.parts.remove(&part).unwrap_or_default().load()?;
+            let mut records = Vec::from_iter(unpack(&bytes));
+            records.sort_unstable_by_key(|record| (record.fingerprint, record.name));
+            for equal in records.chunk_by(|one, other| one.fingerprint == other.fingerprint) {
+                packer.push(
+                    Part(0),
+                    Record { copies: equal.iter().map(|record| record.copies).sum(), ..equal[0] },
+                );
+            }
+            packer.flush();
+            self.records -= before;
+            packer.full.drain(..).try_for_each(|batch| self.keep(Batch { part, ..batch }))?;
+            if 2 * self.parts[&part].records > before {
+                break;
+            }
+        }
+        self.next_search = FEW_RECORDS.max(2 * self.records);
+        Ok(())
+    }
+}
+
+impl IntoIterator for Parts {
+    type Item = (Part, PartRecords);
+    type IntoIter = std::collections::btree_map::IntoIter<Part, PartRecords>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.parts.into_iter()
+    }
+}
+
+/// Sends each batch to the worker that owns its part, where it joins the [`Parts`] of its output.
+pub(crate) fn exchange_by_part(
+    worker: &Worker,
+    batches: StreamVec<'_, Round, Batch>,
+    probe: &ProbeHandle<Round>,
+    outputs: &Rc<RefCell<Vec<Parts>>>,
+) {
+    let (outputs, error) = (Rc::clone(outputs), worker.operator_error.clone());
+    deliver(
+        batches,
+        probe,
+        |batch| batch.part.0 as usize,
+        move |batch| {
+            let parts = &mut outputs.borrow_mut()[batch.output];
+            error.keep(parts.keep(batch).and_then(|()| parts.merge_duplicates()));
+        },
+    );
+}

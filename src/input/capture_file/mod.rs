@@ -1,0 +1,59 @@
+//! Captures as Parquet, one in each row: what a store keeps, and what `extract --captures` writes.
+//!
+//! Columns are found by name, so the schema can gain more. docs/store-format.md describes each.
+
+mod batch;
+mod group;
+mod reader;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+pub(crate) use batch::CaptureBatch;
+pub(crate) use reader::CaptureReader;
+pub(crate) use writer::CaptureWriter;
+
+use crate::input::FileReport;
+
+pub(crate) const MAGIC: &[u8; 4] = b"PAR1";
+
+const SCHEMA: &str = "
+message capture {
+    required binary url (STRING);
+    required binary role (STRING);
+    required binary granularity (STRING);
+    optional int64 time (TIMESTAMP(MICROS, true));
+    optional int32 status (INTEGER(16, false));
+    optional binary digest (STRING);
+    optional binary ip (STRING);
+    optional binary base (STRING);
+    required group links (LIST) {
+        repeated group list {
+            required group element {
+                required binary href (STRING);
+                required binary kind (STRING);
+                required boolean nofollow;
+                required int64 weight (INTEGER(64, false));
+            }
+        }
+    }
+    optional binary scores (JSON);
+}";
+
+/// The key of [`Notes`] in the file's metadata, and the start of its `created_by`.
+const MAKER: &str = "linkfold";
+
+/// What a file says of itself.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+struct Notes {
+    groups: Vec<GroupNote>,
+    /// What was found in the dumps that the captures came from.
+    inputs: Vec<FileReport>,
+}
+
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+struct GroupNote {
+    captures: usize,
+    /// XXH3-64 of the row group's bytes.
+    checksum: u64,
+}

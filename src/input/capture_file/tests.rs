@@ -1,0 +1,41 @@
+//! Captures come back as they were written.
+
+use super::*;
+use crate::capture::{Capture, Kinds, Link, LinkKind, Role};
+use crate::common::SharedFile;
+
+fn random_capture(random: &mut fastrand::Rng) -> Capture {
+    let mut capture = Capture::default();
+    let text = |random: &mut fastrand::Rng, most: usize| {
+        String::from_iter((0..random.usize(..most)).map(|_| ['a', '/', 'é', '\0', '鳥'][random.usize(..5)]))
+    };
+    capture.reset(&text(random, 30), [Role::Response, Role::LinkRows][random.usize(..2)]);
+    (capture.ip, capture.base) = (text(random, 3), text(random, 300));
+    capture.time = random.bool().then(|| random.i64(..));
+    for _ in 0..random.usize(..9) {
+        let (kind, nofollow, weight) = (LinkKind::ALL[random.usize(..6)], random.bool(), random.u64(..));
+        capture.push(Link { href: &text(random, 90), kind, nofollow, weight });
+    }
+    capture
+}
+
+/// The row group is so large that columns have several pages, and `base` outgrows its dictionary.
+#[test]
+fn a_row_group_of_many_pages_is_read_back() {
+    let mut random = fastrand::Rng::with_seed(21);
+    let captures = Vec::from_iter((0..12_000).map(|_| random_capture(&mut random)));
+    let (file, mut batch) = (tempfile::NamedTempFile::new().unwrap(), CaptureBatch::default());
+    captures.iter().for_each(|capture| batch.push(capture));
+    let writer = CaptureWriter::new(file.as_file()).unwrap();
+    writer.append(&mut batch).unwrap();
+    writer.finish(Vec::new()).unwrap();
+
+    let reader = CaptureReader::open(SharedFile::stored(file.path()).unwrap(), None).unwrap().unwrap();
+    let mut expected = captures.iter();
+    let compare = |read: &mut Capture| {
+        assert_eq!(format!("{read:?}"), format!("{:?}", expected.next().unwrap()));
+        Ok(())
+    };
+    reader.read(0, Kinds::ALL, &mut Capture::default(), compare).unwrap();
+    assert!(expected.next().is_none());
+}

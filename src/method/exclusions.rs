@@ -1,0 +1,84 @@
+//! `--exclude-pairs`: sources whose links to certain targets do not count.
+
+use foldhash::HashMap;
+
+use super::filter::SegmentList;
+use crate::common::{is_prefix, rows};
+use crate::segment::{Level, Segmenter, Segments};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Exclusions {
+    ends: [SegmentList; 2],
+    /// Targets that end in `$`, which stand for one page and nothing below it.
+    pages: HashMap<String, Vec<usize>>,
+    /// From the numbers of a source and a target to the index of their entry.
+    pairs: HashMap<[usize; 2], usize>,
+    /// Each pair, as a warning names it.
+    pub entries: Vec<String>,
+}
+
+impl Exclusions {
+    /// Titles and a header come before the first pair, and cells after the second are notes.
+    pub fn parse(text: &str, segmenter: &Segmenter) -> Result<Exclusions, String> {
+        let (mut all, mut numbers) = (Exclusions::default(), [HashMap::default(), HashMap::default()]);
+        let is_segment = |cell: &String| is_prefix(cell) || segmenter.site_name(cell).is_some();
+        for (line, mut cells) in rows(text) {
+            cells.retain(|cell| !cell.is_empty());
+            if all.entries.is_empty() && !cells.iter().take(2).any(is_segment) {
+                if cells.len() == 2 && cells.iter().all(|cell| cell.len() <= 3) {
+                    return Err(format!("line {line}: write a TLD with its dot, as .uk"));
+                }
+                continue;
+            }
+            let mut pair = [0; 2];
+            for end in 0..2 {
+                let cell = cells.get(end).ok_or(format!("line {line}: a source and a target are needed"))?;
+                let next = numbers[end].len();
+                let known = numbers[end].get(cell).copied().or_else(|| all.add(end, cell, next, segmenter));
+                pair[end] = known
+                    .ok_or(format!("line {line}: {cell:?} is neither a segment nor a name from --sites"))?;
+                numbers[end].insert(cell.to_owned(), pair[end]);
+            }
+            all.pairs.entry(pair).or_insert_with(|| {
+                all.entries.push(format!("--exclude-pairs {} {}", cells[0], cells[1]));
+                all.entries.len() - 1
+            });
+        }
+        Ok(all)
+    }
+
+    fn add(&mut self, end: usize, cell: &str, number: usize, segmenter: &Segmenter) -> Option<usize> {
+        match cell.strip_suffix('$').filter(|_| end == 1).map(|page| segmenter.cut(page)) {
+            Some(page) => page
+                .map(|page| self.pages.entry(page.get(Level::Page).to_owned()).or_default().push(number))
+                .ok()
+                .and(Some(number)),
+            None => self.ends[end].add(cell, number, segmenter),
+        }
+    }
+
+    /// What is left out, in words that need no file.
+    pub fn clause(&self) -> String {
+        let pairs = self.entries.iter().map(|entry| entry.trim_start_matches("--exclude-pairs "));
+        match crate::common::some_of(pairs) {
+            Some(pairs) => format!("links between these sources and targets were left out: {pairs}"),
+            None => "no pairs were left out".to_owned(),
+        }
+    }
+
+    pub fn find_source(&self, source: &Segments, found: &mut Vec<usize>) {
+        found.clear();
+        if !self.entries.is_empty() {
+            found.extend(self.ends[0].matches(source));
+        }
+    }
+
+    /// Also counts in `matched` each pair that covers the link.
+    pub fn covers(&self, sources: &[usize], target: &Segments, matched: &mut [u64]) -> bool {
+        let pairs = self.ends[1]
+            .matches(target)
+            .chain(self.pages.get(target.get(Level::Page)).into_iter().flatten().copied())
+            .flat_map(|target| sources.iter().map(move |&source| [source, target]));
+        pairs.filter_map(|pair| self.pairs.get(&pair)).map(|&index| matched[index] += 1).count() > 0
+    }
+}

@@ -1,0 +1,407 @@
+//! Fills in the default counting levels, refuses invalid ones, and puts the method into words.
+
+use super::{ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side, UrlsOptions};
+use crate::common::{Result, refuse};
+use crate::output::{Columns, Kind, NetworkKind};
+use crate::segment::{Level, Segmenter, Segments};
+
+/// Something for a link's source and for its target.
+pub(crate) type Ends<T> = [T; 2];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Method {
+    /// X' and Y'. A side that is `None` is not part of the row.
+    pub reported: Ends<Option<Level>>,
+    /// X and Y. With neither, no duplicates are dropped.
+    pub counted: Ends<Option<Level>>,
+    pub shape: Shape,
+    /// Whether `counted` is a default, which gives way if every input is host-level.
+    pub is_default: bool,
+    /// Whether it has done so.
+    pub is_for_hosts: bool,
+    /// Splits each row further. The target's cell and then the source's follow the row's own.
+    pub detail: Ends<Option<Level>>,
+    /// Whether a host of a host-level list stands in for a page, where such a list would be refused.
+    pub takes_hosts_for_pages: bool,
+    pub captures: Captures,
+    /// For each end, the only reported segments that count, if any are listed.
+    pub only: Ends<Vec<String>>,
+    /// Set for a count that shows what its rows are made of. Rows then come in order of name, and colinks stop at edges.
+    pub examples: Option<Examples>,
+}
+
+/// Adds four cells to a row's keys: the source and the target of one of its links at X-Y, and then at level `url`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Examples {
+    /// Each row has its first link, bytewise.
+    OfEachRow,
+    /// Each link that remains after duplicates are dropped is a row, and has its first URLs.
+    OfEachLink,
+}
+
+impl Examples {
+    pub const CELLS: usize = 4;
+}
+
+/// Which captures a count looks at. Checks use the narrower ones, which cost nothing on other input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Captures {
+    All,
+    /// The rows of link tables.
+    OfTables,
+    /// The rows of host-level lists.
+    OfHosts,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Shape {
+    Urls(Side),
+    Links,
+    Colinks(Colinks),
+    /// The rows are the links between pages, which are then joined with scores.
+    Homogeneity,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Colinks {
+    pub direction: Direction,
+    pub level: Level,
+    pub connector: Level,
+    pub nodes: Option<usize>,
+    pub with: Option<String>,
+    pub max_degree: Option<usize>,
+    pub force: bool,
+    pub measures: Vec<Measure>,
+    /// Whether each connector's pairs are counted apart, behind its name.
+    pub by_connector: bool,
+}
+
+impl Colinks {
+    /// Each once, in the order given.
+    pub fn set_measures(&mut self, given: &[Measure]) {
+        let firsts = given.iter().enumerate().filter(|&(at, measure)| !given[..at].contains(measure));
+        self.measures = firsts.map(|(_, &measure)| measure).collect();
+    }
+}
+
+impl Method {
+    pub fn new(question: &Question, segmenter: &Segmenter) -> Result<Method> {
+        match question {
+            Question::Urls(options) => urls(options),
+            Question::Links(options) => links(options),
+            Question::Colinks(options) => colinks(options, segmenter),
+            Question::Homogeneity(_) => Ok(Method {
+                shape: Shape::Homogeneity,
+                ..Method::links([Some(Level::Page); 2], [Some(Level::Page); 2])
+            }),
+        }
+    }
+
+    pub fn links(reported: Ends<Option<Level>>, counted: Ends<Option<Level>>) -> Method {
+        Method::with(reported, counted, Some(Counting::All), Shape::Links)
+    }
+
+    fn with(
+        reported: Ends<Option<Level>>,
+        counted: Ends<Option<Level>>,
+        given: Option<Counting>,
+        shape: Shape,
+    ) -> Method {
+        let (is_default, detail) = (given.is_none(), [None; 2]);
+        Method {
+            reported,
+            counted,
+            shape,
+            is_default,
+            is_for_hosts: false,
+            detail,
+            takes_hosts_for_pages: false,
+            captures: Captures::All,
+            only: Default::default(),
+            examples: None,
+        }
+    }
+
+    pub fn levels(&self) -> impl Iterator<Item = Level> {
+        [self.reported, self.counted, self.detail].into_iter().flatten().flatten()
+    }
+
+    /// Whether it needs pages, which a host-level list does not have.
+    pub fn needs_pages(&self) -> bool {
+        self.levels().any(|level| level > Level::Domain)
+    }
+
+    fn without_pages(&self) -> Method {
+        let counted = match self.counted {
+            [Some(Level::Page), Some(Level::Page)] => [None, None],
+            counted => counted.map(|level| level.min(Some(Level::Domain))),
+        };
+        Method { counted, is_for_hosts: true, ..self.clone() }
+    }
+
+    /// What a default that needs pages becomes if every input is host-level.
+    pub fn for_hosts(&self) -> Option<Method> {
+        Some(self.without_pages())
+            .filter(|method| self.is_default && self.needs_pages() && !method.needs_pages())
+    }
+
+    /// Why host-level input cannot be counted by this method.
+    pub fn refusal_of_hosts(&self) -> crate::common::Error {
+        let (other, counting) = (self.without_pages(), self.counting());
+        crate::common::Error::Usage(match other.needs_pages() {
+            true => {
+                "a host-level list has no pages or directories: report at level domain or coarser".to_owned()
+            }
+            false => format!(
+                "a host-level list has no pages, which {counting} counting needs; --count {} works (in a store, set it with `track`)",
+                other.counting()
+            ),
+        })
+    }
+
+    pub fn command(&self) -> &'static str {
+        match self.shape {
+            Shape::Urls(_) => "urls",
+            Shape::Links => "links",
+            Shape::Colinks(_) => "colinks",
+            Shape::Homogeneity => "homogeneity",
+        }
+    }
+
+    pub fn drops_duplicates(&self) -> bool {
+        self.counted != [None, None]
+    }
+
+    /// Whether a URL at this end of a link is among the only ones that count.
+    #[inline]
+    pub fn admits(&self, end: usize, url: &Segments) -> bool {
+        let only = &self.only[end];
+        only.is_empty()
+            || self.reported[end].is_some_and(|level| only.iter().any(|segment| segment == url.get(level)))
+    }
+
+    /// Whether its rows are in order of name, since they are to be read and not shown.
+    pub fn is_by_name(&self) -> bool {
+        self.examples.is_some() || matches!(&self.shape, Shape::Colinks(colinks) if colinks.by_connector)
+    }
+
+    /// How many of a row's last keys only give an example, and do not tell it from other rows.
+    pub fn example_cells(&self) -> usize {
+        match self.examples {
+            Some(Examples::OfEachRow) => Examples::CELLS,
+            Some(Examples::OfEachLink) if self.drops_duplicates() => Examples::CELLS / 2,
+            _ => 0,
+        }
+    }
+
+    pub fn reads_links(&self) -> bool {
+        self.shape != Shape::Urls(Side::Source)
+    }
+
+    pub fn counting(&self) -> Counting {
+        match self.counted {
+            [Some(source), Some(target)] => Counting::Links(source, target),
+            [Some(level), None] | [None, Some(level)] => Counting::Urls(level),
+            [None, None] => Counting::All,
+        }
+    }
+
+    /// The names of the sides that are reported.
+    pub fn sides(&self) -> Vec<&'static str> {
+        self.reported
+            .iter()
+            .zip(["source", "target"])
+            .filter_map(|(level, name)| level.and(Some(name)))
+            .collect()
+    }
+
+    /// Which way the links between a connector and its segments run, if rows are grouped by connector.
+    pub fn direction(&self) -> Option<Direction> {
+        match &self.shape {
+            Shape::Colinks(colinks) => Some(colinks.direction),
+            Shape::Homogeneity => Some(Direction::Out),
+            Shape::Urls(_) | Shape::Links => None,
+        }
+    }
+
+    pub fn columns(&self, has_period: bool) -> Columns {
+        let counts = |keys: &[&'static str], network| {
+            Columns { network, ..Columns::new(has_period, keys) }.with(Kind::Whole, &["count"])
+        };
+        match &self.shape {
+            _ if self.examples.is_some() => {
+                counts(&vec!["detail"; self.sides().len() + Examples::CELLS], None)
+            }
+            Shape::Colinks(Colinks { by_connector: true, .. }) => {
+                counts(&["connector", "a", "b"], None).with(Kind::Whole, &["connectors"])
+            }
+            Shape::Urls(_) => counts(&["segment"], None),
+            Shape::Links | Shape::Homogeneity => {
+                let details = vec!["detail"; self.detail.iter().flatten().count()];
+                counts(
+                    &[self.sides(), details].concat(),
+                    (self.sides().len() == 2).then_some(NetworkKind::Directed),
+                )
+            }
+            Shape::Colinks(colinks) => {
+                let name =
+                    |measure: &Measure| ["cosine", "jaccard", "association", "fractional"][*measure as usize];
+                let measures = Vec::from_iter(colinks.measures.iter().map(name));
+                counts(&["a", "b"], Some(NetworkKind::Undirected))
+                    .with(Kind::Whole, &["connectors"])
+                    .with(Kind::Decimal, &measures)
+            }
+        }
+    }
+
+    pub fn clauses(&self) -> Vec<String> {
+        let what = match (&self.shape, self.reported) {
+            (Shape::Urls(side), [source, target]) => {
+                let urls = if *side == Side::Source { "URLs" } else { "Link targets" };
+                format!("{urls} were counted by {}", noun(source.or(target).unwrap_or(Level::Site)))
+            }
+            (Shape::Links | Shape::Homogeneity, [source, target]) => {
+                let end =
+                    |word, level: Option<Level>| level.map(|level| format!(" {word} each {}", noun(level)));
+                let ends: String = end("from", source).into_iter().chain(end("to", target)).collect();
+                format!("Links{ends} were counted")
+            }
+            (Shape::Colinks(Colinks { direction, level, connector, .. }), _) => {
+                let (name, how) = match direction {
+                    Direction::In => ("Co-inlinks", format!("one {} links to both", noun(*connector))),
+                    Direction::Out => ("Co-outlinks", format!("both link to one {}", noun(*connector))),
+                };
+                format!("{name} were counted at {} level ({how})", noun(*level))
+            }
+        };
+        let how = match self.counting() {
+            Counting::All => "with no duplicates dropped".to_owned(),
+            Counting::Urls(level) => format!("with at most one for each {}", noun(level)),
+            counting @ Counting::Links(x, y) => {
+                format!("with at most one link from any {} to any {} ({counting} counting)", noun(x), noun(y))
+            }
+        };
+        let why = if self.is_for_hosts { ", since the input has hosts and no pages" } else { "" };
+        let mut clauses = vec![format!("{what}, {how}{why}")];
+        if let Shape::Colinks(Colinks { nodes, with, max_degree, .. }) = &self.shape {
+            clauses.extend(
+                max_degree.map(|most| format!("connectors of more than {most} segments were left out")),
+            );
+            clauses.extend(nodes.map(|nodes| format!("the {nodes} segments with most connectors were kept")));
+            clauses.extend(with.as_ref().map(|segment| format!("only pairs with {segment} were kept")));
+        }
+        clauses
+    }
+}
+
+fn noun(level: Level) -> &'static str {
+    ["country", "TLD", "public suffix", "site", "host", "directory", "page", "URL"][level as usize]
+}
+
+/// `page`, or `url` where that is reported.
+fn fine(reported: Option<Level>) -> Level {
+    reported.max(Some(Level::Page)).unwrap_or(Level::Page)
+}
+
+fn urls(options: &UrlsOptions) -> Result<Method> {
+    let (level, side) = (options.level.unwrap_or(Level::Site), options.side.unwrap_or(Side::Source));
+    let counted = match options.count {
+        None if level <= Level::Stld => Some(Level::Site),
+        None if level < Level::Page => Some(Level::Page),
+        None | Some(Counting::All) => None,
+        Some(Counting::Urls(counted)) if counted >= level => Some(counted),
+        Some(Counting::Urls(counted)) => {
+            refuse!(
+                "--count {counted} is coarser than --level {level}; the nearest valid choice is --count {level}"
+            )
+        }
+        Some(Counting::Links(source, _)) => {
+            refuse!("URLs are counted at one level, such as --count {}", source.max(level))
+        }
+    };
+    let on_side = |level| if side == Side::Source { [level, None] } else { [None, level] };
+    Ok(Method::with(on_side(Some(level)), on_side(counted), options.count, Shape::Urls(side)))
+}
+
+fn links(options: &LinksOptions) -> Result<Method> {
+    let reported = match [options.from, options.to] {
+        [None, None] => [Some(Level::Site); 2],
+        given => given,
+    };
+    let [from, to] = reported;
+    let default = match reported.map(|level| level > Some(Level::Stld)) {
+        [false, false] => Counting::Links(Level::Site, Level::Site),
+        [false, true] => Counting::Links(Level::Site, fine(to)),
+        _ if from.min(to) >= Some(Level::Page) => Counting::All,
+        _ => Counting::Links(fine(from), fine(to)),
+    };
+    Ok(Method::with(
+        reported,
+        check(options.count.unwrap_or(default), reported)?,
+        options.count,
+        Shape::Links,
+    ))
+}
+
+fn colinks(options: &ColinksOptions, segmenter: &Segmenter) -> Result<Method> {
+    let (level, connector) = (options.level.unwrap_or(Level::Site), options.connector.unwrap_or(Level::Site));
+    let direction = options.direction.unwrap_or(Direction::In);
+    let reported = if direction == Direction::In { [connector, level] } else { [level, connector] };
+    let [x, y] = reported.map(|level| if level <= Level::Site { Level::Site } else { fine(Some(level)) });
+    let reported = reported.map(Some);
+    let counted = check(options.count.unwrap_or(Counting::Links(x, y)), reported)?;
+    let with = options.with.as_deref().map(|written| segment_at(level, written, segmenter)).transpose()?;
+    let (nodes, max_degree) = (options.nodes.map(usize::from), options.max_degree.map(usize::from));
+    let (force, measures) = (options.force, Vec::new());
+    let mut colinks = Colinks {
+        direction,
+        level,
+        connector,
+        nodes,
+        with,
+        max_degree,
+        force,
+        measures,
+        by_connector: false,
+    };
+    colinks.set_measures(&options.measure);
+    Ok(Method::with(reported, counted, options.count, Shape::Colinks(colinks)))
+}
+
+fn check(counting: Counting, reported: Ends<Option<Level>>) -> Result<Ends<Option<Level>>> {
+    let nearest = |x: Level, y: Level| {
+        Counting::Links(reported[0].map_or(x, |from| from.max(x)), reported[1].map_or(y, |to| to.max(y)))
+    };
+    match counting {
+        Counting::All => Ok([None, None]),
+        Counting::Links(x, y) if nearest(x, y) == counting => Ok([Some(x), Some(y)]),
+        Counting::Links(x, y) => refuse!(
+            "--count {counting} is coarser than the levels reported; the nearest valid choice is --count {}",
+            nearest(x, y)
+        ),
+        Counting::Urls(level) => {
+            refuse!("links are counted at two levels, such as --count {}", nearest(level, level))
+        }
+    }
+}
+
+/// The segment that the user means by what they typed.
+pub(crate) fn segment_at(level: Level, written: &str, segmenter: &Segmenter) -> Result<String> {
+    if let Some(site) = segmenter.chosen_site(written).filter(|_| level == Level::Site) {
+        return Ok(site);
+    }
+    let known = match level {
+        Level::Tld | Level::Stld => Some("(ip)").filter(|ip| *ip == written),
+        Level::Site => segmenter.site_name(written),
+        _ => None,
+    };
+    let cut = || match level {
+        Level::Country => Ok(written.trim().to_lowercase()),
+        Level::Directory => segmenter.prefix(written).map(|prefix| prefix.host + &prefix.rest),
+        _ => segmenter.cut(written.trim_start_matches('.')).map(|segments| segments.get(level).to_owned()),
+    };
+    match known.map_or_else(cut, |name| Ok(name.to_owned())) {
+        Ok(segment) => Ok(segment),
+        Err(why) => refuse!("the segment {written:?} is rejected: {why}"),
+    }
+}

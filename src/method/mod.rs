@@ -1,0 +1,168 @@
+//! From options to a validated analysis: which links count, and by what method.
+
+mod comparison;
+mod exclusions;
+mod filter;
+mod granularity;
+mod levels;
+mod list_file;
+mod pipeline;
+mod question;
+mod reassign;
+mod selection;
+mod selector;
+
+use std::sync::Arc;
+
+pub use comparison::HomogeneityOptions;
+pub(crate) use comparison::{Comparison, THRESHOLDS};
+pub(crate) use granularity::Granularity;
+pub(crate) use levels::{Captures, Colinks, Ends, Examples, Method, Shape, segment_at};
+pub use pipeline::Pipeline;
+pub(crate) use pipeline::SavedPipeline;
+pub use question::{ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side, UrlsOptions};
+use reassign::Reassignment;
+pub(crate) use reassign::SEGMENT_COLUMNS;
+pub(crate) use selection::Rules;
+pub use selection::{Internal, Nofollow, Recrawl, Selection};
+pub(crate) use selector::{LinkSink, Selected, Selector};
+
+use crate::common::{Result, Tally, refuse};
+use crate::input::OptionFiles;
+use crate::output::{Columns, Format, Kind, RowOptions};
+use crate::segment::{Level, SegmentOptions, Segmenter};
+
+/// A count that is ready to run: its options are checked, and the files that they name are read.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    pub(crate) name: String,
+    pub(crate) method: Method,
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) rows: RowOptions,
+    /// The options as given, for the summary.
+    pub(crate) options: serde_json::Value,
+    pub(crate) reassignment: Option<Arc<Reassignment>>,
+    /// For homogeneity.
+    pub(crate) comparison: Option<Arc<Comparison>>,
+}
+
+impl Analysis {
+    /// Asks `question` of the links that `selection` keeps.
+    pub fn new(question: &Question, selection: &Selection) -> Result<Analysis> {
+        Analysis::with_files(question, selection, &mut OptionFiles::default())
+    }
+
+    pub(crate) fn with_files(
+        question: &Question,
+        selection: &Selection,
+        files: &mut OptionFiles,
+    ) -> Result<Analysis> {
+        let keeps_internal = matches!(question, Question::Urls(_) | Question::Homogeneity(_));
+        let rules =
+            Rules::new(selection, if keeps_internal { Internal::Keep } else { Internal::Drop }, files)?;
+        let method = Method::new(question, &rules.segmenter)?;
+        let (mut reassignment, mut comparison) = (None, None);
+        match question {
+            Question::Links(LinksOptions { reassign: Some(path), .. }) => {
+                reassignment = Some(Arc::new(Reassignment::read(path, &method, &rules, files)?));
+            }
+            Question::Homogeneity(options) => {
+                comparison = Some(Arc::new(Comparison::new(options, selection, files)?))
+            }
+            _ => {}
+        }
+        let grouped = comparison.as_ref().and_then(|comparison| comparison.level);
+        if method.levels().chain(grouped).any(|level| level == Level::Country) && rules.geoip.is_none() {
+            refuse!("the level country needs --geoip FILE.mmdb");
+        }
+        let options = serde_json::json!({ "question": question, "selection": selection });
+        let (name, rows) = (method.command().to_owned(), RowOptions::default());
+        Ok(Analysis { name, method, rules: rules.into(), rows, options, reassignment, comparison })
+    }
+
+    pub(crate) fn inlinks(selection: &Selection, files: &mut OptionFiles) -> Result<Analysis> {
+        Analysis::with_files(
+            &Question::Links(LinksOptions { to: Some(Level::Site), ..LinksOptions::default() }),
+            selection,
+            files,
+        )
+    }
+
+    /// Limits the rows of the result.
+    #[must_use]
+    pub fn with_rows(self, rows: RowOptions) -> Analysis {
+        Analysis { rows, ..self }
+    }
+
+    /// Its name in a pipeline; otherwise that of its command.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The method, in one sentence fit for a paper.
+    pub fn describe(&self) -> String {
+        let mut clauses = self.comparison.as_ref().map_or_else(|| self.method.clauses(), |one| one.clauses());
+        clauses.extend(self.rules.clauses(self.method.reads_links()));
+        clauses.extend(self.reassignment.as_ref().map(|reassignment| reassignment.clause()));
+        format!("{}.", clauses.join("; "))
+    }
+
+    /// Fails if no result of this analysis can be written in `format`, so that this is known before counting.
+    pub fn check_format(&self, format: Format) -> Result<()> {
+        format.check(&self.columns(), self.rows.total)
+    }
+
+    /// Another count of the same links, with all its rows.
+    pub(crate) fn with_method(&self, method: Method) -> Analysis {
+        Analysis { method, rows: RowOptions::default(), reassignment: None, comparison: None, ..self.clone() }
+    }
+
+    /// Settles the default method: for host-level input, or for pages.
+    pub(crate) fn fix_method(&mut self, is_for_hosts: bool) {
+        if let Some(method) = self.method.for_hosts().filter(|_| is_for_hosts) {
+            self.method = method;
+        }
+        self.method.is_default = false;
+    }
+
+    /// About how much memory the files that their options name take.
+    pub(crate) fn memory_of(analyses: &[Analysis]) -> usize {
+        let is_new = |at: &usize| {
+            !analyses[..*at]
+                .iter()
+                .any(|other| Arc::ptr_eq(&other.rules.filters, &analyses[*at].rules.filters))
+        };
+        (0..analyses.len()).filter(is_new).map(|at| analyses[at].rules.memory).sum()
+    }
+
+    /// With its default method settled by the captures that it has met.
+    pub(crate) fn settled_by(&self, met: &Tally) -> Result<Analysis> {
+        let mut settled = self.clone();
+        settled.fix_method(self.method.is_from_hosts(met)?);
+        Ok(settled)
+    }
+
+    /// The rows to keep while ranking. Those that are still to be shared out by `--reassign` must all be kept.
+    pub(crate) fn ranking(&self) -> RowOptions {
+        if self.reassignment.is_some() { RowOptions::default() } else { self.rows.clone() }
+    }
+
+    pub(crate) fn columns(&self) -> Columns {
+        let has_period = self.rules.period.is_some();
+        match &self.comparison {
+            Some(comparison) => comparison.columns(has_period),
+            None if self.reassignment.is_some() => {
+                self.method.columns(has_period).with(Kind::Whole, &["low", "high"])
+            }
+            None => self.method.columns(has_period),
+        }
+    }
+}
+
+impl Segmenter {
+    /// Reads the files that the options name.
+    pub fn new(options: &SegmentOptions) -> Result<Segmenter> {
+        let mut files = OptionFiles::default();
+        Segmenter::with_files(options, |name| files.read(name))
+    }
+}

@@ -1,0 +1,260 @@
+//! Pipeline files: several analyses that share one pass over the input.
+//!
+//! Keys are parsed by the definitions that the command line uses, so the two cannot differ.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::str::FromStr;
+
+use toml::{Table, Value};
+
+use crate::common::{Error, OptionVisitor, Options, Resources, Result};
+use crate::input::{InputOptions, OptionFiles, read_text};
+use crate::method::{
+    Analysis, ColinksOptions, HomogeneityOptions, LinksOptions, Question, Selection, UrlsOptions,
+};
+use crate::output::{Format, RowOptions};
+
+/// Named analyses, from a TOML file whose keys are the long flags.
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    analyses: Vec<Analysis>,
+    formats: Vec<Format>,
+    shared: TopKeys,
+    pub(crate) saved: SavedPipeline,
+    /// The links that the keys at the top select, counted by target site.
+    pub(crate) inlinks: Option<Analysis>,
+}
+
+/// All that is needed to make a pipeline again.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct SavedPipeline {
+    text: String,
+    files: BTreeMap<String, String>,
+}
+
+impl SavedPipeline {
+    pub fn parse(&self) -> Result<Pipeline> {
+        Pipeline::parse(&self.text, &mut OptionFiles::saved(self.files.clone()))
+    }
+}
+
+impl FromStr for Pipeline {
+    type Err = Error;
+
+    /// Files that the text names are found relative to the current folder.
+    fn from_str(text: &str) -> Result<Pipeline> {
+        Pipeline::parse(text, &mut OptionFiles::default())
+    }
+}
+
+/// The keys of an analysis.
+#[derive(Default)]
+struct Keys<Q> {
+    question: Q,
+    selection: Selection,
+    rows: RowOptions,
+    format: Option<Format>,
+}
+
+impl<Q: Options> Options for Keys<Q> {
+    fn for_each_option(&mut self, visit: &mut OptionVisitor<'_>) {
+        self.question.for_each_option(visit);
+        self.selection.for_each_option(visit);
+        self.rows.for_each_option(visit);
+        visit("format", &mut self.format);
+    }
+}
+
+/// The keys that can stand only at the top.
+#[derive(Clone, Debug, Default)]
+struct TopKeys {
+    input: InputOptions,
+    resources: Resources,
+}
+
+impl Options for TopKeys {
+    fn for_each_option(&mut self, visit: &mut OptionVisitor<'_>) {
+        self.input.for_each_option(visit);
+        self.resources.for_each_option(visit);
+    }
+}
+
+type PipelineFile<T> = std::result::Result<T, String>;
+
+impl Pipeline {
+    /// Reads a pipeline file. Files that it names are found relative to it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Pipeline> {
+        let path = path.as_ref();
+        Pipeline::parse(&read_text(path)?, &mut OptionFiles::beside(path)).map_err(|error| match error {
+            Error::Usage(problem) => Error::Usage(format!("{}: {problem}", path.display())),
+            other => other,
+        })
+    }
+
+    fn parse(text: &str, files: &mut OptionFiles) -> Result<Pipeline> {
+        let mut top: Table =
+            text.parse().map_err(|error: toml::de::Error| Error::Usage(error.to_string()))?;
+        let tables = top.remove("analysis");
+        let kinds = [
+            Keys::<UrlsOptions>::keys(),
+            Keys::<LinksOptions>::keys(),
+            Keys::<ColinksOptions>::keys(),
+            Keys::<HomogeneityOptions>::keys(),
+        ];
+        check_keys(
+            &top,
+            &[kinds.concat(), vec!["kind".to_owned(), "analysis".to_owned()], TopKeys::keys()].concat(),
+        )
+        .map_err(Error::Usage)?;
+        let tables = match tables {
+            Some(Value::Table(tables)) if !tables.is_empty() => tables,
+            _ => return Err(Error::Usage("there is no table such as [analysis.NAME]".to_owned())),
+        };
+        let shared = parse_keys(&top).map_err(Error::Usage)?;
+        let mut pipeline = Pipeline {
+            analyses: Vec::new(),
+            formats: Vec::new(),
+            shared,
+            saved: SavedPipeline::default(),
+            inlinks: None,
+        };
+        for (name, own) in tables {
+            pipeline.add(&name, own, &top, files).map_err(|error| match error {
+                Error::Usage(problem) => Error::Usage(format!("[analysis.{name}]: {problem}")),
+                other => other,
+            })?;
+        }
+        // Analyses may override a key that is invalid as it stands.
+        pipeline.inlinks =
+            parse_keys(&top).ok().and_then(|selection| Analysis::inlinks(&selection, files).ok());
+        Ok(Pipeline {
+            saved: SavedPipeline { text: text.to_owned(), files: files.texts.clone() },
+            ..pipeline
+        })
+    }
+
+    fn add(&mut self, name: &str, own: Value, top: &Table, files: &mut OptionFiles) -> Result<()> {
+        self.check_name(name).map_err(Error::Usage)?;
+        let own = own.as_table().ok_or_else(|| Error::Usage("this must be a table of keys".to_owned()))?;
+        let kind = own.get("kind").or(top.get("kind")).and_then(Value::as_str).map(str::to_lowercase);
+        let keys = match kind.as_deref() {
+            Some("urls") => parse_analysis(own, top, Question::Urls),
+            Some("links") => parse_analysis(own, top, Question::Links),
+            Some("colinks") => parse_analysis(own, top, Question::Colinks),
+            Some("homogeneity") => parse_analysis(own, top, Question::Homogeneity),
+            _ => Err("kind must be \"urls\", \"links\", \"colinks\" or \"homogeneity\"".to_owned()),
+        };
+        let (question, selection, mut rows, format) = keys.map_err(Error::Usage)?;
+        rows.for_matrix = format == Some(Format::Matrix);
+        let analysis = Analysis::with_files(&question, &selection, files)?;
+        let (analysis, format) =
+            (Analysis { name: name.to_owned(), rows, ..analysis }, format.unwrap_or(Format::Tsv));
+        analysis.check_format(format)?;
+        if format == Format::Vosviewer && name.eq_ignore_ascii_case("summary") {
+            return Err(Error::Usage("summary.json is the run's own; choose another name".to_owned()));
+        }
+        self.analyses.push(analysis);
+        self.formats.push(format);
+        Ok(())
+    }
+
+    /// A name becomes a file's, on systems that may ignore letter case.
+    fn check_name(&self, name: &str) -> PipelineFile<()> {
+        if name.is_empty()
+            || !name.chars().all(|character| character.is_alphanumeric() || "-_".contains(character))
+        {
+            return Err("a name may hold only letters, digits, - and _".to_owned());
+        }
+        match self.analyses.iter().find(|analysis| analysis.name.to_lowercase() == name.to_lowercase()) {
+            Some(twin) => Err(format!("the name differs from {} only in letter case", twin.name)),
+            None => Ok(()),
+        }
+    }
+
+    /// The analyses, in the file's order.
+    pub fn analyses(&self) -> &[Analysis] {
+        &self.analyses
+    }
+
+    /// The format of each analysis; TSV where it names none.
+    pub fn formats(&self) -> &[Format] {
+        &self.formats
+    }
+
+    /// `given`, with the pipeline's own value for each option that is not set.
+    pub fn input_options(&self, given: InputOptions) -> InputOptions {
+        let own = self.shared.input.clone();
+        InputOptions {
+            input_format: given.input_format.or(own.input_format),
+            source_column: given.source_column.or(own.source_column),
+            target_column: given.target_column.or(own.target_column),
+            url_column: given.url_column.or(own.url_column),
+            weight_column: given.weight_column.or(own.weight_column),
+            date_column: given.date_column.or(own.date_column),
+            target: given.target.or(own.target),
+            node_attribute: given.node_attribute.or(own.node_attribute),
+            undirected: given.undirected.or(own.undirected),
+            sheet: given.sheet.or(own.sheet),
+            date_order: given.date_order.or(own.date_order),
+            scores: given.scores || self.analyses.iter().any(|analysis| analysis.comparison.is_some()),
+        }
+    }
+
+    /// `given`, with the pipeline's own value for each option that is not set.
+    pub fn resources(&self, given: Resources) -> Resources {
+        let own = self.shared.resources.clone();
+        let (workers, memory) = (given.workers.or(own.workers), given.memory.or(own.memory));
+        Resources { workers, memory, temp: given.temp.or(own.temp), ..given }
+    }
+}
+
+fn check_keys(table: &Table, known: &[String]) -> PipelineFile<()> {
+    let Some(unknown) = table.keys().find(|key| !known.contains(key)) else { return Ok(()) };
+    let nearest = known.iter().min_by_key(|key| strsim::damerau_levenshtein(key, &unknown.to_lowercase()));
+    Err(format!(
+        "unknown key {unknown:?}; the nearest known one is {:?}",
+        nearest.cloned().unwrap_or_default()
+    ))
+}
+
+/// Keys at the top apply to each analysis whose kind has them, unless it sets them itself.
+fn parse_analysis<Q: Options + Default>(
+    own: &Table,
+    top: &Table,
+    question: fn(Q) -> Question,
+) -> PipelineFile<(Question, Selection, RowOptions, Option<Format>)> {
+    if let Some(key) = TopKeys::keys().iter().find(|key| own.contains_key(*key)) {
+        return Err(format!("{key:?} belongs at the top of the file, since the analyses share one pass"));
+    }
+    check_keys(own, &[Keys::<Q>::keys(), vec!["kind".to_owned()]].concat())?;
+    let mut table = top.clone();
+    table.extend(own.clone());
+    let keys: Keys<Q> = parse_keys(&table)?;
+    Ok((question(keys.question), keys.selection, keys.rows, keys.format))
+}
+
+/// Parses those keys of the table that `T` has.
+fn parse_keys<T: Options + Default>(table: &Table) -> PipelineFile<T> {
+    let (mut options, mut outcome) = (T::default(), Ok(()));
+    options.for_each_option(&mut |key, setting| {
+        let values =
+            table.get(key).map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        for value in values.into_iter().flatten() {
+            let word = match value {
+                Value::Boolean(false) => continue,
+                Value::Boolean(true) => None,
+                Value::String(text) => Some(text.clone()),
+                Value::Datetime(date) => Some(date.to_string()),
+                other => Some(other.to_string()),
+            };
+            if let (Err(problem), Ok(())) = (setting.set(word.as_deref()), &outcome) {
+                outcome = Err(format!(
+                    "invalid value '{}' for '{key}': {problem}",
+                    word.as_deref().unwrap_or("true")
+                ));
+            }
+        }
+    });
+    outcome.map(|()| options)
+}

@@ -1,0 +1,302 @@
+//! The options that decide which captures and links count.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::exclusions::Exclusions;
+use super::filter::Filter;
+use crate::capture::{Kinds, LinkKind};
+use crate::common::{Counter, Error, Period, Result, Time, choices, options, refuse, time};
+use crate::input::OptionFiles;
+use crate::segment::{Countries, SegmentOptions, Segmenter};
+
+options! {
+    /// Which links count, and how their URLs are cut.
+    #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[command(next_help_heading = "Which links count")]
+    #[non_exhaustive]
+    pub struct Selection {
+        /// Kinds of link, comma-separated [default: anchor]
+        #[arg(long, value_delimiter = ',', ignore_case = true)]
+        pub kinds: Vec<LinkKind>,
+        /// Links with rel=nofollow [default: keep]
+        #[arg(long, ignore_case = true)]
+        pub nofollow: Option<Nofollow>,
+        /// Links within one site [default: drop; keep for urls and page quality]
+        #[arg(long, ignore_case = true)]
+        pub internal: Option<Internal>,
+        /// Only sources in these segments of any level, comma-separated or as @FILE
+        #[arg(long, value_name = "SEGMENTS", value_delimiter = ',')]
+        pub source_in: Vec<String>,
+        /// No sources in these segments
+        #[arg(long, value_name = "SEGMENTS", value_delimiter = ',')]
+        pub source_not_in: Vec<String>,
+        /// Only targets in these segments
+        #[arg(long, value_name = "SEGMENTS", value_delimiter = ',')]
+        pub target_in: Vec<String>,
+        /// No targets in these segments
+        #[arg(long, value_name = "SEGMENTS", value_delimiter = ',')]
+        pub target_not_in: Vec<String>,
+        /// No links between the pairs in this file, a source and a target on each line, as `audit --pairs` writes them
+        #[arg(long, value_name = "FILE")]
+        pub exclude_pairs: Option<PathBuf>,
+        /// Only captures from the start of this year, month, day or time (UTC), such as 2024-03
+        #[arg(long, value_name = "DATE")]
+        pub since: Option<String>,
+        /// Only captures up to the end of this year, month, day or time
+        #[arg(long, value_name = "DATE")]
+        pub until: Option<String>,
+        /// Count each period apart, and add the column "period"
+        #[arg(long, value_name = "PERIOD", ignore_case = true)]
+        pub per: Option<Period>,
+        /// Which captures of a page count [default: union, or the store's own choice]
+        #[arg(long, ignore_case = true)]
+        pub recrawl: Option<Recrawl>,
+        /// Add the level "country", from this database in MaxMind's format and the address in each capture
+        #[arg(long, value_name = "FILE.mmdb", help_heading = "Segments")]
+        pub geoip: Option<PathBuf>,
+        /// How URLs are cut into segments.
+        #[command(flatten)]
+        #[serde(flatten)]
+        pub segments: SegmentOptions,
+    }
+}
+
+choices! {
+    /// What to do with links within one site.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[allow(missing_docs)]
+    pub enum Internal {
+        Drop,
+        Keep,
+        Only,
+    }
+}
+
+choices! {
+    /// What to do with links that have `rel=nofollow`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[allow(missing_docs)]
+    pub enum Nofollow {
+        Keep,
+        Drop,
+        Only,
+    }
+}
+
+choices! {
+    /// Which captures of one page count.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[non_exhaustive]
+    pub enum Recrawl {
+        /// All of them
+        #[default]
+        Union,
+        /// Only the newest
+        Latest,
+    }
+}
+
+/// A [`Selection`], checked and ready to apply.
+#[derive(Clone, Debug)]
+pub(crate) struct Rules {
+    pub segmenter: Segmenter,
+    pub kinds: Kinds,
+    pub period: Option<Period>,
+    pub dates: Option<RangeInclusive<Time>>,
+    pub(super) nofollow: Nofollow,
+    pub internal: Internal,
+    /// For sources and for targets.
+    pub(super) filters: Arc<[Filter; 2]>,
+    pub(super) exclusions: Arc<Exclusions>,
+    pub geoip: Option<PathBuf>,
+    /// A hash of the files that the options name.
+    pub option_files: u64,
+    /// About how much memory those files take.
+    pub memory: usize,
+    pub given: Selection,
+}
+
+impl Rules {
+    pub fn new(selection: &Selection, default_internal: Internal, files: &mut OptionFiles) -> Result<Rules> {
+        let segmenter = Segmenter::with_files(&selection.segments, |name| files.read(name))?;
+        let mut given = selection.clone();
+        if given.kinds.is_empty() {
+            given.kinds.push(LinkKind::Anchor);
+        }
+        let mut exclusions = Exclusions::default();
+        if let Some(path) = &given.exclude_pairs {
+            let parsed = Exclusions::parse(&files.read(path)?, &segmenter);
+            exclusions = parsed.map_err(|problem| Error::content(path.display(), problem))?;
+        }
+        Ok(Rules {
+            kinds: given.kinds.iter().copied().collect(),
+            period: given.per,
+            dates: dates(selection)?,
+            nofollow: given.nofollow.unwrap_or(Nofollow::Keep),
+            internal: given.internal.unwrap_or(default_internal),
+            filters: [
+                Filter::new("source", [&given.source_in, &given.source_not_in], &segmenter, files)?,
+                Filter::new("target", [&given.target_in, &given.target_not_in], &segmenter, files)?,
+            ]
+            .into(),
+            exclusions: exclusions.into(),
+            geoip: given.geoip.as_deref().map(|path| files.path(path)),
+            option_files: files.hash(),
+            memory: files.memory(),
+            segmenter,
+            given,
+        })
+    }
+
+    /// Whether they keep the same links and cut them alike, once the input has settled what is open.
+    pub fn is_same(&self, other: &Rules) -> bool {
+        let given = Selection { recrawl: other.given.recrawl.or(self.given.recrawl), ..other.given.clone() };
+        (&self.given, self.internal, self.option_files) == (&given, other.internal, other.option_files)
+    }
+
+    /// The same dates and segments, with every source and every link.
+    pub fn without_filters(&self) -> Arc<Rules> {
+        let Selection { since, until, per, recrawl, geoip, segments, .. } = self.given.clone();
+        let (kinds, (filters, exclusions)) = (LinkKind::ALL.to_vec(), Default::default());
+        let given = Selection { kinds, since, until, per, recrawl, geoip, segments, ..Selection::default() };
+        let (kinds, nofollow, internal) = (Kinds::ALL, Nofollow::Keep, Internal::Keep);
+        Rules { kinds, nofollow, internal, filters, exclusions, given, ..self.clone() }.into()
+    }
+
+    #[cfg(feature = "web")]
+    pub fn with_period(&self, period: Option<Period>) -> Arc<Rules> {
+        Rules { period, given: Selection { per: period, ..self.given.clone() }, ..self.clone() }.into()
+    }
+
+    #[cfg(feature = "web")]
+    pub fn with_internal(&self, default: Internal) -> Arc<Rules> {
+        Rules { internal: self.given.internal.unwrap_or(default), ..self.clone() }.into()
+    }
+
+    /// Whether the source filters keep a page, which is given by its segment.
+    pub fn keeps_source(&self, page: &str) -> bool {
+        let filter = &self.filters[0];
+        !filter.is_given() || self.segmenter.cut(page).is_ok_and(|page| filter.admits(&page, &mut []))
+    }
+
+    /// With this choice of `--recrawl`, unless one was given.
+    pub fn or_recrawl(&self, recrawl: Recrawl) -> Arc<Rules> {
+        let given = Selection { recrawl: self.given.recrawl.or(Some(recrawl)), ..self.given.clone() };
+        Rules { given, ..self.clone() }.into()
+    }
+
+    /// Whether `--geoip` is given, and the sites are still to be located.
+    pub fn lacks_countries(&self) -> bool {
+        self.geoip.is_some() && self.segmenter.countries.is_none()
+    }
+
+    pub fn with_countries(&self, countries: Countries) -> Rules {
+        let mut rules = self.clone();
+        rules.segmenter.countries = Some(countries.into());
+        rules
+    }
+
+    pub fn keeps_only_latest(&self) -> bool {
+        self.given.recrawl == Some(Recrawl::Latest)
+    }
+
+    /// Applies the date filters, and sets `period`, which is empty without `--per`.
+    pub fn check_date(&self, time: Option<Time>, period: &mut String) -> std::result::Result<(), Counter> {
+        period.clear();
+        if self.dates.is_some() || self.period.is_some() {
+            let time = time.ok_or(Counter::Undated)?;
+            if self.dates.as_ref().is_some_and(|dates| !dates.contains(&time)) {
+                return Err(Counter::OutsideDates);
+            }
+            self.period.inspect(|length| length.write(time, period));
+        }
+        Ok(())
+    }
+
+    /// Whether readers must find links of this kind. A redirect can end a page's links.
+    pub fn needs(&self, kind: LinkKind, reads_links: bool) -> bool {
+        (self.kinds.contains(kind) && (reads_links || self.narrows_links()))
+            || (kind == LinkKind::Redirect && self.keeps_only_latest())
+    }
+
+    /// Whether any rule looks at a link, and not only at its source.
+    pub fn narrows_links(&self) -> bool {
+        self.nofollow != Nofollow::Keep
+            || self.internal != Internal::Keep
+            || self.filters[1].is_given()
+            || !self.exclusions.entries.is_empty()
+    }
+
+    /// What is known to be amiss before anything is read.
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.segmenter.warnings().iter().chain(self.filters.iter().flat_map(|filter| &filter.warnings))
+    }
+
+    pub fn clauses(&self, reads_links: bool) -> Vec<String> {
+        let (given, switches) = (&self.given, &self.given.segments);
+        let kinds: Vec<&str> = given.kinds.iter().map(|kind| kind.name()).collect();
+        let [[source_in, source_not_in], [target_in, target_not_in]] =
+            self.filters.each_ref().map(Filter::describe);
+        let listed = |words: &str, list: Option<String>| list.map(|list| format!("{words} {list}"));
+        let when = |condition: bool, words: &str| condition.then(|| words.to_owned());
+        let clauses = [
+            when(!reads_links && self.narrows_links(), "a URL counted only if one of its links did"),
+            when(self.internal == Internal::Drop, "links within a site were dropped"),
+            when(self.internal == Internal::Keep && reads_links, "links within a site were kept"),
+            when(self.internal == Internal::Only, "only links within a site were kept"),
+            when(kinds != ["anchor"] && reads_links, &format!("the kinds of link were {}", kinds.join(", "))),
+            when(self.nofollow == Nofollow::Drop, "nofollow links were dropped"),
+            when(self.nofollow == Nofollow::Only, "only nofollow links were kept"),
+            listed("sources were in", source_in),
+            listed("sources were outside", source_not_in),
+            listed("targets were in", target_in),
+            listed("targets were outside", target_not_in),
+            given.exclude_pairs.as_ref().map(|_| self.exclusions.clause()),
+            given.since.as_ref().map(|since| format!("captures before {since} were left out")),
+            given.until.as_ref().map(|until| format!("captures after {until} were left out")),
+            when(self.keeps_only_latest(), "only the newest capture of each page counted"),
+            self.period.map(|period| format!("each {} was counted apart", period.name())),
+            when(switches.fold_www, "a leading www. was ignored"),
+            when(switches.fold_index, "index pages stood for their directory"),
+            when(switches.drop_query, "query strings were ignored"),
+            when(switches.drop_tracking, "tracking parameters were ignored"),
+            when(switches.private_suffixes, "each tenant of shared hosting was a site"),
+            when(switches.known_tlds, "made-up TLDs were rejected"),
+            switches.directory_depth.map(|depth| format!("directories were cut at depth {depth}")),
+            given.geoip.as_ref().map(|file| {
+                let database = file.file_stem().unwrap_or_default().display();
+                format!("countries came from the database {database}, or else from TLDs")
+            }),
+            when(switches.suffix_list.is_some(), "suffixes came from another list than the built-in one"),
+            switches.sites.as_ref().map(|_| match self.segmenter.listed_sites() {
+                1 => "the site of 1 prefix was assigned by hand".to_owned(),
+                prefixes => format!("the sites of {prefixes} prefixes were assigned by hand"),
+            }),
+        ];
+        clauses.into_iter().flatten().collect()
+    }
+}
+
+fn dates(selection: &Selection) -> Result<Option<RangeInclusive<Time>>> {
+    let span = |flag: &str, date: &Option<String>| match date
+        .as_deref()
+        .map(|date| (date, time::parse_span(date)))
+    {
+        Some((date, None)) => {
+            refuse!("{flag} {date:?} is not a date that starts with its year, such as 2024-03-15")
+        }
+        other => Ok(other.and_then(|(_, span)| span)),
+    };
+    let (since, until) = (span("--since", &selection.since)?, span("--until", &selection.until)?);
+    let dates = since.map_or(Time::MIN, |(first, _)| first)..=until.map_or(Time::MAX, |(_, last)| last);
+    if dates.is_empty() {
+        refuse!("--since is later than --until");
+    }
+    Ok(since.or(until).map(|_| dates))
+}

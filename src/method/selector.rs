@@ -1,0 +1,201 @@
+//! Applies the rules to captures: passes on the links that count, as segments, and tallies the rest.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Internal, Nofollow, Rules};
+use crate::capture::{Capture, Link, Role, UNREAD_WEIGHT};
+use crate::common::{Counter, Tally};
+use crate::segment::{Base, Level, Segments};
+
+/// Takes the links that count.
+pub(crate) trait LinkSink {
+    /// The source of the links that follow. `period` is empty without `--per`.
+    fn source(&mut self, period: &str, source: &Segments);
+    /// A link to `target` or, where sources alone are counted, the source once more.
+    /// A sink that uses the weight must look out for [`UNREAD_WEIGHT`].
+    fn link(&mut self, target: &Segments, weight: u64);
+}
+
+/// What a [`Selector`] has seen.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Selected {
+    pub tally: Tally,
+    /// For each entry of the source and target filters, how often it matched.
+    matched: [Vec<u64>; 2],
+    /// The same for each excluded pair.
+    #[serde(default)]
+    excluded: Vec<u64>,
+}
+
+impl Selected {
+    pub fn new(rules: &Rules) -> Selected {
+        Selected {
+            tally: Tally::default(),
+            matched: [0, 1].map(|end| vec![0; rules.filters[end].entries.len()]),
+            excluded: vec![0; rules.exclusions.entries.len()],
+        }
+    }
+
+    fn matches(&self) -> impl Iterator<Item = &u64> {
+        self.matched.iter().flatten().chain(&self.excluded)
+    }
+
+    pub fn absorb(&mut self, other: &Selected) {
+        self.tally.absorb(&other.tally);
+        let amounts = self.matched.iter_mut().flatten().chain(&mut self.excluded).zip(other.matches());
+        amounts.for_each(|(matched, other)| *matched += other);
+    }
+
+    pub fn retract(&mut self, other: &Selected) {
+        self.tally.retract(&other.tally);
+        let amounts = self.matched.iter_mut().flatten().chain(&mut self.excluded).zip(other.matches());
+        amounts.for_each(|(matched, &other)| *matched = matched.saturating_sub(other));
+    }
+
+    /// Accounts for links that passed the rules, but had no weight for a method that needs one.
+    pub fn leave_out_unweighed(&mut self, links: u64) {
+        let kept = self.tally.take(Counter::Kept);
+        self.tally.add(Counter::Kept, kept.saturating_sub(links));
+        self.tally.add(Counter::BadWeight, links);
+    }
+
+    pub fn unmatched<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a str> {
+        let entries = rules
+            .filters
+            .iter()
+            .flat_map(|filter| (0..filter.entries.len() as u32).map(|id| filter.entries.text(id)));
+        let entries = entries.chain(rules.exclusions.entries.iter().map(String::as_str));
+        entries.zip(self.matches()).filter(|(_, matched)| **matched == 0).map(|(entry, _)| entry)
+    }
+}
+
+/// One worker's state for one analysis.
+pub(crate) struct Selector {
+    rules: Arc<Rules>,
+    reads_links: bool,
+    source: Segments,
+    target: Segments,
+    period: String,
+    /// The sources of excluded pairs that cover `source`.
+    excluded: Vec<usize>,
+    pub selected: Selected,
+}
+
+impl Selector {
+    pub fn new(rules: &Arc<Rules>, reads_links: bool) -> Selector {
+        let (source, target, period, excluded) = Default::default();
+        Selector {
+            rules: Arc::clone(rules),
+            reads_links,
+            source,
+            target,
+            period,
+            excluded,
+            selected: Selected::new(rules),
+        }
+    }
+
+    pub fn select(&mut self, capture: &Capture, sink: &mut impl LinkSink) {
+        self.select_some(capture, 0..usize::MAX, sink);
+    }
+
+    /// Looks only at the links at these indexes. A page that counts as one URL goes with the first of them.
+    pub fn select_some(&mut self, capture: &Capture, indexes: Range<usize>, sink: &mut impl LinkSink) {
+        // Each row of a link table stands for its source again, but a page is one URL however many links it has.
+        let by_link = self.reads_links || capture.role == Role::LinkRows;
+        if !by_link && indexes.start > 0 {
+            return;
+        }
+        let (kinds, indexes) = (self.rules.kinds, if by_link { indexes } else { 0..usize::MAX });
+        let links = || capture.links_at(indexes.clone()).filter(move |link| kinds.contains(link.kind));
+        let amount =
+            if by_link { links().count() } else { matches!(capture.role, Role::Page | Role::Listed).into() }
+                as u64;
+        if capture.role == Role::LinkRows {
+            self.selected
+                .tally
+                .add(Counter::OtherKind, capture.links_at(indexes.clone()).len() as u64 - amount);
+        }
+        if amount == 0 {
+            return;
+        }
+        self.selected.tally.add(Counter::Links, if by_link { amount } else { 0 });
+        if self.reads_links && capture.role == Role::LinkRows {
+            for link in links().filter(is_weighted) {
+                self.selected.tally.add(Counter::WeightedRows, 1);
+                self.selected.tally.add(Counter::Weight, link.weight);
+            }
+        }
+        if let Err(counter) = self.check_source(capture) {
+            return self.selected.tally.add(counter, amount);
+        }
+        sink.source(&self.period, &self.source);
+        let looks_at_links = self.reads_links || self.rules.narrows_links();
+        let base = (looks_at_links && capture.role != Role::LinkRows)
+            .then(|| Base::new(&capture.url, &capture.base));
+        if !by_link {
+            let passes = !looks_at_links
+                || links().filter(|link| self.check_link(link, base.as_ref()).is_ok()).count() > 0;
+            self.selected.tally.add(if passes { Counter::Kept } else { Counter::NoLinkPasses }, 1);
+            if passes {
+                sink.link(&self.source, 1);
+            }
+            return;
+        }
+        for link in links() {
+            let outcome = if looks_at_links { self.check_link(&link, base.as_ref()) } else { Ok(()) };
+            self.selected.tally.add(outcome.err().unwrap_or(Counter::Kept), 1);
+            if is_weighted(&link) && outcome.is_ok() && self.reads_links {
+                self.selected.tally.add(Counter::KeptWeightedRows, 1);
+                self.selected.tally.add(Counter::KeptWeight, link.weight);
+            }
+            if outcome.is_ok() && link.weight > 0 {
+                sink.link(&self.target, link.weight);
+            }
+        }
+    }
+
+    fn check_source(&mut self, capture: &Capture) -> Result<(), Counter> {
+        let Rules { segmenter, filters, .. } = &*self.rules;
+        self.rules.check_date(capture.time, &mut self.period)?;
+        let cut = segmenter.cut_into(&capture.url, None, &mut self.source);
+        cut.map_err(|why| if self.reads_links { Counter::BadSource } else { why.counter() })?;
+        self.rules.exclusions.find_source(&self.source, &mut self.excluded);
+        if filters[0].admits(&self.source, &mut self.selected.matched[0]) {
+            Ok(())
+        } else {
+            Err(Counter::SourceFilter)
+        }
+    }
+
+    #[inline]
+    fn check_link(&mut self, link: &Link<'_>, base: Option<&Base<'_>>) -> Result<(), Counter> {
+        let Rules { nofollow, internal, segmenter, filters, exclusions, .. } = &*self.rules;
+        if *nofollow == if link.nofollow { Nofollow::Drop } else { Nofollow::Only } {
+            return Err(Counter::Nofollow);
+        }
+        if *internal == Internal::Drop && segmenter.is_surely_internal(link.href, base, &self.source) {
+            return Err(Counter::Internal);
+        }
+        segmenter.cut_into(link.href, base, &mut self.target).map_err(|why| why.counter())?;
+        let is_internal = || self.target.get(Level::Site) == self.source.get(Level::Site);
+        match internal {
+            Internal::Drop if is_internal() => Err(Counter::Internal),
+            Internal::Only if !is_internal() => Err(Counter::External),
+            _ if !filters[1].admits(&self.target, &mut self.selected.matched[1]) => {
+                Err(Counter::TargetFilter)
+            }
+            _ if self.excluded.is_empty() => Ok(()),
+            _ if exclusions.covers(&self.excluded, &self.target, &mut self.selected.excluded) => {
+                Err(Counter::Excluded)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether a row is known to stand for more or fewer links than one.
+fn is_weighted(link: &Link<'_>) -> bool {
+    link.weight != 1 && link.weight != UNREAD_WEIGHT
+}

@@ -1,0 +1,34 @@
+//! The options that limit the rows of any result.
+
+use crate::common::options;
+
+options! {
+    /// Which rows of a result to give.
+    #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[command(next_help_heading = "Output")]
+    #[non_exhaustive]
+    pub struct RowOptions {
+        /// Give only the first N rows
+        #[arg(long, value_name = "N")]
+        pub top: Option<usize>,
+        /// Give only rows with at least this count
+        #[arg(long, value_name = "N")]
+        pub min_count: Option<u64>,
+        /// Give only the sum of the rows' counts
+        #[arg(long)]
+        pub total: bool,
+        /// Also keep the rows that `top` and `min_count` cut, so that [`Format::Matrix`](crate::Format) can fill every
+        /// cell. Without this, a matrix leaves those cells empty.
+        #[arg(skip)]
+        #[serde(skip)]
+        pub for_matrix: bool,
+    }
+}
+
+impl RowOptions {
+    /// The rows that a table must hold.
+    pub(crate) fn held(&self) -> RowOptions {
+        if self.for_matrix { RowOptions::default() } else { self.clone() }
+    }
+}

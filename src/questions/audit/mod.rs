@@ -1,0 +1,259 @@
+//! Whether the top rows of a count are there through replication.
+
+mod findings;
+mod hosts;
+
+use foldhash::HashMap;
+
+pub(crate) use self::findings::Finding;
+
+use self::findings::{Finder, Findings};
+use self::hosts::{HostChecks, ONE_SOURCE, TELLING_COUNT};
+use super::Plan;
+use crate::common::{Resources, Result, amount};
+use crate::dataflow::Counted;
+use crate::input::{FileKind, Input};
+use crate::method::{Analysis, Ends, Method};
+use crate::output::{Cell, Columns, Kind, RowOptions, RowView, Table};
+use crate::questions::Job;
+use crate::segment::Level;
+use crate::summary::Summary;
+
+type Levels = Ends<Option<Level>>;
+
+const PAGE: Option<Level> = Some(Level::Page);
+const SITE: Option<Level> = Some(Level::Site);
+/// The name of each counting, its two columns, and its levels.
+pub(crate) const COUNTINGS: [(&str, [&str; 2], Levels); 5] = [
+    ("all", ["all", "all_rank"], [None, None]),
+    ("page-page", ["page_page", "page_page_rank"], [PAGE, PAGE]),
+    ("site-page", ["site_page", "site_page_rank"], [SITE, PAGE]),
+    ("page-site", ["page_site", "page_site_rank"], [PAGE, SITE]),
+    ("site-site", ["site_site", "site_site_rank"], [SITE, SITE]),
+];
+/// A row is marked if a pair that is found gives it more than one link, and at least this share.
+const TELLING_SHARE: f64 = 0.2;
+const LISTED_FINDINGS: usize = 10;
+
+/// What [`audit`] finds.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Audit {
+    /// The top rows, with their count and rank under each counting, and their largest contributor.
+    pub table: Table,
+    /// Sitewide links and interlinked databases, in the form that [`Selection::exclude_pairs`](crate::Selection) takes.
+    pub pairs: Table,
+    /// What was read, and what was left out.
+    pub summary: Summary,
+}
+
+/// Audits the top rows of a count of links: the first 20, unless it has a `top` of its own.
+pub fn audit(analysis: &Analysis, input: &Input, resources: &Resources) -> Result<Audit> {
+    super::require_links(analysis, "audit", false)?;
+    if analysis.rows.total {
+        crate::common::refuse!("audit compares rows, and has no --total");
+    }
+    let mut plan = Plan::default();
+    let auditor = Auditor::new(analysis, &mut plan);
+    let mut job = Job::new(input, resources)?;
+    let counted = job.count(&plan.analyses)?;
+    let Audited { rows, findings, warnings, notes } = auditor.finish(&counted)?;
+    let mut summary = counted.summary;
+    summary.truncate(1);
+    let listed = findings.iter().map(Finding::to_string).take(LISTED_FINDINGS);
+    listed
+        .chain(warnings.into_iter().take(2 * LISTED_FINDINGS))
+        .for_each(|warning| summary.warn_of_result(warning));
+    notes.into_iter().for_each(|note| summary.note(note));
+    if !summary.holds(&[FileKind::HostTable]) {
+        summary.note(match findings.len() as u64 {
+            0 => "Found no sitewide links and no interlinked databases.".to_owned(),
+            found => format!(
+                "Found {}: --pairs FILE lists them for --exclude-pairs.",
+                amount(found, "replicated pair")
+            ),
+        });
+    }
+    Ok(Audit {
+        table: Table::of(
+            AuditedRow::columns(&analysis.method.sides()),
+            rows.iter().map(AuditedRow::cells),
+            &job.workspace,
+        )?,
+        pairs: Finding::table(&findings, &job.workspace)?,
+        summary,
+    })
+}
+
+/// What an [`Auditor`] makes of its tables.
+pub(crate) struct Audited {
+    pub rows: Vec<AuditedRow>,
+    pub findings: Vec<Finding>,
+    /// On rows that are marked for another reason than a finding.
+    pub warnings: Vec<String>,
+    /// On what the input does not let an audit check.
+    pub notes: Vec<String>,
+}
+
+pub(crate) struct AuditedRow {
+    pub keys: Vec<String>,
+    pub count: u64,
+    /// The count and the rank under each of [`COUNTINGS`] that is valid. Equal counts share the best rank.
+    pub ranks: [Option<[u64; 2]>; 5],
+    pub contributor: Option<(String, f64)>,
+    pub warning: &'static str,
+}
+
+/// The tables that an audit is made of.
+pub(crate) struct Auditor {
+    top: usize,
+    countings: [Option<usize>; 5],
+    contributors: usize,
+    /// Whether a row is one pair of sites, whose contributors are then its target pages.
+    is_pair: bool,
+    /// Whether a row can have links from more than one site.
+    has_many_sources: bool,
+    /// Whether the contributors are those of the count itself, and not of a finer one.
+    has_shares: bool,
+    finder: Finder,
+    host_checks: HostChecks,
+}
+
+impl Auditor {
+    pub fn new(analysis: &Analysis, plan: &mut Plan) -> Auditor {
+        let Method { reported, counted, .. } = analysis.method;
+        let rows = RowOptions { top: analysis.rows.top.or(Some(20)), total: false, ..analysis.rows.clone() };
+        let top = plan.add(analysis.clone().with_rows(rows));
+        let is_valid = |levels: [Option<Level>; 2]| {
+            levels == [None; 2] || (levels[0] >= reported[0] && levels[1] >= reported[1])
+        };
+        let countings =
+            COUNTINGS.map(|(.., levels)| is_valid(levels).then(|| plan.links(analysis, reported, levels, 0)));
+        let is_pair = reported.iter().all(|&level| level >= SITE);
+        let detail = [SITE, if is_pair { PAGE } else { SITE }];
+        let has_shares = counted == [None; 2] || (counted[0] >= detail[0] && counted[1] >= detail[1]);
+        let contributors = plan.add(analysis.with_method(Method {
+            detail,
+            takes_hosts_for_pages: true,
+            ..analysis.method.clone()
+        }));
+        let (finder, host_checks) = (Finder::new(analysis, plan), HostChecks::new(analysis, plan));
+        Auditor {
+            top,
+            countings,
+            contributors,
+            is_pair,
+            has_many_sources: reported[0] < SITE,
+            has_shares,
+            finder,
+            host_checks,
+        }
+    }
+
+    pub fn finish(&self, counted: &Counted) -> Result<Audited> {
+        let (tables, has_pages) = (&counted.tables, !counted.summary.holds(&[FileKind::HostTable]));
+        let (mut rows, mut indexes) = (Vec::new(), HashMap::default());
+        for row in tables[self.top].rows()? {
+            let (mut keys, count) = row.map(|row| (row.cells, row.count))?;
+            keys.pop();
+            indexes.insert(keys.join("\t").into_bytes(), rows.len());
+            rows.push(AuditedRow { keys, count, ranks: [None; 5], contributor: None, warning: "" });
+        }
+        let width = tables[self.top].columns.keys;
+        let find = |row: RowView<'_>| indexes.get(row.start(width)).copied();
+        for (at, table) in self.countings.iter().enumerate() {
+            let Some(table) = *table else { continue };
+            let (mut seen, mut last) = (0, [0; 2]);
+            tables[table].for_each(|line| {
+                let count = line.count;
+                seen += 1;
+                last = if count == last[0] { last } else { [count, seen] };
+                find(line).into_iter().for_each(|index| rows[index].ranks[at] = Some(last));
+                Ok(())
+            })?;
+        }
+        let Findings { pairs: findings, unknown_sources } =
+            if has_pages { self.finder.find(tables)? } else { Findings::default() };
+        if self.has_shares {
+            self.add_contributors(&tables[self.contributors], &findings, &mut rows, find)?;
+        }
+        let warnings = self.host_checks.mark(tables, &mut rows, find)?;
+        let mut notes = Vec::new();
+        if !has_pages {
+            notes.push(
+                "A host-level list has no pages, so hosts stand in for them, and sitewide links cannot be told."
+                    .to_owned(),
+            );
+        } else if unknown_sources > 0 {
+            notes.push(format!(
+                "Of {} with a repeated link, the input holds only the pages that link, so none is called sitewide. \
+                 --count site-page takes each repeated link once.",
+                amount(unknown_sources, "site")
+            ));
+        }
+        Ok(Audited { rows, findings, warnings, notes })
+    }
+
+    fn add_contributors(
+        &self,
+        contributors: &Table,
+        findings: &[Finding],
+        rows: &mut [AuditedRow],
+        find: impl Fn(RowView<'_>) -> Option<usize>,
+    ) -> Result<()> {
+        let mut reasons = HashMap::default();
+        for finding @ Finding { sites: [source, target], page, .. } in findings {
+            reasons.entry([source.as_str(), target]).or_insert(finding.reason());
+            reasons.extend(page.as_deref().map(|page| ([source.as_str(), page], finding.reason())));
+        }
+        contributors.for_each(|line| {
+            let Some(row) = find(line).map(|index| &mut rows[index]) else { return Ok(()) };
+            let (count, share) = (line.count, line.count as f64 / row.count as f64);
+            let mut cells = Vec::from_iter(line.keys()).into_iter().rev();
+            let ends @ [source, target] = [(); 2].map(|()| cells.next().unwrap_or_default());
+            if row.contributor.is_none() {
+                let is_new = |end: &&str| !row.keys.iter().any(|key| key == end);
+                let new = Vec::from_iter(ends.into_iter().skip(self.is_pair.into()).filter(is_new));
+                row.contributor =
+                    Some((if new.is_empty() { target.to_owned() } else { new.join(" > ") }, share));
+            }
+            let own = (self.is_pair && !reasons.contains_key(&ends)).then(|| [source, row.keys[1].as_str()]);
+            let of_pair = own.and_then(|own| reasons.get(&own)).filter(|&&reason| reason != "sitewide link");
+            let telling = reasons.get(&ends).filter(|_| count > 1 && share >= TELLING_SHARE);
+            if let Some(reason) = telling.or(of_pair).filter(|_| row.count > 1) {
+                row.mark(reason);
+            } else if share > 0.5 && row.count >= TELLING_COUNT && self.has_many_sources {
+                row.mark(ONE_SOURCE);
+            }
+            Ok(())
+        })
+    }
+}
+
+impl AuditedRow {
+    /// Gives the row this warning, unless it has one.
+    pub(super) fn mark(&mut self, warning: &'static str) {
+        if self.warning.is_empty() {
+            self.warning = warning;
+        }
+    }
+
+    pub fn columns(sides: &[&'static str]) -> Columns {
+        let columns = Columns::new(false, sides).with(Kind::Whole, &["count"]);
+        let columns =
+            COUNTINGS.iter().fold(columns, |columns, (_, names, _)| columns.with(Kind::Whole, names));
+        columns
+            .with(Kind::Text, &["contributor"])
+            .with(Kind::Decimal, &["share"])
+            .with(Kind::Text, &["warning"])
+    }
+
+    pub fn cells(&self) -> Vec<Cell<'_>> {
+        let ranks =
+            self.ranks.iter().flat_map(|ranked| [0, 1].map(|at| Cell::from(ranked.map(|both| both[at]))));
+        let (contributor, share) =
+            self.contributor.as_ref().map(|(name, share)| (name.as_str(), *share)).unzip();
+        let last = [contributor.unwrap_or_default().into(), share.into(), self.warning.into()];
+        self.keys.iter().map(Cell::from).chain([self.count.into()]).chain(ranks).chain(last).collect()
+    }
+}

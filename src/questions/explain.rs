@@ -1,0 +1,140 @@
+//! The parts of one row.
+
+use super::Job;
+use super::remaining::{RemainingLink, with_examples};
+use crate::common::{Resources, Result, grouped, refuse};
+use crate::dataflow::Counted;
+use crate::input::Input;
+use crate::method::{Analysis, Colinks, Direction, Examples, Method, Shape, segment_at};
+use crate::output::{Cell, Columns, Kind, Listing, Table, falling_count};
+
+/// The links that make up the row with these segments, each with an example; for colinks, the connectors, with an
+/// example for each side. The counts in the only table add up to the row's.
+pub fn explain(
+    analysis: &Analysis,
+    row: &[impl AsRef<str>],
+    input: &Input,
+    resources: &Resources,
+) -> Result<Counted> {
+    let levels: Vec<_> = match &analysis.method.shape {
+        _ if analysis.reassignment.is_some() || analysis.comparison.is_some() => {
+            refuse!("explain looks at a count of URLs, links or colinks, without --reassign")
+        }
+        Shape::Colinks(colinks) => vec![colinks.level; 2],
+        _ => analysis.method.reported.into_iter().flatten().collect(),
+    };
+    if row.len() != levels.len() {
+        refuse!("a row of this count has {}", ["one segment", "two segments"][levels.len() - 1]);
+    }
+    let cut = |(&level, written)| segment_at(level, AsRef::as_ref(written), &analysis.rules.segmenter);
+    let row: Vec<String> = levels.iter().zip(row).map(cut).collect::<Result<_>>()?;
+    let mut job = Job::new(input, resources)?;
+    let mut shares = Shares { listing: Listing::new(&analysis.rows, &job.workspace), total: 0, analysis };
+    let (columns, mut summary) = match &analysis.method.shape {
+        Shape::Colinks(_) if row[0] == row[1] => {
+            refuse!("both segments are {}, and a colink has two", row[0])
+        }
+        Shape::Colinks(options) => {
+            let Counted { tables, mut summary } = job.count(&counts_of_pair(analysis, options, &row))?;
+            summary.truncate(1);
+            (shares.of_connectors(&tables[0], &tables[1], &row)?, summary)
+        }
+        _ => {
+            let (mut links, mut cells) = (with_examples(analysis, Examples::OfEachLink), row.iter().cloned());
+            links.method.only =
+                links.method.reported.map(|level| Vec::from_iter(level.and_then(|_| cells.next())));
+            let Counted { tables, summary } = job.count(&[links])?;
+            (shares.of_links(&tables[0])?, summary)
+        }
+    };
+    match shares.total {
+        0 if row.len() == 2 && analysis.method.shape == Shape::Links => {
+            summary.warn_of_result(format!(
+                "no link leads from {} to {}; --colinks explains their colink",
+                row[0], row[1]
+            ));
+        }
+        0 => summary.warn_of_result(format!("this count has no row for {}", row.join(" and "))),
+        total => summary.note(format!("The parts add up to {}.", grouped(total))),
+    }
+    Ok(Counted { tables: vec![shares.listing.finish(columns)?], summary })
+}
+
+/// The edges of two segments, with examples, and their pair within each connector.
+fn counts_of_pair(analysis: &Analysis, options: &Colinks, pair: &[String]) -> [Analysis; 2] {
+    let mut edges = with_examples(analysis, Examples::OfEachRow);
+    edges.method.only[usize::from(options.direction == Direction::In)] = pair.to_vec();
+    // A connector's degree counts its other segments too.
+    let only = if options.max_degree.is_some() { Default::default() } else { edges.method.only.clone() };
+    let with = Some(pair[0].clone());
+    let shape = Shape::Colinks(Colinks {
+        by_connector: true,
+        with,
+        nodes: None,
+        measures: Vec::new(),
+        ..options.clone()
+    });
+    [edges, analysis.with_method(Method { shape, only, ..analysis.method.clone() })]
+}
+
+/// The rows of the answer, each a share of the count that is explained.
+struct Shares<'a> {
+    analysis: &'a Analysis,
+    listing: Listing,
+    total: u64,
+}
+
+impl Shares<'_> {
+    fn push<'c>(
+        &mut self,
+        period: &'c str,
+        keys: &[&'c str],
+        count: u64,
+        rest: impl Iterator<Item = Cell<'c>>,
+    ) -> Result<()> {
+        self.total += count;
+        let keys = self.analysis.rules.period.map(|_| period).into_iter().chain(keys.iter().copied());
+        self.listing.push(falling_count(count), count, keys.map(Cell::from).chain([count.into()]).chain(rest))
+    }
+
+    fn of_links(&mut self, links: &Table) -> Result<Columns> {
+        let (keys, examples, ends) = match self.analysis.method.shape {
+            Shape::Urls(side) => (&["url"][..], &["example"][..], side as usize..side as usize + 1),
+            _ => (&["source", "target"][..], &["example_source", "example_target"][..], 0..2),
+        };
+        links.for_each(|row| {
+            let link = RemainingLink::new(row, self.analysis);
+            let example = link.example[ends.clone()].iter().map(|&url| url.into());
+            self.push(link.period, &link.counted[ends.clone()], link.count, example)
+        })?;
+        let columns = Columns::new(self.analysis.rules.period.is_some(), keys);
+        Ok(columns.with(Kind::Whole, &["count"]).with(Kind::Text, examples))
+    }
+
+    /// Both tables are in order of connector, and a connector that has the pair has both its edges.
+    fn of_connectors(&mut self, edges: &Table, pairs: &Table, pair: &[String]) -> Result<Columns> {
+        let (mut edges, width) = (edges.reader(), pairs.columns.keys - 2);
+        pairs.for_each(|row| {
+            if !row.keys().skip(width).all(|segment| pair.iter().any(|own| own == segment)) {
+                return Ok(());
+            }
+            let mut sides: [Option<(u64, [String; 2])>; 2] = Default::default();
+            while sides.contains(&None)
+                && let Some(edge) = edges.next()?
+            {
+                if edge.start(width) == row.start(width) {
+                    let link = RemainingLink::new(edge, self.analysis);
+                    sides[usize::from(link.row[1] == pair[1])] =
+                        Some((link.count, link.example.map(str::to_owned)));
+                }
+            }
+            let [(a, of_a), (b, of_b)] = sides.map(Option::unwrap_or_default);
+            let keys = Vec::from_iter(row.keys());
+            let rest = [a, b].map(Cell::from).into_iter().chain(of_a.into_iter().chain(of_b).map(Cell::from));
+            self.push(keys[0], &keys[width - 1..width], row.count, rest)
+        })?;
+        let columns =
+            Columns::new(width > 1, &["connector"]).with(Kind::Whole, &["count", "a_links", "b_links"]);
+        Ok(columns.with(Kind::Text, &["a_source", "a_target", "b_source", "b_target"]))
+    }
+}

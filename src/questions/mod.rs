@@ -1,0 +1,46 @@
+//! What can be asked, with a file or a folder for each question. Each composes the steps of the dataflow.
+//!
+//! `job` holds the input of one question, and `plan` gathers the counts that one pass over it is to make.
+
+mod audit;
+mod cluster;
+mod estimate;
+mod explain;
+mod extract;
+mod inspect;
+mod job;
+mod outliers;
+mod pages;
+mod plan;
+mod prune;
+mod remaining;
+mod sample;
+
+pub use audit::{Audit, audit};
+#[cfg(feature = "web")]
+pub(crate) use audit::{Audited, AuditedRow, Auditor, COUNTINGS, Finding};
+pub use cluster::{Cluster, ClusterOptions};
+pub use estimate::{EstimateOptions, estimate};
+pub use explain::explain;
+pub use extract::{extract, extract_captures};
+pub use inspect::{Inspection, inspect};
+pub(crate) use job::Job;
+pub use job::count;
+pub use outliers::{OutliersOptions, outliers};
+pub use pages::{PagesOptions, pages};
+pub(crate) use plan::Plan;
+pub use prune::{PruneOptions, Threshold, prune};
+pub use sample::{SampleOptions, sample};
+
+use crate::common::{Result, refuse};
+use crate::method::{Analysis, Shape};
+
+/// Refuses what is no plain count of links.
+fn require_links(analysis: &Analysis, command: &str, allows_periods: bool) -> Result<()> {
+    if analysis.method.shape != Shape::Links || analysis.reassignment.is_some() {
+        refuse!("{command} looks at a count of links, without --reassign");
+    } else if analysis.rules.period.is_some() && !allows_periods {
+        refuse!("{command} looks at one period: choose it with --since and --until, in place of --per");
+    }
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! Gathers the counts that one pass is to make, each only once.
+
+use crate::method::{Analysis, Method, Shape, Side};
+use crate::output::RowOptions;
+use crate::segment::Level;
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    pub analyses: Vec<Analysis>,
+}
+
+impl Plan {
+    /// Returns the index of its table.
+    pub fn add(&mut self, analysis: Analysis) -> usize {
+        let is_same = |known: &Analysis| {
+            known.method == analysis.method
+                && known.rows == analysis.rows
+                && known.rules.is_same(&analysis.rules)
+        };
+        self.analyses.iter().position(is_same).unwrap_or_else(|| {
+            self.analyses.push(analysis);
+            self.analyses.len() - 1
+        })
+    }
+
+    /// A count of the same links as `base`, in which hosts stand in for pages if a list has none.
+    pub fn links(
+        &mut self,
+        base: &Analysis,
+        reported: [Option<Level>; 2],
+        counted: [Option<Level>; 2],
+        least: u64,
+    ) -> usize {
+        let rows = RowOptions { min_count: Some(least).filter(|&least| least > 1), ..RowOptions::default() };
+        self.add(
+            base.with_method(Method { takes_hosts_for_pages: true, ..Method::links(reported, counted) })
+                .with_rows(rows),
+        )
+    }
+
+    /// The pages seen of each segment, whatever their links.
+    pub fn pages(&mut self, base: &Analysis, level: Level) -> usize {
+        let method = Method::links([Some(level), None], [Some(level.max(Level::Page)), None]);
+        let pages = base.with_method(Method {
+            shape: Shape::Urls(Side::Source),
+            takes_hosts_for_pages: true,
+            ..method
+        });
+        self.add(Analysis { rules: base.rules.without_filters(), ..pages })
+    }
+}

@@ -1,0 +1,20 @@
+//! Relations: sorted sets of keys with signed values, in memory or on disk, which can be scanned and looked up.
+//!
+//! A relation is the sum of its *runs*. A run is a sorted list of entries that is never changed, so a change to a
+//! relation is one more run. `typed` gives each relation a named key and value. The other files deal in bytes.
+
+mod file;
+mod merge;
+mod run;
+mod run_set;
+mod sorter;
+#[cfg(test)]
+mod tests;
+mod typed;
+
+pub(crate) use run::{Block, BlockStyle, Run};
+pub(crate) use sorter::Sorter;
+pub(crate) use typed::{Encode, Reader, Relation, Schema, Untyped, Value, Writer};
+
+/// How a run holds any value. Entries that share a key add up, and one that comes to zero is absent.
+pub(crate) type Numbers = [i64; 2];
