@@ -1,15 +1,16 @@
 #!/usr/bin/env python3
 """Race linkfold against peers.py on generated crawls, and print a Markdown table.
 
-    benchmark.py DIR [--rounds 5] [--only JOB:INPUT ... workers] [--archives FOLDER]
+    benchmark.py DIR [--rounds 5] [--only JOB:INPUT ... workers] [--peers NAME ...] [--archives FOLDER]
 
-Inputs that are missing from DIR are made first. Each peer runs once, and its number of rows and sum of
-counts must equal those of linkfold's full result. The other figures are medians of whole processes.
+Inputs that are missing from DIR are made first. A peer's number of rows and sum of counts must equal those of
+linkfold's full result. Figures are medians of whole processes, but the slower peers run once.
 """
 
 import argparse
-import subprocess
+import json
 import sys
+import tempfile
 from pathlib import Path
 
 from measure import LINKFOLD, SCRIPTS, Measured, measure, median, standard_input
@@ -20,9 +21,11 @@ JOBS = {
     "colinks": "colinks --level site --count site-site",
 }
 RACES = ["inlinks:tsv", "graph:tsv", "colinks:tsv", "inlinks:wat", "inlinks:warc"]
+RACES += [f"{job}:{kind}" for kind in ["tsv-one", "tsv-outside"] for job in JOBS]
 # Real archives, and the copies of each that make one of eight files. The peers' short cuts are wrong on them.
 REAL = {"commoncrawl-2026.warc.wat.gz": 40, "heritrix-2008.warc.gz": 12}
-PEERS = {"tsv": ["duckdb", "polars"], "wat": ["fastwarc"], "warc": ["fastwarc"]}
+PEERS = {"tsv": ["clickhouse", "duckdb", "polars"], "wat": ["fastwarc"], "warc": ["fastwarc"]}
+SLOWER_PEERS = ["duckdb", "polars", "fastwarc"]
 
 
 def linkfold(job: str, files: list[str], *more: str, workers: int = 2) -> list[str]:
@@ -34,11 +37,9 @@ def peer(name: str, job: str, files: list[str]) -> list[str]:
 
 
 def full_answer(job: str, files: list[str]) -> str:
-    with subprocess.Popen(linkfold(job, files), stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        column = next(process.stdout).split().index(b"count")
-        counts = [int(line.split(b"\t")[column]) for line in process.stdout]
-    return f"{len(counts)} {sum(counts)}"
+    with tempfile.NamedTemporaryFile("r", suffix=".json") as summary:
+        total = measure(linkfold(job, files, "--total", "--summary", summary.name)).output.strip()
+        return f"{json.loads(Path(summary.name).read_text())['analyses'][0]['result_rows']} {total}"
 
 
 def beside(own: Measured, inflate: Measured) -> list[str]:
@@ -68,28 +69,30 @@ def scaling(folder: Path, rounds: int) -> None:
         print(f"| {name} | {one.seconds:.2f} s | {two.seconds:.2f} s | {one.seconds / two.seconds:.2f} |")
 
 
-def race(job: str, kind: str, folder: Path, rounds: int) -> str:
-    files = standard_input(folder, kind)
+def race(job: str, kind: str, folder: Path, rounds: int, wanted: list[str]) -> str:
+    files, peers = standard_input(folder, kind), [name for name in PEERS[kind.split("-")[0]] if name in wanted]
     answer = full_answer(job, files)
-    commands = {name: peer(name, job, files) for name in [*PEERS[kind], "inflate"]}
-    commands["linkfold"] = linkfold(job, files, "--top", "100")
-    if job == "graph":
-        commands["all rows"] = linkfold(job, files, "-o", str(folder / "graph.tsv"))
+    commands = {name: peer(name, job, files) for name in [*peers, "inflate"]}
+    own = {job: linkfold(job, files, "--top", "100")}
+    if job != "inlinks" and kind == "tsv":
+        own[f"{job}, writing all {int(answer.split()[0]):,} rows"] = linkfold(job, files, "-o", str(folder / "rows.tsv"))
+    commands |= own
     runs: dict[str, list[Measured]] = {name: [] for name in commands}
     for turn in range(rounds):
         for name, command in commands.items():
-            if name in PEERS[kind] and turn != rounds // 2:
+            if name in SLOWER_PEERS and turn != rounds // 2:
                 continue
             runs[name].append(measure(command))
-            if name in PEERS[kind] and runs[name][-1].output.strip() != answer:
+            (folder / "rows.tsv").unlink(missing_ok=True)
+            if name in peers and runs[name][-1].output.strip() != answer:
                 sys.exit(f"{job} on {kind}: {name} finds {runs[name][-1].output.strip()}, and linkfold {answer}")
     took = {name: median(measured) for name, measured in runs.items()}
-    ratio = min(took[name].seconds for name in PEERS[kind]) / took["linkfold"].seconds
-    peers = "; ".join(f"{name} {took[name]}" for name in PEERS[kind])
-    cells = [job, kind.upper(), took["linkfold"], peers, f"{ratio:.1f}", *beside(took["linkfold"], took["inflate"])]
-    rows = [cells]
-    if "all rows" in took:
-        rows.append([f"graph, writing all {int(answer.split()[0]):,} rows", "TSV", took["all rows"], "", "", "", ""])
+    fastest = min((took[name].seconds for name in peers), default=0)
+    described = "; ".join(f"{name} {took[name]}" for name in peers)
+    rows = []
+    for name in own:
+        ratio = f"{fastest / took[name].seconds:.2f}" if peers else ""
+        rows.append([name, kind, took[name], described, ratio, *beside(took[name], took["inflate"])])
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows)
 
 
@@ -98,12 +101,13 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", nargs="+", choices=[*RACES, "workers"], default=[*RACES, "workers"])
+    parser.add_argument("--peers", nargs="+", default=["clickhouse", *SLOWER_PEERS])
     parser.add_argument("--archives", type=Path, help=f"a folder with {' and '.join(REAL)}")
     arguments = parser.parse_args()
-    print("| Job | Input | linkfold | Peers | Times as fast as the faster peer | inflate | Times as long as inflate |")
+    print("| Job | Input | linkfold | Peers | Times as fast as the fastest peer | inflate | Times as long as inflate |")
     print("|---|---|--:|---|--:|--:|--:|")
     for job, kind in (name.split(":") for name in arguments.only if name in RACES):
-        print(race(job, kind, arguments.folder, arguments.rounds), flush=True)
+        print(race(job, kind, arguments.folder, arguments.rounds, arguments.peers), flush=True)
     for name in REAL if arguments.archives else []:
         print(real(arguments.archives / name, arguments.folder, arguments.rounds), flush=True)
     if "workers" in arguments.only:

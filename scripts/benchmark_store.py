@@ -12,7 +12,7 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
-from benchmark import in_turn, peer
+from benchmark import in_turn
 from benchmark import linkfold as count
 from measure import LINKFOLD, Measured, measure, median, standard_input
 
@@ -42,9 +42,10 @@ def update(folder: Path, rounds: int) -> None:
         store = new_store(folder / "store", INLINKS + COLINKS)
         recount = ["run", store.with_suffix(".toml"), "-o", folder / "results", *files]
         runs["Batch run of the pipeline"].append(linkfold(*recount))
+        (folder / "rows.toml").write_text((INLINKS + COLINKS).replace("top = 100\n", ""))
+        runs["Batch run, writing every row"].append(linkfold("run", folder / "rows.toml", "-o", folder / "results", *files))
         runs["First load"].append(linkfold("add", store, *files, "--crawl", "first"))
         runs["Batch run, with 1% more"].append(linkfold(*recount, *more))
-        runs["FastWARC, inlinks alone, with 1% more"].append(measure(peer("fastwarc", "inlinks", files + more)))
         runs["`add` 1%"].append(linkfold("add", store, *more, "--crawl", "more"))
         for name in ["inlinks", "colinks"]:
             runs[f"`show` {name}"].append(linkfold("show", store, name))

@@ -16,6 +16,8 @@ LINKFOLD = os.environ.get("LINKFOLD", str(SCRIPTS.parent / "target/release/linkf
 MANUALS = "/usr/share/doc/python3.11/html /usr/share/doc/postgresql-doc-15/html"
 INPUTS = {
     "tsv": "synth_crawl.py --links 10000000 --shards 8",
+    "tsv-one": "synth_crawl.py --links 10000000 --shards 1",
+    "tsv-outside": "synth_crawl.py --links 4000000 --shards 8 --outside 34",
     "wat": "synth_crawl.py --links 10000000 --shards 8 --format wat",
     "wat-more": "synth_crawl.py --links 100000 --shards 1 --format wat --crawl 2",
     "tsv-small": "synth_crawl.py --links 2000000 --shards 200 --crawl 3",

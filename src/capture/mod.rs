@@ -185,6 +185,7 @@ impl Capture {
         kinds.contains(kind) || self.role == Role::LinkRows
     }
 
+    #[inline]
     pub fn push(&mut self, link: Link<'_>) {
         self.hrefs.push_str(link.href);
         let Link { kind, nofollow, weight, .. } = link;
@@ -199,6 +200,13 @@ impl Capture {
 
     pub fn links(&self) -> impl ExactSizeIterator<Item = Link<'_>> {
         self.links_at(0..usize::MAX)
+    }
+
+    /// The kind and the weight of the links at these indexes, which is quicker to go through than the links.
+    #[inline]
+    pub fn kinds_and_weights_at(&self, indexes: Range<usize>) -> impl Iterator<Item = (LinkKind, u64)> {
+        let [first, end] = [indexes.start, indexes.end].map(|index| index.min(self.links.len()));
+        self.links[first..end].iter().map(|link| (link.kind, link.weight))
     }
 
     /// The links at those of these indexes that it has.

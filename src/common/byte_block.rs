@@ -91,7 +91,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn lanes_equal_a_loop_over_bytes() {
+    fn blocks_equal_a_loop_over_bytes() {
         let mut random = fastrand::Rng::with_seed(14);
         let (mut full, mut overlapping, mut short) = (0, 0, 0);
         for _ in 0..5000 {

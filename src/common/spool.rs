@@ -37,6 +37,14 @@ impl Spool {
         Ok(Blob::Written(file, extent))
     }
 
+    /// Leaves up to this much of the room unused while `work` runs, since something else then takes the memory.
+    pub fn while_holding_back<T>(&self, bytes: usize, work: impl FnOnce() -> T) -> T {
+        let room = self.room.fetch_update(Relaxed, Relaxed, |room| Some(room.saturating_sub(bytes)));
+        let outcome = work();
+        self.room.fetch_add(room.unwrap_or(0).min(bytes), Relaxed);
+        outcome
+    }
+
     /// Takes over a blob that has come from another process. Any other stays where it is.
     pub fn adopt(&self, blob: Blob) -> Result<Blob> {
         match blob {

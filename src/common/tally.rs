@@ -110,6 +110,7 @@ impl Default for Tally {
 }
 
 impl Tally {
+    #[inline]
     pub fn add(&mut self, counter: Counter, amount: u64) {
         self.0[counter as usize] = self.0[counter as usize].saturating_add(amount);
     }

@@ -167,7 +167,7 @@ impl<'a> DistinctStep<'a> {
         }
         let mut rows =
             local::run(|scope| links_of_rows(local::collection(scope, links), self.drops_duplicates));
-        let name = |id: Id| examples.get(id as usize).map_or_else(|| names.name(id), |first| first);
+        let name = |id: Id| examples.get(id as usize).map_or_else(|| names.name(id), Box::as_ref);
         if in_order {
             rows.sort_unstable_by_key(|&(id, _)| name(id));
         }

@@ -72,7 +72,7 @@ impl Ranker {
     }
 
     /// `cells` adds all the row's cells, and is called only if the row may be shown.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, count: i64, cells: impl FnOnce(&mut RowBuffer) -> Result<()>) -> Result<()> {
         let count = count as u64;
         self.rows += 1;
@@ -84,6 +84,7 @@ impl Ranker {
         self.keep(count)
     }
 
+    #[inline]
     fn keep(&mut self, count: u64) -> Result<()> {
         let row = RankedRow {
             rank: if self.is_by_name { 0 } else { falling_count(count) },

@@ -12,7 +12,7 @@ use timely::dataflow::{ProbeHandle, StreamVec};
 use super::runtime::parts::{Batch, Packer, Parts, exchange_by_part};
 use super::runtime::{Feed, Round, Worker};
 use crate::capture::{Capture, Kinds, LinkKind};
-use crate::common::Result;
+use crate::common::{Result, Spool};
 use crate::input::{CaptureSink, FileReport, InputOptions, OpenFiles, Source};
 use crate::method::Analysis;
 
@@ -22,6 +22,8 @@ const LINKS_IN_MESSAGE: usize = if cfg!(test) { 4 } else { 1 << 11 };
 const LONGEST_STRETCH: usize = if cfg!(test) { 3 } else { 1 << 14 };
 /// About how many bytes a link's record takes.
 const RECORD_SIZE: usize = 32;
+/// About how many bytes a link takes while it is read, in its page and in its capture.
+const LINK_SIZE: usize = 128;
 
 /// The files whose captures arrive, and those whose captures leave.
 pub(crate) struct CaptureChange<'a> {
@@ -104,6 +106,7 @@ pub(super) struct CaptureInput<'w> {
     size: usize,
     /// Captures whose buffers can be filled again.
     spare: Vec<Capture>,
+    spool: Spool,
 }
 
 impl<'w> CaptureInput<'w> {
@@ -111,7 +114,13 @@ impl<'w> CaptureInput<'w> {
         worker: &'w Worker,
         connect: impl for<'s> FnOnce(CaptureStream<'s>, &ProbeHandle<Round>),
     ) -> Self {
-        CaptureInput { feed: Feed::new(worker, connect), captures: Vec::new(), size: 0, spare: Vec::new() }
+        CaptureInput {
+            feed: Feed::new(worker, connect),
+            captures: Vec::new(),
+            size: 0,
+            spare: Vec::new(),
+            spool: worker.workspace.spool.clone(),
+        }
     }
 
     /// Takes the capture's content, and leaves another's buffers in its place.
@@ -123,7 +132,10 @@ impl<'w> CaptureInput<'w> {
         }
         self.size += 4 + capture.links().len() + capture.text.len() / 256;
         self.captures.push((std::mem::replace(capture, self.spare.pop().unwrap_or_default()), copies));
-        if self.size >= LINKS_IN_MESSAGE || is_long { self.send() } else { Ok(()) }
+        if is_long {
+            return self.spool.clone().while_holding_back(self.size * LINK_SIZE, || self.send());
+        }
+        if self.size >= LINKS_IN_MESSAGE { self.send() } else { Ok(()) }
     }
 
     fn send(&mut self) -> Result<()> {

@@ -40,7 +40,7 @@ macro_rules! value {
         impl differential_dataflow::difference::IsZero for $name {
             #[inline]
             fn is_zero(&self) -> bool {
-                *self == $name::default()
+                [$(self.$field),*].into_iter().fold(0, |bits, field| bits | field) == 0
             }
         }
 

@@ -180,6 +180,7 @@ struct RecordMaker {
 }
 
 /// A fingerprint is the sum of three hashes, which their seeds make independent.
+#[inline(always)]
 fn hash(bytes: &[u8], seed: u64) -> u128 {
     xxh3_128_with_seed(bytes, seed)
 }

@@ -109,9 +109,16 @@ impl Selector {
         }
         let (kinds, indexes) = (self.rules.kinds, if by_link { indexes } else { 0..usize::MAX });
         let links = || capture.links_at(indexes.clone()).filter(move |link| kinds.contains(link.kind));
-        let amount =
-            if by_link { links().count() } else { matches!(capture.role, Role::Page | Role::Listed).into() }
-                as u64;
+        let weights = || {
+            capture
+                .kinds_and_weights_at(indexes.clone())
+                .filter_map(|(kind, weight)| kinds.contains(kind).then_some(weight))
+        };
+        let amount = if by_link {
+            weights().count()
+        } else {
+            matches!(capture.role, Role::Page | Role::Listed).into()
+        } as u64;
         if capture.role == Role::LinkRows {
             self.selected
                 .tally
@@ -122,9 +129,9 @@ impl Selector {
         }
         self.selected.tally.add(Counter::Links, if by_link { amount } else { 0 });
         if self.reads_links && capture.role == Role::LinkRows {
-            for link in links().filter(is_weighted) {
+            for weight in weights().filter(|&weight| is_weighted(weight)) {
                 self.selected.tally.add(Counter::WeightedRows, 1);
-                self.selected.tally.add(Counter::Weight, link.weight);
+                self.selected.tally.add(Counter::Weight, weight);
             }
         }
         if let Err(counter) = self.check_source(capture) {
@@ -146,7 +153,7 @@ impl Selector {
         for link in links() {
             let outcome = if looks_at_links { self.check_link(&link, base.as_ref()) } else { Ok(()) };
             self.selected.tally.add(outcome.err().unwrap_or(Counter::Kept), 1);
-            if is_weighted(&link) && outcome.is_ok() && self.reads_links {
+            if is_weighted(link.weight) && outcome.is_ok() && self.reads_links {
                 self.selected.tally.add(Counter::KeptWeightedRows, 1);
                 self.selected.tally.add(Counter::KeptWeight, link.weight);
             }
@@ -169,7 +176,7 @@ impl Selector {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_link(&mut self, link: &Link<'_>, base: Option<&Base<'_>>) -> Result<(), Counter> {
         let Rules { nofollow, internal, segmenter, filters, exclusions, .. } = &*self.rules;
         if *nofollow == if link.nofollow { Nofollow::Drop } else { Nofollow::Only } {
@@ -178,7 +185,9 @@ impl Selector {
         if *internal == Internal::Drop && segmenter.is_surely_internal(link.href, base, &self.source) {
             return Err(Counter::Internal);
         }
-        segmenter.cut_into(link.href, base, &mut self.target).map_err(|why| why.counter())?;
+        segmenter
+            .cut_near(link.href, base, Some(&self.source), &mut self.target)
+            .map_err(|why| why.counter())?;
         let is_internal = || self.target.get(Level::Site) == self.source.get(Level::Site);
         match internal {
             Internal::Drop if is_internal() => Err(Counter::Internal),
@@ -196,6 +205,6 @@ impl Selector {
 }
 
 /// Whether a row is known to stand for more or fewer links than one.
-fn is_weighted(link: &Link<'_>) -> bool {
-    link.weight != 1 && link.weight != UNREAD_WEIGHT
+fn is_weighted(weight: u64) -> bool {
+    weight != 1 && weight != UNREAD_WEIGHT
 }

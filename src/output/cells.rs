@@ -145,7 +145,7 @@ impl RowBuffer {
     }
 
     /// Control characters in a text are replaced, so that no writer need look out for them.
-    #[inline]
+    #[inline(always)]
     pub fn push<'a>(&mut self, cell: impl Into<Cell<'a>>) -> &mut RowBuffer {
         match cell.into() {
             Cell::Text(text) => return self.push_keys(text.replace(char::is_control, "\u{fffd}").as_bytes()),

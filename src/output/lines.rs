@@ -65,7 +65,7 @@ impl<'a> LineWriter<'a> {
     }
 
     /// No cell holds a control character, so TSV is verbatim.
-    #[inline]
+    #[inline(always)]
     fn cell(&self, column: usize, cell: &str, out: &mut Vec<u8>) {
         if self.format != Format::Tsv {
             // Writing to memory cannot fail.
@@ -76,6 +76,7 @@ impl<'a> LineWriter<'a> {
         out.extend_from_slice(cell.as_bytes());
     }
 
+    #[inline(never)]
     fn marked_cell(&self, column: usize, cell: &str, out: &mut Vec<u8>) -> std::io::Result<()> {
         let (is_text, is_first) = (self.columns.kinds[column] == Kind::Text, column == 0);
         match self.format {

@@ -72,7 +72,7 @@ impl RunWriter {
     }
 
     /// Returns false, and writes nothing, if the key does not rise.
-    #[inline]
+    #[inline(always)]
     pub fn try_push(&mut self, key: &[u8], numbers: Numbers) -> Result<bool> {
         let mut shared = shared_length(&self.last_key, key);
         let is_first = self.entries == 0 && self.blocks.is_empty();
@@ -98,6 +98,7 @@ impl RunWriter {
         Ok(true)
     }
 
+    #[inline(never)]
     fn end_block(&mut self) -> Result<()> {
         if self.entries == 0 {
             return Ok(());

@@ -56,6 +56,7 @@ pub(super) struct Canonical {
 
 impl Canonical {
     /// Reads an address that stands alone: a capture's own, or a cell of a list.
+    #[inline]
     pub fn set_absolute(&mut self, address: &str) -> Result<(), Rejection> {
         let address = trim(address)?;
         if shortcut::absolute(address, self).is_some() {
@@ -65,6 +66,7 @@ impl Canonical {
     }
 
     /// Reads a link as a browser does on a page with this base.
+    #[inline]
     pub fn set_relative(&mut self, href: &str, base: &Base<'_>) -> Result<(), Rejection> {
         let href = trim(href)?;
         if shortcut::has_other_scheme(href) {
@@ -113,6 +115,7 @@ impl Canonical {
         }
     }
 
+    #[inline]
     pub fn host(&self) -> &str {
         &self.text[..self.host_end]
     }
@@ -161,6 +164,7 @@ impl<'a> Base<'a> {
     }
 }
 
+#[inline]
 pub(super) fn trim(address: &str) -> Result<&str, Rejection> {
     if address.len() > LONGEST_URL {
         return Err(Rejection::TooLong);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::canonical::{Base, Canonical, trim};
 use super::sites::Sites;
-use super::suffix::{SuffixList, label_before};
+use super::suffix::{SuffixList, Suffixes, label_before};
 use super::{Level, Prefix, Rejection, SegmentOptions, shortcut};
 use crate::common::{Error, Result};
 
@@ -15,6 +15,8 @@ pub struct Segments {
     url: Canonical,
     suffix_start: usize,
     site_start: usize,
+    /// Whether every host under its site is known to have that site too. One under `amazonaws.com` may not.
+    site_covers_subdomains: bool,
     directory_depth: Option<usize>,
     /// From `--sites`; empty if no line matches.
     site_name: String,
@@ -24,6 +26,7 @@ pub struct Segments {
 
 impl Segments {
     /// The URL cut to `level`.
+    #[inline(always)]
     pub fn get(&self, level: Level) -> &str {
         let (url, host) = (&self.url, self.url.host());
         match level {
@@ -53,6 +56,14 @@ impl Segments {
     /// The name that a line of `--sites` gives it.
     pub(crate) fn site_name(&self) -> Option<&str> {
         Some(self.site_name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// Where this URL's site starts in `host`, if that is known to be its site too.
+    #[inline]
+    fn site_start_in(&self, host: &str) -> Option<usize> {
+        let own_site = &self.url.text.as_bytes()[self.site_start..self.url.host_end];
+        let before = host.as_bytes().strip_suffix(own_site).filter(|_| self.site_covers_subdomains)?;
+        matches!(before.last(), None | Some(b'.')).then_some(before.len())
     }
 
     pub(super) fn host_and_rest(&self) -> (&str, &str) {
@@ -110,6 +121,18 @@ impl Segmenter {
 
     /// Cuts a link on a page with this base or, without one, an absolute address.
     pub(crate) fn cut_into(&self, address: &str, base: Option<&Base<'_>>, out: &mut Segments) -> Cut {
+        self.cut_near(address, base, None, out)
+    }
+
+    /// The same, but faster if the address is in the site of `near`.
+    #[inline]
+    pub(crate) fn cut_near(
+        &self,
+        address: &str,
+        base: Option<&Base<'_>>,
+        near: Option<&Segments>,
+        out: &mut Segments,
+    ) -> Cut {
         match base {
             Some(base) => out.url.set_relative(address, base)?,
             None => out.url.set_absolute(address)?,
@@ -117,13 +140,22 @@ impl Segmenter {
         if self.options.known_tlds && !out.url.is_ip && !self.suffixes.knows_tld(out.url.host()) {
             return Err(Rejection::UnknownTld);
         }
-        self.find_levels(out);
+        self.find_levels(near, out);
         Ok(())
     }
 
-    fn find_levels(&self, out: &mut Segments) {
+    #[inline]
+    fn find_levels(&self, near: Option<&Segments>, out: &mut Segments) {
         let (options, url) = (&self.options, &mut out.url);
-        (out.suffix_start, out.site_start) = if url.is_ip { (0, 0) } else { self.host_levels(url.host()) };
+        (out.suffix_start, out.site_start, out.site_covers_subdomains) = if url.is_ip {
+            (0, 0, false)
+        } else if let Some(near) = near
+            && let Some(start) = near.site_start_in(url.host())
+        {
+            (start + near.suffix_start - near.site_start, start, true)
+        } else {
+            self.host_levels(url.host())
+        };
         if options.fold_www {
             let cut = url.fold_www(out.site_start);
             (out.suffix_start, out.site_start) = (out.suffix_start - cut, out.site_start - cut);
@@ -160,15 +192,18 @@ impl Segmenter {
         }
     }
 
-    /// Where the `stld` and the `site` start.
-    fn host_levels(&self, host: &str) -> (usize, usize) {
-        let (icann, longest) = self.suffixes.suffix_starts(host);
-        (icann, label_before(host, if self.options.private_suffixes { longest } else { icann }))
+    /// Where the `stld` and the `site` start, and whether the site covers its subdomains.
+    fn host_levels(&self, host: &str) -> (usize, usize, bool) {
+        let Suffixes { icann, longest, decided_from } = self.suffixes.suffixes(host);
+        let suffix = if self.options.private_suffixes { longest } else { icann };
+        let site = label_before(host, suffix);
+        (icann, site, site < suffix && decided_from.is_some_and(|start| start >= site))
     }
 
     /// Whether a link is valid and within the site of `source`, as far as its host alone shows.
     ///
     /// Most links are, and most counts drop them, so this spares them being cut.
+    #[inline]
     pub(crate) fn is_surely_internal(&self, href: &str, base: Option<&Base<'_>>, source: &Segments) -> bool {
         let Ok(href) = trim(href) else { return false };
         if self.sites.has_paths {
@@ -179,21 +214,19 @@ impl Segmenter {
             let base = base.and_then(|base| base.canonical.as_ref());
             return base.is_some_and(|base| base.host() == own_host) && shortcut::keeps_host(href);
         };
-        if rest.strip_prefix(own_host).is_some_and(|path| path.starts_with('/')) {
-            return true;
+        let Some((host, _)) = shortcut::split_host(rest) else { return false };
+        if self.sites.is_empty() && source.site_covers_subdomains {
+            source.site_start_in(host).is_some()
+        } else {
+            host == own_host
         }
-        let own_site = &own_host[source.site_start..];
-        self.sites.is_empty()
-            && shortcut::split_host(rest).is_some_and(|(host, _)| {
-                host.ends_with(own_site) && &host[self.host_levels(host).1..] == own_site
-            })
     }
 
     /// Reads a segment of any level that the user typed, such as `.ac.uk` or `https://wlv.ac.uk/courses/`.
     pub(crate) fn prefix(&self, written: &str) -> Cut<Prefix> {
         let mut segments = Segments::default();
         segments.url.set_absolute(written.trim_start_matches("*.").trim_start_matches('.'))?;
-        self.find_levels(&mut segments);
+        self.find_levels(None, &mut segments);
         Ok(Prefix::of(&segments))
     }
 
@@ -219,7 +252,7 @@ impl Segmenter {
     /// The site that a tenant of shared hosting is merged into, if `address` is one.
     pub(crate) fn shared_host(&self, address: &str) -> Option<String> {
         let segments = self.cut(address).ok().filter(|cut| cut.site_name.is_empty() && !cut.url.is_ip)?;
-        let (icann, longest) = self.suffixes.suffix_starts(segments.url.host());
+        let Suffixes { icann, longest, .. } = self.suffixes.suffixes(segments.url.host());
         let is_tenant = !self.options.private_suffixes && 0 < longest && longest < icann;
         is_tenant.then(|| segments.get(Level::Site).to_owned())
     }

@@ -6,6 +6,7 @@
 use super::canonical::{Canonical, push_escape, push_escaped};
 use crate::common::byte_block::{ByteBlock, WIDTH};
 
+#[inline]
 pub(super) fn absolute(address: &str, out: &mut Canonical) -> Option<()> {
     from_host(after_scheme(address).unwrap_or(address), out)
 }
@@ -38,6 +39,7 @@ pub(super) fn relative(href: &str, base: Option<&Canonical>, out: &mut Canonical
 }
 
 /// Whether a link is certain to be valid, and on the host of its base.
+#[inline]
 pub(super) fn keeps_host(href: &str) -> bool {
     // A browser skips tabs and line ends, and reads a backslash as a slash.
     let is_unclear = |byte: u8| byte <= b' ' || byte == b'\\';
@@ -50,15 +52,18 @@ pub(super) fn keeps_host(href: &str) -> bool {
     }
 }
 
+#[inline]
 pub(super) fn has_other_scheme(href: &str) -> bool {
     ["javascript:", "mailto:", "tel:", "data:"].iter().any(|scheme| href.starts_with(scheme))
 }
 
+#[inline]
 pub(super) fn after_scheme(address: &str) -> Option<&str> {
     address.strip_prefix("https://").or_else(|| address.strip_prefix("http://"))
 }
 
 /// Splits off a host name that is already canonical and has no port.
+#[inline(always)]
 pub(super) fn split_host(text: &str) -> Option<(&str, &str)> {
     let bytes = text.as_bytes();
     let (mut end, mut last_label, mut doubled) = (0, 0, false);
@@ -85,12 +90,18 @@ pub(super) fn split_host(text: &str) -> Option<(&str, &str)> {
 fn from_host(text: &str, out: &mut Canonical) -> Option<()> {
     let (host, rest) = split_host(text)?;
     out.text.clear();
-    out.text.push_str(host);
     (out.is_ip, out.host_end, out.path_start) = (false, host.len(), host.len());
     if !rest.starts_with('/') {
-        out.text.push('/');
+        out.text.extend([host, "/"]);
+        return push_tail(rest, UrlPart::Path, out);
     }
-    push_tail(rest, UrlPart::Path, out)
+    let (plain, tail) = text.split_at(plain_end(text.as_bytes(), host.len()));
+    out.text.push_str(plain);
+    if !tail.is_empty() {
+        return push_tail(tail, UrlPart::Path, out);
+    }
+    end_query(UrlPart::Path, out);
+    Some(())
 }
 
 /// Applies leading `./` and `../` steps, and returns the slash of the base that the rest follows.

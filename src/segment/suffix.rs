@@ -12,6 +12,40 @@ pub(super) enum SuffixList {
     Given(publicsuffix::List),
 }
 
+/// Where the suffixes of a host start.
+pub(super) struct Suffixes {
+    pub icann: usize,
+    /// That of either section of the list.
+    pub longest: usize,
+    /// The list looked at no label before this one, so any host that ends alike has the same suffixes.
+    /// It is `None` if the list would have looked at one more than the host has.
+    pub decided_from: Option<usize>,
+}
+
+/// The labels of a host, last first.
+struct Labels<'a> {
+    host: &'a str,
+    /// Where the label starts that was given last.
+    start: Option<usize>,
+}
+
+impl Labels<'_> {
+    fn new(host: &str) -> Labels<'_> {
+        Labels { host, start: Some(host.len() + 1) }
+    }
+}
+
+impl<'a> Iterator for Labels<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        let end = self.start.take()?.checked_sub(1)?;
+        let start = *self.start.insert(label_before(self.host, end + 1));
+        Some(&self.host.as_bytes()[start..end])
+    }
+}
+
 impl SuffixList {
     /// Rules before any section marker are ICANN's, so that a plain list of suffixes works.
     pub fn parse(text: &str) -> Result<SuffixList, publicsuffix::Error> {
@@ -21,22 +55,26 @@ impl SuffixList {
     }
 
     fn find(&self, host: &str) -> psl::Info {
-        let labels = host.as_bytes().rsplit(|&byte| byte == b'.');
+        self.find_in(&mut Labels::new(host))
+    }
+
+    #[inline]
+    fn find_in(&self, labels: &mut Labels<'_>) -> psl::Info {
         match self {
             SuffixList::BuiltIn => psl::List.find(labels),
             SuffixList::Given(list) => list.find(labels),
         }
     }
 
-    /// Where the ICANN suffix starts, and where the suffix of either section does.
-    pub fn suffix_starts(&self, host: &str) -> (usize, usize) {
-        let mut found = self.find(host);
+    pub fn suffixes(&self, host: &str) -> Suffixes {
+        let mut labels = Labels::new(host);
+        let mut found = self.find_in(&mut labels);
         let longest = host.len().saturating_sub(found.len);
         while found.typ == Some(Type::Private) {
             let Some((_, parent)) = host[host.len() - found.len..].split_once('.') else { break };
             found = self.find(parent);
         }
-        (host.len().saturating_sub(found.len), longest)
+        Suffixes { icann: host.len().saturating_sub(found.len), longest, decided_from: labels.start }
     }
 
     pub fn knows_tld(&self, host: &str) -> bool {
@@ -47,6 +85,7 @@ impl SuffixList {
 }
 
 /// Where the label starts that comes before the one at `start`; 0 if there is none.
+#[inline]
 pub(super) fn label_before(host: &str, start: usize) -> usize {
     let before = &host.as_bytes()[..start.saturating_sub(1)];
     before.iter().rposition(|&byte| byte == b'.').map_or(0, |dot| dot + 1)

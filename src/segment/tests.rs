@@ -166,3 +166,34 @@ fn the_suffix_list_is_named_after_the_release_in_use() {
     let release = SUFFIX_LIST.rsplit(' ').next().unwrap();
     assert!(include_str!("../../Cargo.toml").contains(&format!("\"={release}\"")));
 }
+
+#[test]
+fn a_url_near_another_is_cut_as_it_is_alone() {
+    let labels =
+        ["a", "www", "city", "kawasaki", "jp", "ck", "co", "uk", "com", "blogspot", "s3", "amazonaws", "xa"];
+    let (mut random, mut near, mut covered) = (fastrand::Rng::with_seed(4), Segments::default(), 0);
+    for _ in 0..20_000 {
+        let options =
+            SegmentOptions { fold_www: random.bool(), private_suffixes: random.bool(), ..Default::default() };
+        let segmenter = Segmenter::new(&options).unwrap();
+        let ending = *random
+            .choice(&["com", "co.uk", "uk", "kawasaki.jp", "ck", "amazonaws.com", "blogspot.com"])
+            .unwrap();
+        let [one, other] = [(); 2].map(|()| {
+            let mut host =
+                Vec::from_iter((0..random.usize(..3)).map(|_| labels[random.usize(..labels.len())]));
+            host.extend(random.bool().then_some("a").into_iter().chain([ending]));
+            format!("http://{}/", host.join("."))
+        });
+        let (source, alone) = (segmenter.cut(&one).unwrap(), segmenter.cut(&other).unwrap());
+        segmenter.cut_near(&other, None, Some(&source), &mut near).unwrap();
+        for level in [Level::Stld, Level::Site, Level::Url] {
+            assert_eq!(near.get(level), alone.get(level), "{other} near {one}");
+        }
+        if segmenter.is_surely_internal(&other, None, &source) {
+            assert_eq!(alone.get(Level::Site), source.get(Level::Site), "{other} near {one}");
+            covered += usize::from(alone.get(Level::Domain) != source.get(Level::Domain));
+        }
+    }
+    assert!(covered > 1_000, "only {covered} hosts were known by their site");
+}

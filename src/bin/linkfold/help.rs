@@ -54,7 +54,12 @@ pub fn command() -> clap::Command {
 }
 
 pub fn parse() -> Command {
-    Command::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())
+    let matches = command().get_matches();
+    // The files that options name are read before the count starts, and must fit too.
+    crate::allocator::respect(
+        matches.subcommand().and_then(|(_, flags)| flags.try_get_one("memory").ok()?.copied()),
+    );
+    Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The command line: it turns arguments into library calls, and is the only code that prints.
 
+mod allocator;
 mod arguments;
 mod commands;
 mod destination;
@@ -11,9 +12,6 @@ mod terminal;
 use std::process::ExitCode;
 
 use linkfold::Error;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Clone, Copy)]
 enum ExitStatus {

@@ -49,6 +49,8 @@ impl Messages {
 
     /// Shows the bar on a terminal, and anywhere says what holds the work up, since a silent wait looks like a hang.
     pub fn while_running<T>(&self, resources: &Resources, work: impl FnOnce() -> T) -> T {
+        // A pipeline may have set the limit.
+        crate::allocator::respect(resources.memory);
         let has_bar = !self.quiet && io::stderr().is_terminal();
         let (running, finished) = mpsc::channel::<()>();
         std::thread::scope(|scope| {

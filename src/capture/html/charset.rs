@@ -7,6 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFI
 use memchr::{memchr, memmem};
 
 use super::scanner::{Element, Tag, scan};
+use crate::common::byte_block::{ByteBlock, WIDTH};
 
 /// ISO-2022-JP leaves ASCII only after this byte.
 const ESCAPE: u8 = 0x1b;
@@ -68,9 +69,10 @@ impl<'a> Charset<'a> {
 
     /// An attribute's value as Unicode, without character references.
     pub fn decode<'v>(&mut self, value: &'v [u8]) -> Cow<'v, str> {
-        let is_plain =
-            value.iter().fold(true, |plain, &byte| plain & (byte > 0) & (byte < 0x80) & (byte != b'&'));
-        if let (true, Ok(text)) = (is_plain, str::from_utf8(value)) {
+        let is_unusual = |at| ByteBlock::at(value, at).within([0, b'&'], [(0x80, 0xff)]) != 0;
+        if !(0..value.len()).step_by(WIDTH).any(is_unusual)
+            && let Ok(text) = str::from_utf8(value)
+        {
             return text.into();
         }
         let charset = if value.is_ascii() { UTF_8 } else { self.get() };

@@ -3,7 +3,11 @@
 //! It works on bytes, which is sound for every ASCII-compatible charset: none uses `< > " ' = /` or white
 //! space inside a character.
 
+use std::ops::Range;
+
 use memchr::{memchr, memmem};
+
+use crate::common::byte_block::{self, ByteBlock, WIDTH};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Element {
@@ -29,11 +33,13 @@ pub(super) struct Tag<'a> {
 
 impl<'a> Tag<'a> {
     /// The first value of each attribute, undecoded.
+    #[inline(always)]
     pub fn values<const N: usize>(&self, names: [&str; N]) -> [Option<&'a [u8]>; N] {
         attribute_values(self.attributes, names)
     }
 }
 
+#[inline(always)]
 pub(super) fn attribute_values<'a, const N: usize>(
     attributes: &'a [u8],
     names: [&str; N],
@@ -72,8 +78,10 @@ pub(super) fn scan<'a>(html: &'a [u8], mut visit: impl FnMut(Tag<'a>)) {
             [first, ..] if first.is_ascii_alphabetic() => start_tag(html, open + 1, &mut depths, &mut visit),
             [b'/', first, ..] if first.is_ascii_alphabetic() => {
                 let after_name = name_end(html, open + 2);
-                depths.close(&html[open + 2..after_name]);
-                read_attributes(html, after_name, |_, _| {}).map(|(end, _)| end)
+                if depths.svg + depths.template > 0 {
+                    depths.close(&html[open + 2..after_name]);
+                }
+                tag_end(html, after_name).map(|(end, _)| end)
             }
             [b'!', b'-', b'-', ..] => comment_end(html, open + 4),
             [b'!' | b'?' | b'/', ..] => find(b'>', html, open + 2),
@@ -84,7 +92,7 @@ pub(super) fn scan<'a>(html: &'a [u8], mut visit: impl FnMut(Tag<'a>)) {
 
 /// A piece of a page, for those who need more than its links.
 pub(super) enum Token<'a> {
-    Text(std::ops::Range<usize>),
+    Text(Range<usize>),
     Start { name: &'a [u8], attributes: &'a [u8], closes_itself: bool },
     End(&'a [u8]),
 }
@@ -100,15 +108,15 @@ pub(super) fn tokens<'a>(html: &'a [u8], mut visit: impl FnMut(Token<'a>)) -> Op
         at = match *html.get(open + 1..)? {
             [first, ..] if first.is_ascii_alphabetic() => {
                 let after_name = name_end(html, open + 1);
-                let (end, closes_itself) = read_attributes(html, after_name, |_, _| {})?;
+                let (end, closes_itself) = tag_end(html, after_name)?;
                 let name = &html[open + 1..after_name];
                 visit(Token::Start { name, attributes: &html[after_name..end], closes_itself });
-                if closes_itself { end } else { content_end(html, name, end)? }
+                if closes_itself { end } else { content_end(html, name, packed(name), end)? }
             }
             [b'/', first, ..] if first.is_ascii_alphabetic() => {
                 let after_name = name_end(html, open + 2);
                 visit(Token::End(&html[open + 2..after_name]));
-                read_attributes(html, after_name, |_, _| {})?.0
+                tag_end(html, after_name)?.0
             }
             [b'!', b'-', b'-', ..] => comment_end(html, open + 4)? + 1,
             [b'!' | b'?' | b'/', ..] => find(b'>', html, open + 2)? + 1,
@@ -121,30 +129,83 @@ pub(super) fn tokens<'a>(html: &'a [u8], mut visit: impl FnMut(Token<'a>)) -> Op
     Some(())
 }
 
+/// In dense markup the byte is mostly near, and a call of `memchr` would cost more than the search.
+#[inline(always)]
 fn find(byte: u8, html: &[u8], from: usize) -> Option<usize> {
-    // In dense markup the next byte is often the one, and a vector search would cost more.
-    if *html.get(from)? == byte { Some(from) } else { memchr(byte, &html[from..]).map(|found| from + found) }
+    html.get(from)?;
+    match ByteBlock::at(html, from).any_of([byte]) {
+        0 => memchr(byte, &html[from..]).map(|found| from + found),
+        found => Some(from + found.trailing_zeros() as usize),
+    }
 }
 
+#[inline(always)]
 fn ends_name(byte: u8) -> bool {
-    byte <= b'>' && (byte.is_ascii_whitespace() || byte == b'/' || byte == b'>')
+    const ENDS: u64 = 1 << b'>' | 1 << b'/' | 1 << b' ' | 1 << b'\t' | 1 << b'\n' | 1 << b'\r' | 1 << 0x0c;
+    byte < 64 && ENDS >> byte & 1 == 1
 }
 
+#[inline(always)]
 fn name_end(html: &[u8], from: usize) -> usize {
-    from + html[from..].iter().take_while(|&&byte| !ends_name(byte)).count()
+    // Few names hold any other byte below the digits, so one test most often finds the end.
+    let first = from + ByteBlock::at(html, from).within(*b">", [(0, b'/')]).trailing_zeros() as usize;
+    match html.get(first) {
+        Some(&byte) if first < from + WIDTH && ends_name(byte) => first,
+        _ => from + html[from..].iter().take_while(|&&byte| !ends_name(byte)).count(),
+    }
 }
 
-/// A name of up to eight bytes in lower case, as one number.
+/// A name of up to eight letters in lower case, as one number.
 const fn packed(name: &[u8]) -> u64 {
-    let (mut number, mut index) = (0, 0);
+    let (mut bytes, mut index) = ([0; 8], 0);
     while index < name.len() && name.len() <= 8 {
-        number = number << 8 | name[index].to_ascii_lowercase() as u64;
+        bytes[index] = name[index] | LOWER_CASE;
         index += 1;
     }
-    number
+    u64::from_le_bytes(bytes)
+}
+
+/// Setting this bit makes no letter of any other byte.
+const LOWER_CASE: u8 = 0x20;
+
+/// [`packed`] of a name in the page, which is not empty.
+#[inline(always)]
+fn packed_at(html: &[u8], name: Range<usize>) -> u64 {
+    match html[name.start..].first_chunk() {
+        Some(&bytes) if name.len() <= 8 => {
+            (u64::from_le_bytes(bytes) | u64::from_le_bytes([LOWER_CASE; 8]))
+                & u64::MAX >> (64 - 8 * name.len())
+        }
+        _ => packed(&html[name]),
+    }
+}
+
+/// As [`read_attributes`], for a caller who needs no attribute. It jumps from one quoted value to the next.
+#[inline(always)]
+fn tag_end(html: &[u8], after_name: usize) -> Option<(usize, bool)> {
+    if *html.get(after_name)? == b'>' {
+        return Some((after_name + 1, false));
+    }
+    let mut at = after_name;
+    loop {
+        at = byte_block::find(html, at, *b">=")?;
+        match html[at - 1..] {
+            [before, b'>', ..] => return Some((at + 1, before == b'/')),
+            [before, _, quote @ (b'"' | b'\''), ..] if before.is_ascii_alphanumeric() => {
+                at = byte_block::find(html, at + 2, [quote])? + 1;
+            }
+            _ => return unusual_tag_end(html, after_name),
+        }
+    }
+}
+
+#[inline(never)]
+fn unusual_tag_end(html: &[u8], after_name: usize) -> Option<(usize, bool)> {
+    read_attributes(html, after_name, |_, _| {})
 }
 
 /// Returns where markup goes on after the tag and any text that it governs.
+#[inline(always)]
 fn start_tag<'a>(
     html: &'a [u8],
     start: usize,
@@ -161,9 +222,9 @@ fn start_tag<'a>(
     const SVG: u64 = packed(b"svg");
     const TEMPLATE: u64 = packed(b"template");
     let after_name = name_end(html, start);
-    let (end, closes_itself) = read_attributes(html, after_name, |_, _| {})?;
-    let name = &html[start..after_name];
-    let element = match packed(name) {
+    let (end, closes_itself) = tag_end(html, after_name)?;
+    let (name, number) = (&html[start..after_name], packed_at(html, start..after_name));
+    let element = match number {
         A if depths.svg > 0 => Some(Element::SvgAnchor),
         A | AREA => Some(Element::Anchor),
         BASE if depths.template == 0 => Some(Element::Base),
@@ -186,31 +247,29 @@ fn start_tag<'a>(
     if let Some(element) = element {
         visit(Tag { element, attributes: &html[after_name..end] });
     }
-    if closes_itself { Some(end) } else { content_end(html, name, end) }
+    if closes_itself { Some(end) } else { content_end(html, name, number, end) }
 }
 
 const IFRAME: u64 = packed(b"iframe");
 const SCRIPT: u64 = packed(b"script");
 
 /// Where markup goes on after a start tag that ends at `end`: there, unless the element holds raw text.
-#[inline]
-fn content_end(html: &[u8], name: &[u8], end: usize) -> Option<usize> {
+#[inline(always)]
+fn content_end(html: &[u8], name: &[u8], packed_name: u64, end: usize) -> Option<usize> {
     const NOEMBED: u64 = packed(b"noembed");
     const STYLE: u64 = packed(b"style");
     const TEXTAREA: u64 = packed(b"textarea");
     const TITLE: u64 = packed(b"title");
     const XMP: u64 = packed(b"xmp");
-    match packed(name) {
+    match packed_name {
         SCRIPT => script_end(html, end),
-        IFRAME | NOEMBED | STYLE | TEXTAREA | TITLE | XMP => {
-            memmem::find_iter(&html[end..], b"</").map(|at| end + at).find(|at| is_name(html, at + 2, name))
-        }
+        IFRAME | NOEMBED | STYLE | TEXTAREA | TITLE | XMP => raw_text_end(html, name, end),
         _ => Some(end),
     }
 }
 
 /// Returns the index after the tag's `>` and whether it closes itself, or `None` if the page ends first.
-#[inline]
+#[inline(always)]
 fn read_attributes<'a>(
     html: &'a [u8],
     mut at: usize,
@@ -237,7 +296,7 @@ fn read_attributes<'a>(
         }
         let start = skip_spaces(at + 1);
         if let quote @ (b'"' | b'\'') = *html.get(start)? {
-            at = start + 2 + memchr(quote, &html[start + 1..])?;
+            at = byte_block::find(html, start + 1, [quote])? + 1;
             visit(name, &html[start + 1..at - 1]);
         } else {
             at = start
@@ -248,6 +307,10 @@ fn read_attributes<'a>(
             visit(name, &html[start..at]);
         }
     }
+}
+
+fn raw_text_end(html: &[u8], name: &[u8], start: usize) -> Option<usize> {
+    memmem::find_iter(&html[start..], b"</").map(|at| start + at).find(|at| is_name(html, at + 2, name))
 }
 
 fn is_name(html: &[u8], at: usize, name: &[u8]) -> bool {

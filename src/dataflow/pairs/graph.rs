@@ -31,6 +31,8 @@ pub(super) struct List {
 #[derive(Default)]
 pub(super) struct Graph {
     names: NameTable,
+    /// Whether any name starts with a period or a connector.
+    has_groups: bool,
     pub lists: Vec<List>,
     /// The node of each edge, and its links after the update.
     pub nodes: Vec<Id>,
@@ -100,6 +102,7 @@ impl Graph {
         let unordered = std::mem::take(&mut self.names);
         order.iter().for_each(|&id| _ = self.names.push(unordered.name(id)));
         drop(unordered);
+        self.has_groups = order.iter().any(|&id| self.names.name(id).contains(&b'\t'));
         let mut ids = vec![0; order.len()];
         (0..).zip(order).for_each(|(id, first_id)| ids[first_id as usize] = id);
         self.starts = vec![0; ids.len() + 2];
@@ -136,6 +139,7 @@ impl Graph {
         self.names.len()
     }
 
+    #[inline]
     pub fn name(&self, node: Id) -> &[u8] {
         self.names.name(node)
     }
@@ -148,7 +152,16 @@ impl Graph {
 
     #[inline]
     pub fn pair(&self, (a, b): (Id, Id)) -> Pair<'_> {
-        let Node { group, segment } = Node::decode(self.name(a));
+        let name = self.name(a);
+        let Node { group, segment } =
+            if self.has_groups { Node::decode(name) } else { Node { group: &[], segment: name } };
         Pair { group, a: segment, b: &self.name(b)[group.len()..] }
+    }
+
+    /// Brings names into the cache together, which is many times as fast as waiting for each when it is needed.
+    #[inline]
+    pub fn fetch_names(&self, nodes: impl Iterator<Item = Id>) {
+        let ends = |name: &[u8]| name.first().zip(name.last()).map_or(0, |(first, last)| first ^ last);
+        std::hint::black_box(nodes.fold(0, |all, node| all ^ ends(self.name(node))));
     }
 }

@@ -35,6 +35,8 @@ use crate::relation::{Relation, Writer};
 
 /// Tens of gigabytes, if every row is kept.
 const PAIR_BUDGET: u64 = 1_000_000_000;
+/// This many names fit in the fastest cache of a core.
+const NAMES_FETCHED_TOGETHER: usize = 128;
 
 /// Adds to `change` what follows from the change in its edges. With a ranker, the pairs go there instead.
 pub(super) fn update(
@@ -127,16 +129,22 @@ fn make<W: PairWeight>(
         let mut ranking = ranking.as_deref_mut().filter(|_| first_list == 0 && next.is_none());
         let in_order = ranking.as_ref().is_none_or(|ranking| ranking.ranker.keeps_most_rows());
         ranking.iter_mut().for_each(|ranking| ranking.ranker.expect_order());
-        product::for_each_batch::<W>(worker, &graph, in_order, |batch| match &mut ranking {
-            Some(ranking) => batch.iter().try_for_each(|&(ids, _, weight)| {
-                ranking.push(weight.counts(), weight.fraction(), || graph.pair(ids))
-            }),
-            None => batch.iter().try_for_each(|&(ids, _, weight)| {
-                if W::HAS_FRACTION {
-                    fractions.push(graph.pair(ids), weight.fraction())?;
+        product::for_each_batch::<W>(worker, &graph, in_order, |batch| {
+            for few in batch.chunks(NAMES_FETCHED_TOGETHER) {
+                if in_order {
+                    graph.fetch_names(few.iter().map(|&((_, b), ..)| b));
                 }
-                pairs.push(graph.pair(ids), weight.counts())
-            }),
+                for &(ids, _, weight) in few {
+                    if let Some(ranking) = &mut ranking {
+                        ranking.push(weight.counts(), weight.fraction(), || graph.pair(ids))?;
+                        continue;
+                    } else if W::HAS_FRACTION {
+                        fractions.push(graph.pair(ids), weight.fraction())?;
+                    }
+                    pairs.push(graph.pair(ids), weight.counts())?;
+                }
+            }
+            Ok(())
         })?;
     }
     Ok((pairs.finish()?, fractions.finish()?))

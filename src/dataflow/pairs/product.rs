@@ -24,6 +24,9 @@ const PAIRS_IN_BATCH: usize = 1 << 13;
 /// The workers of a process take the nodes in turns of about this many appearances.
 const TURN: usize = if cfg!(test) { 2 } else { 1 << 9 };
 
+/// Fewer ids than this are sorted faster by comparing them.
+const FEW_TO_SORT: usize = 256;
+
 /// What is summed for each pair.
 pub(super) trait PairWeight: Data + Copy + Default + Semigroup {
     const HAS_FRACTION: bool;
@@ -120,7 +123,8 @@ pub(super) fn pairs<W: PairWeight>(
         source::<_, CapacityContainerBuilder<Vec<_>>, _, _>(scope, "Pairs", |capability, operator| {
             let (activator, mut capability) =
                 (scope.activator_for(operator.address), Some(capability.delayed(&NOW)));
-            let mut row = DenseRow { cells: vec![W::default(); graph.node_count()], touched: Vec::new() };
+            let mut row =
+                DenseRow { cells: vec![W::default(); graph.node_count()], touched: Vec::new(), length: 0 };
             let mut firsts = firsts.into_iter();
             move |output| {
                 let Some(now) = &capability else { return };
@@ -141,17 +145,26 @@ pub(super) fn pairs<W: PairWeight>(
 /// The weights of one node's pairs, by the id of its partner. Between nodes, all are zero.
 struct DenseRow<W> {
     cells: Vec<W>,
+    /// Its first `length` ids are those whose cells have left zero.
     touched: Vec<Id>,
+    length: usize,
 }
 
 impl<W: PairWeight> DenseRow<W> {
-    #[inline]
-    fn add(&mut self, partner: Id, weight: W) {
-        let cell = &mut self.cells[partner as usize];
-        if cell.is_zero() {
-            self.touched.push(partner);
+    /// No branch depends on a cell, so the processor can fetch many of them at once.
+    #[inline(always)]
+    fn add(&mut self, most: usize, weights: impl Iterator<Item = (Id, W)>) {
+        if self.touched.len() < self.length + most {
+            self.touched.resize(self.length + most, 0);
         }
-        cell.plus_equals(&weight);
+        let (cells, touched, mut length) = (&mut self.cells[..], &mut self.touched[..], self.length);
+        for (partner, weight) in weights {
+            let cell = &mut cells[partner as usize];
+            touched[length] = partner;
+            length += usize::from(cell.is_zero());
+            cell.plus_equals(&weight);
+        }
+        self.length = length;
     }
 
     fn add_partners(&mut self, graph: &Graph, first: Id) {
@@ -162,36 +175,33 @@ impl<W: PairWeight> DenseRow<W> {
             let after = W::of_first(graph.after[edge as usize], list);
             if graph.before.is_empty() {
                 let partners = partners.start as usize..partners.end as usize;
-                let partners = graph.nodes[partners.clone()].iter().zip(&graph.after[partners]);
-                partners.for_each(|(&partner, &links)| self.add(partner, after.times(links, 1)));
+                let weights = graph.after[partners.clone()].iter().map(|&links| after.times(links, 1));
+                self.add(partners.len(), graph.nodes[partners].iter().copied().zip(weights));
                 continue;
             }
             let before = W::of_first(graph.before[edge as usize], list);
-            let add_change = |partner: u32| {
+            let change = |partner: u32| {
                 let mut change = after.times(graph.after[partner as usize], 1);
                 change.plus_equals(&before.times(graph.before[partner as usize], -1));
-                if !change.is_zero() {
-                    self.add(graph.nodes[partner as usize], change);
-                }
+                (!change.is_zero()).then(|| (graph.nodes[partner as usize], change))
             };
             if graph.before[edge as usize] != graph.after[edge as usize] {
-                partners.for_each(add_change);
+                self.add(partners.len(), partners.filter_map(change));
             } else {
                 // Old edges are never joined with old ones.
                 let changed = &graph.changed[list.changed.start as usize..list.changed.end as usize];
-                changed[changed.partition_point(|&other| other < partners.start)..]
-                    .iter()
-                    .copied()
-                    .for_each(add_change);
+                let later = &changed[changed.partition_point(|&other| other < partners.start)..];
+                self.add(later.len(), later.iter().copied().filter_map(change));
             }
         }
     }
 
     fn take_pairs(&mut self, first: Id, in_order: bool, batch: &mut Vec<Delta<(Id, Id), W>>) {
+        let touched = &mut self.touched[..std::mem::take(&mut self.length)];
         if in_order {
-            self.touched.sort_unstable();
+            if touched.len() < FEW_TO_SORT { touched.sort_unstable() } else { radsort::sort(touched) }
         }
-        for partner in self.touched.drain(..) {
+        for &partner in &*touched {
             let weight = std::mem::take(&mut self.cells[partner as usize]);
             if partner != first && !weight.is_zero() {
                 batch.push(((first.min(partner), first.max(partner)), NOW, weight));

@@ -36,7 +36,7 @@ impl RadixKey for (Id, Id) {
 
 impl RadixKey for (Id, (u64, u64)) {
     fn prefix(&self) -> u64 {
-        u64::from(self.0) << 16 | self.1.0 >> 48
+        u64::from(self.0) << 12 | self.1.0 >> 52
     }
 }
 
@@ -104,7 +104,13 @@ impl<K: RadixKey, R: Semigroup, S: Sealer<Vec<Delta<K, R>>>> Batcher<Vec<Delta<K
         if self.updates.is_empty() {
             return std::mem::swap(&mut self.updates, updates);
         }
-        self.updates.append(updates);
+        // A key often follows itself, as the row of each link that an arrangement gives.
+        for (key, time, weight) in updates.drain(..) {
+            match self.updates.last_mut() {
+                Some(last) if last.0 == key && last.1 == time => last.2.plus_equals(&weight),
+                _ => self.updates.push((key, time, weight)),
+            }
+        }
         if self.updates.len() >= 2 * self.merged + FRESH {
             self.merge();
         }

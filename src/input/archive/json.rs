@@ -43,6 +43,16 @@ impl<'a> Json<'a> {
         })
     }
 
+    /// Passes these very bytes if they come next, which is quicker than reading the tokens that they spell.
+    #[inline(always)]
+    pub fn take_literal<const N: usize>(&mut self, literal: &[u8; N]) -> bool {
+        let is_next = self.text.as_bytes().get(self.at..).and_then(<[u8]>::first_chunk) == Some(literal);
+        if is_next {
+            self.at += N;
+        }
+        is_next
+    }
+
     #[inline]
     pub fn array(&mut self, element: impl FnMut(&mut Self) -> Read) -> Read {
         self.sequence(b'[', b']', element)
@@ -138,8 +148,9 @@ impl<'a> Json<'a> {
         Ok(())
     }
 
+    /// A string whose opening quote has been passed.
     #[inline(always)]
-    fn rest_of_string(&mut self) -> Read<Text<'a>> {
+    pub fn rest_of_string(&mut self) -> Read<Text<'a>> {
         let (bytes, start) = (self.text.as_bytes(), self.at);
         let (mut end, mut has_escapes) = (start, false);
         loop {

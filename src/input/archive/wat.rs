@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::json::{Json, Read, Text};
 use super::{Frame, headers, media, record};
 use crate::capture::{Capture, Kinds, Link, LinkKind, Role, html};
-use crate::common::Counter;
+use crate::common::{Counter, byte_block};
 use crate::input::report::{FileKind, FileReport};
 
 /// The start of 2017. WAT files that were made earlier do not give the `rel` of an anchor.
@@ -95,29 +95,44 @@ impl<'a> Envelope<'a> {
 
     fn read_links(&mut self, json: &mut Json<'a>) -> Read {
         json.array(|json| {
-            let (mut path, mut url, mut href, mut rel) = (Text::default(), None, None, Text::default());
-            json.object(|json, key| match key {
-                "path" => set(&mut path, json),
-                "url" => set(url.insert(Text::default()), json),
-                "href" => set(href.insert(Text::default()), json),
-                "rel" => set(&mut rel, json),
-                _ => json.skip(),
-            })?;
-            let (path, has) = (path.get(), |token| html::has_token(rel.get().as_bytes(), token));
-            self.is_frameset |= path == "FRAME@/src";
-            let kind = match &*path {
-                "A@/href" | "AREA@/href" => LinkKind::Anchor,
-                "FRAME@/src" | "IFRAME@/src" => LinkKind::Frame,
-                "IMG@/src" => LinkKind::Image,
-                "SCRIPT@/src" => LinkKind::Script,
-                "LINK@/href" if has("stylesheet") => LinkKind::Style,
-                _ => return Ok(()),
-            };
-            if let Some(href) = url.or(href).filter(|_| self.kinds.contains(kind)) {
-                self.links.push((href, kind, has("nofollow")));
+            let start = json.at;
+            match read_usual_link(json) {
+                Some((href, kind)) => {
+                    self.links.extend(self.kinds.contains(kind).then_some((href, kind, false)))
+                }
+                None => {
+                    json.at = start;
+                    self.read_link(json)?;
+                }
             }
             Ok(())
         })
+    }
+
+    #[inline(never)]
+    fn read_link(&mut self, json: &mut Json<'a>) -> Read {
+        let (mut path, mut url, mut href, mut rel) = (Text::default(), None, None, Text::default());
+        json.object(|json, key| match key {
+            "path" => set(&mut path, json),
+            "url" => set(url.insert(Text::default()), json),
+            "href" => set(href.insert(Text::default()), json),
+            "rel" => set(&mut rel, json),
+            _ => json.skip(),
+        })?;
+        let (path, has) = (path.get(), |token| html::has_token(rel.get().as_bytes(), token));
+        self.is_frameset |= path == "FRAME@/src";
+        let kind = match &*path {
+            "A@/href" | "AREA@/href" => LinkKind::Anchor,
+            "FRAME@/src" | "IFRAME@/src" => LinkKind::Frame,
+            "IMG@/src" => LinkKind::Image,
+            "SCRIPT@/src" => LinkKind::Script,
+            "LINK@/href" if has("stylesheet") => LinkKind::Style,
+            _ => return Ok(()),
+        };
+        if let Some(href) = url.or(href).filter(|_| self.kinds.contains(kind)) {
+            self.links.push((href, kind, has("nofollow")));
+        }
+        Ok(())
     }
 
     fn read_meta(&mut self, json: &mut Json<'a>) -> Read {
@@ -142,6 +157,27 @@ impl<'a> Envelope<'a> {
             }
         }
     }
+}
+
+/// An anchor or an image as Common Crawl spells nearly all of them. For any other, `json` is left somewhere within it.
+#[inline(always)]
+fn read_usual_link<'a>(json: &mut Json<'a>) -> Option<(Text<'a>, LinkKind)> {
+    let kind = if json.take_literal(br#"{"path":"A@/href","url":""#) {
+        LinkKind::Anchor
+    } else if json.take_literal(br#"{"path":"IMG@/src","url":""#) {
+        LinkKind::Image
+    } else {
+        return None;
+    };
+    let href = json.rest_of_string().ok()?;
+    while !json.take_literal(b"}") {
+        let is_unused = json.take_literal(br#","text":""#)
+            || json.take_literal(br#","alt":""#)
+            || json.take_literal(br#","title":""#)
+            || json.take_literal(br#","target":""#);
+        is_unused.then(|| json.rest_of_string().ok())??;
+    }
+    Some((href, kind))
 }
 
 #[inline(always)]
@@ -202,11 +238,17 @@ pub(super) fn parse(
 
 /// Files from before mid-2019 leave character references in URLs. Only those that end in a semicolon are
 /// decoded, since in a later file `&copy` is plain text.
+#[inline(always)]
 fn decode_references(href: Text<'_>) -> Cow<'_, str> {
     let text = href.get();
-    if crate::common::byte_block::find(text.as_bytes(), 0, *b";").is_none() {
-        return text;
+    if byte_block::find(text.as_bytes(), 0, *b";").is_none() {
+        text
+    } else {
+        without_references(&text).into()
     }
+}
+
+fn without_references(text: &str) -> String {
     let mut pieces = text.split('&');
     let mut decoded = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
@@ -215,5 +257,43 @@ fn decode_references(href: Text<'_>) -> Cow<'_, str> {
         decoded.push_str(&htmlize::unescape_attribute(format!("&{}", &piece[..length])));
         decoded.push_str(&piece[length..]);
     }
-    decoded.into()
+    decoded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_usual_link_is_read_as_any_other() {
+        let members = [
+            r#","text":"a""#,
+            r#","alt":"\"}""#,
+            r#","title":"""#,
+            r#","target":1"#,
+            r#","rel":"nofollow""#,
+            r#","url":"/b""#,
+            " ",
+            ",",
+        ];
+        let (mut random, mut usual) = (fastrand::Rng::with_seed(6), 0);
+        for _ in 0..5_000 {
+            let path = ["A@/href", "IMG@/src", "AREA@/href"][random.usize(..3)];
+            let url = ["/a", r"\/\u00e9", r"\x", ""][random.usize(..4)];
+            let rest =
+                String::from_iter((0..random.usize(..3)).map(|_| members[random.usize(..members.len())]));
+            let text = format!(r#"{{"path":"{path}","url":"{url}"{rest}}}"#);
+            let (mut fast, mut general) = (Json::new(&text), Json::new(&text));
+            let Some((href, kind)) = read_usual_link(&mut fast) else { continue };
+            let mut envelope = Envelope { kinds: Kinds::ALL, ..Envelope::default() };
+            assert!(envelope.read_link(&mut general).is_ok(), "{text}");
+            let (expected, expected_kind, nofollow) = envelope.links[0];
+            assert_eq!(
+                (href.get(), kind, false, fast.at),
+                (expected.get(), expected_kind, nofollow, general.at)
+            );
+            usual += 1;
+        }
+        assert!(usual > 1_000, "only {usual} links were usual");
+    }
 }

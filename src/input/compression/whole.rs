@@ -66,6 +66,7 @@ fn size_if_whole(member: &[u8]) -> Option<usize> {
     let size = u32::from_le_bytes(*last) as usize;
     (size <= LARGEST_PLAIN
         && member[3] & HEADER_CHECKSUM == 0
-        && memmem::find(member, last)? + 4 == member.len())
+        && memchr::memchr_iter(last[0], member).find(|&at| member[at..].starts_with(last))? + 4
+            == member.len())
     .then_some(size)
 }

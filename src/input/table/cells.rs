@@ -1,5 +1,7 @@
 //! Splits text into rows of cells.
 
+use crate::common::byte_block;
+
 /// How a table is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Dialect {
@@ -10,7 +12,7 @@ pub(super) struct Dialect {
 }
 
 /// Cells after this many are ignored.
-const MOST_COLUMNS: usize = 1 << 14;
+pub(super) const MOST_COLUMNS: usize = 1 << 14;
 
 impl Dialect {
     /// Calls `visit` for each row that is not empty, with its cells trimmed.
@@ -27,7 +29,7 @@ impl Dialect {
     ) -> Result<(), E> {
         let mut visit =
             |cells: &[&str]| if cells.iter().all(|cell| cell.is_empty()) { Ok(()) } else { visit(cells) };
-        if self.quoted && text.contains('"') {
+        if self.has_quotes(text) {
             let mut reader = csv::ReaderBuilder::new();
             let mut reader = reader
                 .delimiter(self.separator)
@@ -41,30 +43,61 @@ impl Dialect {
             }
             return Ok(());
         }
-        let (mut cells, mut start) = (Vec::new(), 0);
-        for end in crate::common::byte_block::find_all(text.as_bytes(), [self.separator, b'\n', b'\r'])
-            .chain([text.len()])
-        {
+        let (mut cells, mut rest) = (Vec::new(), text);
+        while !rest.is_empty() {
+            rest = self.take_row(most, rest, &mut cells);
+            visit(&cells)?;
+        }
+        Ok(())
+    }
+
+    /// Splits the first line of a text in which no quotes open a cell, and returns the lines after it.
+    #[inline]
+    pub fn take_row<'t>(self, most: usize, text: &'t str, cells: &mut Vec<&'t str>) -> &'t str {
+        cells.clear();
+        let mut start = 0;
+        loop {
+            let end = self.cell_end(text, start);
             if cells.len() < most {
                 cells.push(trim(&text[start..end]));
             }
             start = end + 1;
             if matches!(text.as_bytes().get(end), None | Some(b'\n' | b'\r')) {
-                visit(&cells)?;
-                cells.clear();
+                return text.get(start..).unwrap_or_default();
             }
         }
-        Ok(())
+    }
+
+    /// If the first line is `start` and one more cell, gives that cell and the lines after it.
+    #[inline(always)]
+    pub fn take_last_cell<'t>(self, start: &str, text: &'t str) -> Option<(&'t str, &'t str)> {
+        let rest = text.strip_prefix(start)?;
+        let (cell, rest) = rest.split_at(self.cell_end(rest, 0));
+        Some((trim(cell), rest.strip_prefix('\n').or_else(|| rest.strip_prefix("\r\n"))?))
+    }
+
+    #[inline(always)]
+    pub fn cell_end(self, text: &str, start: usize) -> usize {
+        byte_block::find(text.as_bytes(), start, [self.separator, b'\n', b'\r']).unwrap_or(text.len())
+    }
+
+    pub fn has_quotes(self, text: &str) -> bool {
+        self.quoted && text.contains('"')
     }
 }
 
 /// Drops padding, the byte-order marks of files that were joined, and quotes around the whole.
-#[inline]
+#[inline(always)]
 fn trim(cell: &str) -> &str {
     let is_solid = |byte: Option<&u8>| byte.is_some_and(|byte| (b'#'..0x80).contains(byte));
     if is_solid(cell.as_bytes().first()) && is_solid(cell.as_bytes().last()) {
-        return cell;
+        cell
+    } else {
+        without_padding(cell)
     }
+}
+
+fn without_padding(cell: &str) -> &str {
     let is_padding =
         |character: char| character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}');
     let cell = cell.trim_matches(is_padding);

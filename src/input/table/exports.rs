@@ -40,7 +40,7 @@ pub(super) struct Export {
 static EXPORTS: LazyLock<BTreeMap<String, Export>> =
     LazyLock::new(|| toml::from_str(include_str!("exports.toml")).expect("the list of exports is valid"));
 
-/// VertexNames are compared in lower case, with letters and digits only.
+/// Names are compared in lower case, with letters and digits only.
 pub(super) fn plain(name: &str) -> String {
     name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

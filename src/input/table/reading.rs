@@ -73,7 +73,7 @@ impl Reading {
         });
         // The line that names most columns is the header, even if a title above it holds a URL.
         let named = (0..lines.len().min(20)).filter(|&at| {
-            !is_data(&cells_by_line[at]) && !(at > first_data && is_comment(&cells_by_line[at]))
+            !(is_data(&cells_by_line[at]) || at > first_data && is_comment(&cells_by_line[at]))
         });
         let named = named.filter(|&at| names(&cells_by_line[at]) > usize::from(at > first_data));
         let width = |at: usize| {

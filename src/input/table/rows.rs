@@ -1,5 +1,6 @@
 //! Turns the rows of a list into captures.
 
+use super::cells::{Dialect, MOST_COLUMNS};
 use super::exports::Meaning;
 use super::grammar::{Found, Grammar};
 use super::kinds::{TableKind, says_nofollow};
@@ -40,28 +41,11 @@ pub(crate) fn read_rows(
     report: &mut FileReport,
     accept: impl FnMut(&mut Capture) -> Result<()>,
 ) -> Result<()> {
-    let (text, kind) = (&lines.text, layout.kind());
-    let role = match kind {
-        FileKind::UrlList | FileKind::Vertices => Role::Listed,
-        _ if layout.grammar == Grammar::SocSciBot || layout.columns.joiner().is_some() => Role::Page,
-        _ => Role::LinkRows,
-    };
-    let is_host = kind.is_host_level();
-    let is_lossy = !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER);
-    let mut rows = CaptureMaker {
-        layout,
-        role,
-        is_host,
-        is_lossy,
-        may_have_ids: role == Role::LinkRows
-            && matches!(layout.grammar, Grammar::Cells(_) | Grammar::Adjacency(_) | Grammar::Json(_)),
-        last_date: Default::default(),
-        words: Words::default(),
-        capture,
-        is_pending: false,
-        report,
-        accept,
-    };
+    let text = &lines.text;
+    let mut rows = CaptureMaker::new(text, layout, capture, report, accept);
+    if let Some(dialect) = rows.dialect_if_plain(text) {
+        return rows.push_plain(dialect, text).and_then(|()| rows.flush());
+    }
     let (mut one, mut other) = (Vec::new(), Vec::new());
     layout.grammar.split(text, |found| match (found, &layout.names) {
         (Found::Row(&[from, to]), Some(names)) => {
@@ -86,9 +70,82 @@ pub(crate) fn read_rows(
     rows.flush()
 }
 
-impl<F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'_, F> {
+impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
+    fn new(
+        text: &str,
+        layout: &'a Layout,
+        capture: &'a mut Capture,
+        report: &'a mut FileReport,
+        accept: F,
+    ) -> Self {
+        let kind = layout.kind();
+        let role = match kind {
+            FileKind::UrlList | FileKind::Vertices => Role::Listed,
+            _ if layout.grammar == Grammar::SocSciBot || layout.columns.joiner().is_some() => Role::Page,
+            _ => Role::LinkRows,
+        };
+        let is_host = kind.is_host_level();
+        let is_lossy = !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER);
+        CaptureMaker {
+            layout,
+            role,
+            is_host,
+            is_lossy,
+            may_have_ids: role == Role::LinkRows
+                && matches!(layout.grammar, Grammar::Cells(_) | Grammar::Adjacency(_) | Grammar::Json(_)),
+            last_date: Default::default(),
+            words: Words::default(),
+            capture,
+            is_pending: false,
+            report,
+            accept,
+        }
+    }
+
     fn flush(&mut self) -> Result<()> {
         if std::mem::take(&mut self.is_pending) { (self.accept)(self.capture) } else { Ok(()) }
+    }
+
+    /// For a table of sources, targets and at most a weight, which most large ones are.
+    fn dialect_if_plain(&self, text: &str) -> Option<Dialect> {
+        let Layout { grammar: Grammar::Cells(dialect), columns, target: None, names: None, .. } = self.layout
+        else {
+            return None;
+        };
+        let column = |meaning| columns.get(meaning);
+        let is_plain = [Meaning::Source, Meaning::Target, Meaning::Date].map(column)
+            == [Some(0), Some(1), None]
+            && column(Meaning::Weight).is_none_or(|weight| weight >= 2)
+            && !columns.has_details
+            && columns.width >= 2;
+        let may_vary = self.is_lossy || (self.is_host && columns.may_have_pages) || dialect.has_quotes(text);
+        (self.role == Role::LinkRows && is_plain && !may_vary).then_some(*dialect)
+    }
+
+    /// A row that starts as the one before adds a link to the same capture, so only its target is looked at.
+    fn push_plain(&mut self, dialect: Dialect, mut text: &str) -> Result<()> {
+        let mut cells = Vec::new();
+        while !text.is_empty() {
+            let row = text;
+            text = dialect.take_row(MOST_COLUMNS, row, &mut cells);
+            if cells.iter().any(|cell| !cell.is_empty()) {
+                self.push(&cells)?;
+            }
+            let may_be_header = self.layout.header.first().is_some_and(|name| name == cells[0]);
+            if cells.len() < 2 || !self.is_pending || self.capture.url != cells[0] || may_be_header {
+                continue;
+            }
+            let (start, mut rows) = (&row[..=dialect.cell_end(row, 0)], 0);
+            while let Some((href, rest)) = dialect.take_last_cell(start, text)
+                && !href.is_empty()
+                && !is_node_id(href)
+            {
+                self.capture.push(Link::new(href, LinkKind::Anchor));
+                (text, rows) = (rest, rows + 1);
+            }
+            self.report.tally.add(Counter::Rows, rows);
+        }
+        Ok(())
     }
 
     #[inline]
@@ -258,5 +315,67 @@ impl<'a> TableRow<'a> {
             || is(Meaning::Follow, false)?
             || word.into_iter().chain(rel).any(|(_, nofollow)| nofollow);
         Ok(Link { kind, nofollow, ..link })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::InputOptions;
+
+    #[test]
+    fn plain_rows_are_read_as_any_others() {
+        let sources = [
+            "http://a.example/",
+            "http://a.example/",
+            " http://a.example/",
+            "b.example/x",
+            "source",
+            "#",
+            "7",
+            "",
+        ];
+        let targets = [
+            "http://c.example/",
+            "d.example/é",
+            " 'e.example/' ",
+            "target",
+            "7",
+            "1.example",
+            "",
+            "f.example\tg.example",
+        ];
+        let (mut random, mut joined) = (fastrand::Rng::with_seed(5), 0);
+        for round in 0..2_000 {
+            let header = if round % 2 == 0 { "source\ttarget\n" } else { "" };
+            let sample = format!("{header}http://a.example/\thttp://b.example/x\n");
+            let layout = Layout::detect(sample.as_bytes(), true, &InputOptions::default()).unwrap().unwrap();
+            let (mut lines, mut source) = (Lines::default(), sources[0]);
+            for _ in 0..20 {
+                source = if random.u8(..4) == 0 { sources[random.usize(..sources.len())] } else { source };
+                let end = ["\n", "\n", "\r\n", "\r", "\n\n"][random.usize(..5)];
+                lines.text += &format!("{source}\t{}{end}", targets[random.usize(..targets.len())]);
+            }
+            let [plain, general] = [true, false].map(|is_plain| {
+                let (mut capture, mut report, mut captures) =
+                    (Capture::default(), FileReport::default(), Vec::new());
+                let accept = |capture: &mut Capture| {
+                    joined += capture.links().len() - 1;
+                    captures.push(format!("{capture:?}"));
+                    Ok(())
+                };
+                let mut rows = CaptureMaker::new(&lines.text, &layout, &mut capture, &mut report, accept);
+                let dialect = rows.dialect_if_plain(&lines.text).unwrap();
+                match is_plain {
+                    true => rows.push_plain(dialect, &lines.text),
+                    false => dialect.split(&lines.text, |cells| rows.push(cells)),
+                }
+                .and_then(|()| rows.flush())
+                .unwrap();
+                (captures, report.tally)
+            });
+            assert_eq!(plain, general, "{:?}", lines.text);
+        }
+        assert!(joined > 10_000, "only {joined} rows followed one with their source");
     }
 }
