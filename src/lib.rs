@@ -62,14 +62,15 @@ pub use crawl::{CrawlOptions, Crawled, Scope, crawl};
 pub use dataflow::Counted;
 pub use input::{DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
 pub use method::{
-    Analysis, ColinksOptions, Counting, Direction, HomogeneityOptions, Internal, LinksOptions, Measure,
-    Nofollow, Pipeline, Question, Recrawl, Selection, Side, UrlsOptions,
+    Analysis, AnchorsOptions, ColinksOptions, Counting, Direction, Follow, HomogeneityOptions, Internal,
+    LinksOptions, Lost, Measure, Nofollow, Pipeline, Question, Recrawl, Revisits, Selection, Side,
+    TargetStatus, UrlsOptions,
 };
 pub use output::{Format, Row, RowOptions, Table, write_segments};
 pub use questions::{
-    Audit, Cluster, ClusterOptions, EstimateOptions, Inspection, OutliersOptions, PagesOptions, PruneOptions,
-    SampleOptions, Threshold, audit, count, estimate, explain, extract, extract_captures, inspect, outliers,
-    pages, prune, sample,
+    Audit, Cluster, ClusterOptions, EstimateOptions, Inspection, LinkColumn, OutliersOptions, PagesOptions,
+    PruneOptions, SampleOptions, Threshold, audit, count, estimate, explain, extract, extract_captures,
+    extract_columns, inspect, outliers, pages, prune, sample,
 };
 pub use segment::{Level, Rejection, SUFFIX_LIST, SegmentOptions, Segmenter, Segments};
 pub use store::{

@@ -1,8 +1,10 @@
 //! What every reader yields: one visit to a URL and its links, before any filter or switch.
 //!
-//! `html` finds the links and the text of a page.
+//! `html` finds the links and the text of a page, `anchor` tidies the text of a link, and `packed` gives a capture as bytes.
 
+mod anchor;
 pub(crate) mod html;
+pub(crate) mod packed;
 
 use std::ops::Range;
 
@@ -47,17 +49,52 @@ impl LinkKind {
     }
 }
 
-/// What readers must find: a set of [`LinkKind`]s, and perhaps the text of pages.
+/// What readers must find: a set of [`LinkKind`]s, and any [`Extra`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Kinds(u8);
+pub(crate) struct Kinds(u16);
+
+/// What costs time to find, or is missing from the captures that the first release kept.
+#[derive(Clone, Copy)]
+pub(crate) enum Extra {
+    /// The anchor text and the `rel` of links.
+    Anchors = 0x100,
+    Canonical = 0x200,
+    /// What a table says of a link: that it is lost, or its target's status.
+    TableFacts = 0x400,
+    /// The originals of revisits.
+    Originals = 0x800,
+}
 
 impl Kinds {
-    /// Every kind of link, and no text.
+    /// Every kind of link, and nothing more.
     pub const ALL: Kinds = Kinds(0x3f);
-    const TEXT: u8 = 0x80;
+    const TEXT: u16 = 0x80;
+
+    /// All that a file of captures keeps.
+    pub fn for_keeping(with_scores: bool) -> Kinds {
+        let extras = [Extra::Anchors, Extra::Canonical, Extra::TableFacts];
+        extras.into_iter().fold(Kinds::ALL.with_text(with_scores), |kinds, extra| kinds.with(extra, true))
+    }
+
+    pub fn with(self, extra: Extra, is_wanted: bool) -> Kinds {
+        Kinds(if is_wanted { self.0 | extra as u16 } else { self.0 })
+    }
+
+    #[inline]
+    pub fn has(self, extra: Extra) -> bool {
+        self.0 & extra as u16 != 0
+    }
+
+    pub fn union(self, other: Kinds) -> Kinds {
+        Kinds(self.0 | other.0)
+    }
 
     pub fn with_text(self, is_wanted: bool) -> Kinds {
         Kinds(if is_wanted { self.0 | Kinds::TEXT } else { self.0 })
+    }
+
+    pub fn without_text(self) -> Kinds {
+        Kinds(self.0 & !Kinds::TEXT)
     }
 
     pub fn has_text(self) -> bool {
@@ -113,12 +150,22 @@ pub(crate) struct Link<'a> {
     pub href: &'a str,
     pub kind: LinkKind,
     pub nofollow: bool,
+    /// Whether a backlink service no longer finds it.
+    pub is_lost: bool,
     pub weight: u64,
+}
+
+/// What few questions ask of a link. Each is empty or zero if it is unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Details<'a> {
+    pub anchor: &'a str,
+    pub rel: &'a str,
+    pub target_status: u16,
 }
 
 impl<'a> Link<'a> {
     pub fn new(href: &'a str, kind: LinkKind) -> Link<'a> {
-        Link { href, kind, nofollow: false, weight: 1 }
+        Link { href, kind, nofollow: false, is_lost: false, weight: 1 }
     }
 }
 
@@ -154,8 +201,24 @@ pub(crate) struct Capture {
     pub form: Form,
     /// The bytes of its record's block, which come with the text.
     pub size: u64,
+    /// The page's canonical address, as written. Empty if it names none.
+    pub canonical: String,
+    /// For a revisit, the address and the time of the capture that it names, and its own media type. Each may be empty.
+    pub refers_to: String,
+    pub refers_to_time: Option<Time>,
+    pub media_type: String,
+    /// For the rows of a backlink export, whose `time` is that of the link, the time of the export.
+    pub exported: Option<Time>,
+    /// Whether it is what a revisit stands for. One that is still a revisit then has no original.
+    pub from_revisit: bool,
+    /// The index of the input that it is from.
+    pub file: usize,
     hrefs: String,
     links: Vec<HeldLink>,
+    /// The anchors and `rel`s, back to back.
+    words: String,
+    /// For the first links: where the anchor and the `rel` end in `words`, and the target's status.
+    details: Vec<([u32; 2], u16)>,
 }
 
 /// A [`Link`] whose text is in its capture's `hrefs`, and ends there at `end`.
@@ -164,17 +227,24 @@ struct HeldLink {
     end: u32,
     kind: LinkKind,
     nofollow: bool,
+    is_lost: bool,
     weight: u64,
 }
 
 impl Capture {
     pub fn reset(&mut self, url: &str, role: Role) {
-        for text in
-            [&mut self.url, &mut self.digest, &mut self.ip, &mut self.base, &mut self.text, &mut self.hrefs]
-        {
+        self.clear_links();
+        for text in [
+            &mut self.url,
+            &mut self.digest,
+            &mut self.ip,
+            &mut self.text,
+            &mut self.refers_to,
+            &mut self.media_type,
+        ] {
             text.clear();
         }
-        self.links.clear();
+        (self.refers_to_time, self.exported, self.from_revisit) = (None, None, false);
         self.url.push_str(url);
         (self.role, self.is_host, self.time, self.status) = (role, false, None, None);
         (self.form, self.size) = (Form::Absent, 0);
@@ -188,14 +258,50 @@ impl Capture {
     #[inline]
     pub fn push(&mut self, link: Link<'_>) {
         self.hrefs.push_str(link.href);
-        let Link { kind, nofollow, weight, .. } = link;
-        self.links.push(HeldLink { end: self.hrefs.len() as u32, kind, nofollow, weight });
+        let Link { kind, nofollow, is_lost, weight, .. } = link;
+        self.links.push(HeldLink { end: self.hrefs.len() as u32, kind, nofollow, is_lost, weight });
+    }
+
+    /// Gives the last link its details, with their white space tidied.
+    pub fn describe_last(&mut self, details: Details<'_>) {
+        self.details.resize(self.links.len() - 1, ([self.words.len() as u32; 2], 0));
+        let ends = [details.anchor, details.rel].map(|text| {
+            anchor::push_tidied(text, &mut self.words);
+            self.words.len() as u32
+        });
+        self.details.push((ends, details.target_status));
+    }
+
+    pub fn details(&self, link: usize) -> Details<'_> {
+        let Some(&([middle, end], target_status)) = self.details.get(link) else { return Details::default() };
+        let start = self.details[..link].last().map_or(0, |([_, end], _)| *end);
+        let [anchor, rel] =
+            [start..middle, middle..end].map(|range| &self.words[range.start as usize..range.end as usize]);
+        Details { anchor, rel, target_status }
+    }
+
+    /// Takes the links of another capture in place of its own, with all that they depend on.
+    pub fn copy_links(&mut self, other: &Capture) {
+        self.base.clone_from(&other.base);
+        self.canonical.clone_from(&other.canonical);
+        self.hrefs.clone_from(&other.hrefs);
+        self.links.clone_from(&other.links);
+        self.words.clone_from(&other.words);
+        self.details.clone_from(&other.details);
+    }
+
+    /// Whether it is a revisit as it was read, before its original was looked for.
+    #[inline]
+    pub fn awaits_original(&self) -> bool {
+        self.role == Role::Revisit && !self.from_revisit
     }
 
     pub fn clear_links(&mut self) {
-        self.base.clear();
-        self.hrefs.clear();
+        for text in [&mut self.base, &mut self.canonical, &mut self.hrefs, &mut self.words] {
+            text.clear();
+        }
         self.links.clear();
+        self.details.clear();
     }
 
     pub fn links(&self) -> impl ExactSizeIterator<Item = Link<'_>> {
@@ -214,9 +320,9 @@ impl Capture {
     pub fn links_at(&self, indexes: Range<usize>) -> impl ExactSizeIterator<Item = Link<'_>> {
         let [first, end] = [indexes.start, indexes.end].map(|index| index.min(self.links.len()));
         let mut start = self.links[..first].last().map_or(0, |link| link.end as usize);
-        self.links[first..end].iter().map(move |&HeldLink { end, kind, nofollow, weight }| {
+        self.links[first..end].iter().map(move |&HeldLink { end, kind, nofollow, is_lost, weight }| {
             let href = &self.hrefs[std::mem::replace(&mut start, end as usize)..end as usize];
-            Link { href, kind, nofollow, weight }
+            Link { href, kind, nofollow, is_lost, weight }
         })
     }
 }

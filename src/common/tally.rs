@@ -41,7 +41,13 @@ counters! {
     NotHtml "not_html" "responses that are not HTML",
     Untyped "untyped" "responses without a type, in which no HTML was found",
     Undecoded "unknown_coding" "unread pages, in a coding or charset that is unknown or broken",
-    Revisits "revisits" "revisit records, which add no links",
+    Revisits "revisits" "",
+    LoneRevisits "lone_revisits" "revisit records whose original is not in the input",
+    IgnoredRevisits "ignored_revisits" "revisit records (--revisits ignore)",
+    Lost "lost" "",
+    Wrapped "wrapped" "",
+    Moved "moved" "",
+    InLoop "in_loop" "",
     Framesets "framesets" "frameset pages (--kinds anchor,frame counts their frames)",
     Cut "cut" "pages cut at 64 MiB or 2,000 times their coded size, whose later links are missing",
     Truncated "truncated" "ends of pages that the archive holds only in part",
@@ -68,6 +74,10 @@ counters! {
     UnknownTld "unknown_tld" "addresses with a made-up TLD (--known-tlds)",
     BadSource "bad_source" "links whose source address is rejected",
     Nofollow "nofollow" "links left out by --nofollow",
+    LostFilter "lost_filter" "links left out by --lost",
+    AnchorFilter "anchor_filter" "links left out by --anchor-matches",
+    StatusFilter "status_filter" "links left out by --target-status",
+    NoAnchor "no_anchor" "links without anchor text",
     SourceFilter "source_filter" "left out by --source-in or --source-not-in",
     TargetFilter "target_filter" "links left out by --target-in or --target-not-in",
     Excluded "excluded_pairs" "links left out by --exclude-pairs",
@@ -94,8 +104,7 @@ impl Counter {
         use Counter::{BadFlag, BadWeight, Cut, NotUtf8, Oversized, StoredDamage, Undated, Undecoded};
         matches!(self, BadFlag | BadWeight | Cut | NotUtf8 | Oversized | StoredDamage | Undated | Undecoded)
             || matches!(self, Counter::UnknownKind | Counter::NodeId | Counter::FurtherAddresses)
-            || self == Counter::NoAddress
-            || self == Counter::StraySegments
+            || matches!(self, Counter::NoAddress | Counter::StraySegments | Counter::LoneRevisits)
     }
 }
 

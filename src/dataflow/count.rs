@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use super::homogeneity::{self, Families};
 use super::runtime::{self, Connections, Worker};
-use super::{CaptureChange, Goal, RelationName, Relations, State, Updated, countries, update};
+use super::{CaptureChange, Goal, RelationName, Relations, State, Updated, prior, update};
 use crate::common::{Error, Result, Workspace, lock};
 use crate::input::{FileReport, InputOptions, Source};
 use crate::method::Analysis;
@@ -29,11 +29,11 @@ pub(crate) fn count(
     workspace: &Workspace,
     connections: Option<Connections>,
 ) -> Result<Option<Counted>> {
-    let captures = CaptureChange { arriving, leaving: &[], options };
+    let captures = CaptureChange::of((arriving, options));
     let names = connections.as_ref().map(Connections::names);
     runtime::run_to_first(workspace, connections, |worker| {
         names.iter().try_for_each(|names| check_same_files(worker, arriving, names))?;
-        let analyses = &countries::settle(worker, analyses, &captures)?;
+        let analyses = &prior::settle(worker, analyses, &captures)?;
         let Updated { change, ranked, reports } =
             update(worker, analyses, &State::empty(analyses), &captures, Goal::Rank)?;
         let mut counted = worker.is_first().then(|| start(analyses, reports, options)).transpose()?;
@@ -87,6 +87,8 @@ pub(crate) fn share_failure(error: Error, workspace: &Workspace, connections: Co
 }
 
 /// The change in the stored relations that follows from a change in the captures, with the new sums.
+///
+/// If any rules need a prior pass, the change must be one from nothing.
 pub(crate) fn relations_after(
     analyses: &[Analysis],
     stored: &State,
@@ -94,10 +96,11 @@ pub(crate) fn relations_after(
     workspace: &Workspace,
 ) -> Result<State> {
     let mut shares = runtime::run(workspace, None, |worker| {
-        Ok(update(worker, analyses, stored, captures, Goal::Store)?.change)
+        Ok(update(worker, &prior::settle(worker, analyses, captures)?, stored, captures, Goal::Store)?.change)
     })?;
     let mut whole = shares.remove(0);
     for share in shares {
+        whole.lone_revisits += share.lone_revisits;
         whole.history = whole.history.plus(&share.history);
         for ((whole, _), (share, _)) in whole.analyses.iter_mut().zip(share.analyses) {
             RelationName::ALL.iter().for_each(|&name| whole.add(name, &share.get(name)));
@@ -112,8 +115,7 @@ pub(crate) fn families(
     (arriving, options): (&[Source], &InputOptions),
     workspace: &Workspace,
 ) -> Result<(Relations, Outcome, Summary)> {
-    let (analyses, captures) =
-        (std::slice::from_ref(analysis), CaptureChange { arriving, leaving: &[], options });
+    let (analyses, captures) = (std::slice::from_ref(analysis), CaptureChange::of((arriving, options)));
     let mut shares = runtime::run(workspace, None, |worker| {
         update(worker, analyses, &State::empty(analyses), &captures, Goal::Rank)
     })?;

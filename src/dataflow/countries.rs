@@ -11,48 +11,20 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::read::{self, MapOperator, Mapper};
 use super::relations::{LinkCount, split_last};
+use super::runtime::Worker;
 use super::runtime::parts::{Packer, Part, Record};
-use super::runtime::{self, Worker};
 use super::{CaptureChange, distinct};
 use crate::capture::{Capture, Kinds};
-use crate::common::{Error, Result, Workspace};
-use crate::input::{InputOptions, Source};
-use crate::method::{Analysis, Rules};
+use crate::common::{Error, Result};
+use crate::method::Rules;
 use crate::segment::{Countries, Level, Segments};
 
-/// The rules with the country of each site, if they have a database and do not know those yet.
-pub(crate) fn locate(
-    rules: &Arc<Rules>,
-    (arriving, options): (&[Source], &InputOptions),
-    workspace: &Workspace,
-) -> Result<Arc<Rules>> {
-    if !rules.lacks_countries() {
-        return Ok(Arc::clone(rules));
-    }
-    let captures = CaptureChange { arriving, leaving: &[], options };
-    Ok(runtime::run(workspace, None, |worker| with_countries(worker, rules, &captures))?.swap_remove(0))
-}
-
-/// The analyses with the countries that they need. Those with the same rules share one pass.
-pub(super) fn settle(
-    worker: &Worker,
-    analyses: &[Analysis],
-    captures: &CaptureChange<'_>,
-) -> Result<Vec<Analysis>> {
-    let mut settled: Vec<Analysis> = Vec::new();
-    for analysis in analyses {
-        let rules = match settled.iter().find(|earlier| earlier.rules.is_same(&analysis.rules)) {
-            Some(earlier) => Arc::clone(&earlier.rules),
-            None if analysis.rules.lacks_countries() => with_countries(worker, &analysis.rules, captures)?,
-            None => Arc::clone(&analysis.rules),
-        };
-        settled.push(Analysis { rules, ..analysis.clone() });
-    }
-    Ok(settled)
-}
-
 /// A site's country is that of most of its captures; of equals, the first by its code.
-fn with_countries(worker: &Worker, rules: &Arc<Rules>, captures: &CaptureChange<'_>) -> Result<Arc<Rules>> {
+pub(super) fn with_countries(
+    worker: &Worker,
+    rules: &Arc<Rules>,
+    captures: &CaptureChange<'_>,
+) -> Result<Arc<Rules>> {
     let path = rules.geoip.clone().unwrap_or_default();
     let database = worker.once(|| {
         Reader::from_source(std::fs::read(&path).map_err(Error::io(&path))?)

@@ -8,14 +8,11 @@ use super::read::{MapOperator, Mapper};
 use super::relations::Copies;
 use super::runtime::Worker;
 use super::runtime::parts::{Packer, Part, Record};
-use crate::capture::{Capture, Kinds, Link, LinkKind, Role};
-use crate::common::{Result, Time, varint};
-use crate::method::Rules;
+use crate::capture::packed::{self, Header};
+use crate::capture::{Capture, Kinds, Link, Role};
+use crate::common::Result;
 use crate::relation::{Encode, Relation, Schema};
 use crate::segment::{Base, Level, Segmenter, Segments};
-
-/// Stands for the time of an undated capture, which is the oldest.
-const UNDATED: Time = Time::MIN;
 
 /// Every capture that says what its page links to, with its links.
 pub(crate) enum History {}
@@ -45,14 +42,8 @@ impl Schema for History {
 }
 
 impl PageCapture<'_> {
-    pub fn time(self) -> Option<Time> {
-        Some(varint::take_signed(&mut &*self.capture)).filter(|&time| time != UNDATED)
-    }
-
-    pub fn role(self) -> Role {
-        let mut rest = self.capture;
-        varint::take_signed(&mut rest);
-        Role::ALL[usize::from(rest[0] & 7)]
+    pub fn header(self) -> Header {
+        Header::of(self.capture)
     }
 
     pub fn has_valid_page(self) -> bool {
@@ -60,57 +51,21 @@ impl PageCapture<'_> {
     }
 
     pub fn read_into(self, capture: &mut Capture) {
-        let take_text = |bytes: &mut &'_ [u8]| {
-            let length = varint::take(bytes) as usize;
-            String::from_utf8_lossy(varint::take_bytes(bytes, length)).into_owned()
-        };
-        let mut rest = self.capture;
-        varint::take_signed(&mut rest);
-        let is_host = varint::take(&mut rest) > 7;
-        capture.reset(&take_text(&mut rest), self.role());
-        (capture.is_host, capture.time, capture.base) = (is_host, self.time(), take_text(&mut rest));
-        while let Some(&flags) = rest.split_off_first() {
-            let (kind, weight) = (LinkKind::ALL[usize::from(flags >> 1)], varint::take(&mut rest));
-            let length = varint::take(&mut rest) as usize;
-            let href = str::from_utf8(varint::take_bytes(&mut rest, length)).unwrap_or_default();
-            capture.push(Link { href, kind, nofollow: flags & 1 == 1, weight });
-        }
-    }
-}
-
-fn write_capture(capture: &Capture, kinds: Kinds, key: &mut Vec<u8>) {
-    let push_text = |key: &mut Vec<u8>, text: &str| {
-        varint::push(key, text.len() as u64);
-        key.extend_from_slice(text.as_bytes());
-    };
-    varint::push_signed(key, capture.time.unwrap_or(UNDATED));
-    key.push(capture.role as u8 | u8::from(capture.is_host) << 3);
-    push_text(key, &capture.url);
-    push_text(key, &capture.base);
-    for link in capture.links().filter(|link| capture.wants(kinds, link.kind)) {
-        key.push((link.kind as u8) << 1 | u8::from(link.nofollow));
-        varint::push(key, link.weight);
-        push_text(key, link.href);
+        packed::unpack(self.capture, capture);
     }
 }
 
 pub(super) type Operator<'w> = MapOperator<'w, Historian>;
 
-/// The operator that makes the change in the history, if any of these rules need one. Each comes with whether its
-/// count reads links.
-pub(super) fn operator<'w, 'r>(
-    worker: &'w Worker,
-    rules: impl Iterator<Item = (&'r Rules, bool)> + Clone,
-) -> Option<Operator<'w>> {
-    let is_needed =
-        |&kind: &LinkKind| rules.clone().any(|(rules, reads_links)| rules.needs(kind, reads_links));
-    let kinds = LinkKind::ALL.into_iter().filter(is_needed).collect();
-    let historian =
-        Historian { kinds, plain: Segmenter::default(), page: Segments::default(), key: Vec::new() };
-    rules
-        .clone()
-        .any(|(rules, _)| rules.keeps_only_latest())
-        .then(|| MapOperator::new(worker, historian, 1, 2))
+/// The operator that makes the change in the history, which keeps these kinds of link and no text.
+pub(super) fn operator(worker: &Worker, kinds: Kinds) -> Operator<'_> {
+    let historian = Historian {
+        kinds: kinds.without_text(),
+        plain: Segmenter::default(),
+        page: Segments::default(),
+        key: Vec::new(),
+    };
+    MapOperator::new(worker, historian, 1, 2)
 }
 
 impl Operator<'_> {
@@ -138,6 +93,8 @@ impl Historian {
             cut.is_ok() && target.get(Level::Page) != page
         };
         match (capture.role, capture.status) {
+            // It is kept so that it can be tallied.
+            _ if capture.from_revisit && capture.role == Role::Revisit => true,
             (Role::Page | Role::Listed | Role::LinkRows, _) => true,
             (Role::Response, Some(200..300 | 404 | 410)) => true,
             (Role::Response, Some(300..400)) => capture.links().any(leads_elsewhere),
@@ -163,7 +120,7 @@ impl Mapper for Historian {
             self.key.clear();
             self.key.push(part.byte());
             self.key.extend(page.bytes().chain([0]));
-            write_capture(capture, self.kinds, &mut self.key);
+            packed::pack(capture, self.kinds, &mut self.key);
             outputs[0].push(part, Record::of_key(&self.key, copies));
         }
         Ok(())

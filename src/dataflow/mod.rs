@@ -1,13 +1,15 @@
 //! The method, from files to rows. Every count is [`update`], on threads or a cluster, for a store or from nothing.
 //!
 //! ```text
-//! read ─► newest ─► segments ═► distinct, reduce ─┬─────────────────► rank ═► first worker
-//!                                                 ├─► pairs (colinks) ──┤
-//!                                                 └─► homogeneity ──────┘        ═► is timely's exchange
+//! read ─► revisits ─► newest ─► segments ═► distinct, reduce ─┬─────────────────► rank ═► first worker
+//!                                                             ├─► pairs (colinks) ──┤
+//!                                                             └─► homogeneity ──────┘
+//! ═► is timely's exchange
 //! ```
 //!
-//! Each step has a file or a folder of its name. `relations` and `sums` are what the steps remember, `count` and `show`
-//! are the ways in, and `runtime` moves data between workers.
+//! Each step has a file or a folder of its name, and `newest` runs only under `--recrawl latest`. `history`, `relations`
+//! and `sums` are what the steps remember. `count`, `show` and `visit` are the ways in, `prior` makes the passes that some
+//! options need first, and `runtime` moves data between workers.
 
 mod count;
 mod countries;
@@ -16,13 +18,16 @@ mod history;
 mod homogeneity;
 mod newest;
 mod pairs;
+mod prior;
 mod rank;
 mod read;
 mod reduce;
 mod relations;
+mod revisits;
 mod runtime;
 mod segments;
 mod show;
+mod states;
 mod sums;
 #[cfg(test)]
 mod tests;
@@ -30,12 +35,13 @@ mod visit;
 
 pub use count::Counted;
 pub(crate) use count::{count, families, relations_after, share_failure};
-pub(crate) use countries::locate as locate_sites;
 pub(crate) use homogeneity::PageGraph;
 #[cfg(feature = "web")]
 pub(crate) use homogeneity::for_each_parent;
+pub(crate) use prior::settle_rules;
 pub(crate) use read::CaptureChange;
 pub(crate) use relations::{RelationName, Relations};
+pub(crate) use revisits::StoredFiles;
 pub(crate) use runtime::local::Id;
 pub(crate) use runtime::{Connections, Hosts, JobDescription, SECRET};
 pub(crate) use show::{changed_rows, show, show_changes};
@@ -45,6 +51,7 @@ pub(crate) use visit::{Visited, Visitor, visit};
 use self::history::History;
 use self::rank::{Ranked, Ranker};
 use self::runtime::Worker;
+use crate::capture::Kinds;
 use crate::common::Result;
 use crate::input::FileReport;
 use crate::method::{Analysis, Shape};
@@ -54,6 +61,8 @@ use crate::relation::Relation;
 pub(crate) struct State {
     pub history: Relation<History>,
     pub analyses: Vec<(Relations, Sums)>,
+    /// In a change, the revisits that arrive without their original, or lose it.
+    pub lone_revisits: u64,
 }
 
 impl State {
@@ -61,7 +70,7 @@ impl State {
     pub fn empty(analyses: &[Analysis]) -> State {
         let analyses =
             analyses.iter().map(|analysis| (Relations::default(), Sums::empty(analysis))).collect();
-        State { history: Relation::default(), analyses }
+        State { history: Relation::default(), analyses, lone_revisits: 0 }
     }
 }
 
@@ -91,13 +100,14 @@ fn update(
 ) -> Result<Updated> {
     // Read the captures, cut their links to segments, and send each link to the worker that owns its part.
     let mut links = segments::Operators::new(worker, analyses);
-    let history = history::operator(
-        worker,
-        analyses.iter().map(|analysis| (&*analysis.rules, analysis.method.reads_links())),
-    );
+    let kinds = analyses.iter().map(Analysis::kinds_needed).fold(Kinds::default(), Kinds::union);
+    let history = analyses
+        .iter()
+        .any(|analysis| analysis.rules.keeps_only_latest())
+        .then(|| history::operator(worker, kinds));
     let mut scores = homogeneity::Operators::new(worker, analyses);
-    let reports = read::captures(worker, captures, read::kinds_needed(analyses), |captures, probe| {
-        links.connect_direct(&captures, probe);
+    let reports = read::captures(worker, captures, kinds, |captures, probe| {
+        links.connect_unless_latest(&captures, probe);
         scores.connect(&captures, probe);
         history.iter().for_each(|history| history.connect(&captures, probe));
     })?;
@@ -106,24 +116,28 @@ fn update(
     let history = history.map(history::Operator::into_relation).transpose()?.unwrap_or_default();
     links.take_newest(&stored.history, &history)?;
 
-    let mut updated =
-        Updated { change: State { history, analyses: Vec::new() }, ranked: Vec::new(), reports };
+    let mut updated = Updated {
+        change: State { history, analyses: Vec::new(), lone_revisits: 0 },
+        ranked: Vec::new(),
+        reports,
+    };
     for (at, (mapped, (stored, sums))) in links.finish().into_iter().zip(&stored.analyses).enumerate() {
         let (scores, mut tallies) = (scores.take(at)?, mapped.tallies);
         tallies.absorb(&scores.tallies);
+        updated.change.lone_revisits = updated.change.lone_revisits.max(tallies.lone_revisits());
         let (mut sums, analysis) = sums.after(worker, &analyses[at], tallies)?;
         let mut ranker =
             (goal == Goal::Rank && analysis.comparison.is_none()).then(|| Ranker::new(&analysis, worker));
 
         // Drop duplicates at X-Y, and reduce what remains to rows at X'-Y'.
-        let is_result = matches!(analysis.method.shape, Shape::Urls(_) | Shape::Links)
+        let rows_are_final = matches!(analysis.method.shape, Shape::Urls(_) | Shape::Links)
             || analysis.method.examples.is_some();
-        let row_ranker = ranker.as_mut().filter(|_| is_result);
+        let row_ranker = ranker.as_mut().filter(|_| rows_are_final);
         let mut change = distinct::rows(worker, mapped.links, &analysis.method, stored, goal, row_ranker)?;
 
         // For colinks and homogeneity, those rows are edges, which are joined on their connector.
         match &analysis.method.shape {
-            Shape::Colinks(options) if !is_result => {
+            Shape::Colinks(options) if !rows_are_final => {
                 pairs::update(worker, options, stored, &mut change, &mut sums.colinks, ranker.as_mut())?;
             }
             Shape::Homogeneity => homogeneity::update(worker, stored, scores.relation, &mut change)?,

@@ -85,18 +85,20 @@ impl Pages {
         for &(id, epoch, copies) in &self.deltas {
             let (capture, change) =
                 (History::decode(self.captures.name(id)), if epoch == NOW { copies } else { 0 });
+            let header = capture.header();
             arrived[id as usize] += change;
             // A URL list says nothing of links. What the rules reject is passed on, to be tallied.
-            if (reads_links && capture.role() == Role::Listed)
+            if (reads_links && header.role == Role::Listed)
+                || rules.check_revisit(header.from_revisit, header.role).is_err()
                 || !capture.has_valid_page()
-                || rules.check_date(capture.time(), &mut period).is_err()
+                || rules.check_date(header.time, &mut period).is_err()
             {
                 counted[id as usize] += change;
                 continue;
             }
             let next = pages.len() as Id;
             let page = *pages.entry((capture.page, period.clone())).or_insert(next);
-            deltas.push(((page, (capture.time(), id)), epoch, copies));
+            deltas.push(((page, (header.exported.or(header.time), id)), epoch, copies));
         }
         for (id, change) in local::run(|scope| newest(local::collection(scope, deltas))) {
             counted[id as usize] += change;
@@ -104,7 +106,7 @@ impl Pages {
         let (mut capture, mut superseded) = (Capture::default(), 0);
         for (id, (arrived, counted)) in (0..).zip(arrived.into_iter().zip(counted)) {
             let stored = History::decode(self.captures.name(id));
-            superseded += if stored.role() == Role::Response { 0 } else { arrived - counted };
+            superseded += if stored.header().role == Role::Response { 0 } else { arrived - counted };
             if counted != 0 {
                 stored.read_into(&mut capture);
                 take(&mut capture, counted)?;

@@ -51,7 +51,7 @@ impl Ranker {
         }
     }
 
-    /// Whether it keeps every row, so that it gains from getting them in order of name.
+    /// Whether it keeps the many rows with small counts, so that it gains from getting them in order of name.
     pub fn keeps_most_rows(&self) -> bool {
         self.top.is_none() && self.threshold < SMALL_COUNTS as u64 && !self.is_by_name
     }

@@ -9,12 +9,13 @@ use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::Operator as _;
 use timely::dataflow::{ProbeHandle, StreamVec};
 
+use super::revisits::{self, Revisits, StoredFiles};
 use super::runtime::parts::{Batch, Packer, Parts, exchange_by_part};
 use super::runtime::{Feed, Round, Worker};
-use crate::capture::{Capture, Kinds, LinkKind};
-use crate::common::{Result, Spool};
-use crate::input::{CaptureSink, FileReport, InputOptions, OpenFiles, Source};
-use crate::method::Analysis;
+use crate::capture::{Capture, Extra, Kinds};
+use crate::common::{Error, Result, Spool};
+use crate::input::capture_file::LATER_COLUMNS;
+use crate::input::{CaptureSink, FileKind, FileReport, InputOptions, OpenFiles, Source};
 
 /// The captures of one message hold about this many links, so that they stay in a core's cache.
 const LINKS_IN_MESSAGE: usize = if cfg!(test) { 4 } else { 1 << 11 };
@@ -30,32 +31,67 @@ pub(crate) struct CaptureChange<'a> {
     pub arriving: &'a [Source],
     pub leaving: &'a [Source],
     pub options: &'a InputOptions,
+    /// Set for a change to a store.
+    pub in_store: Option<&'a StoredFiles>,
 }
 
-/// What readers must find for these analyses.
-pub(super) fn kinds_needed(analyses: &[Analysis]) -> Kinds {
-    let needs = |analysis: &Analysis, kind| analysis.rules.needs(kind, analysis.method.reads_links());
-    let kinds =
-        LinkKind::ALL.into_iter().filter(|&kind| analyses.iter().any(|analysis| needs(analysis, kind)));
-    Kinds::from_iter(kinds).with_text(analyses.iter().any(|analysis| analysis.comparison.is_some()))
+impl<'a> CaptureChange<'a> {
+    /// The change from nothing to these files.
+    pub fn of((arriving, options): (&'a [Source], &'a InputOptions)) -> CaptureChange<'a> {
+        CaptureChange { arriving, leaving: &[], options, in_store: None }
+    }
 }
 
 /// Streams a change through the operators that `connect` adds. The first worker gets a report on each arriving file.
+///
+/// Revisits are held back, and what they stand for follows the other captures.
 pub(super) fn captures(
     worker: &Worker,
     change: &CaptureChange<'_>,
     kinds: Kinds,
-    connect: impl for<'s> FnOnce(CaptureStream<'s>, &ProbeHandle<Round>),
+    connect: impl for<'s> Fn(CaptureStream<'s>, &ProbeHandle<Round>),
 ) -> Result<Vec<FileReport>> {
     let (arriving, leaving) = (open(worker, change.arriving)?, open(worker, change.leaving)?);
-    let mut input = CaptureInput::new(worker, connect);
+    let revisits = Revisits::new(worker, kinds);
+    let mut input = CaptureInput::new(worker, |captures, probe| {
+        revisits.connect(&captures, probe);
+        connect(captures, probe);
+    });
     for (files, copies) in [(&arriving, 1), (&leaving, -1)] {
         let mut sink = Sink(|capture: &mut Capture| input.push(capture, copies));
         files.1.read(change.options, kinds, &worker.workspace, &mut sink)?;
     }
     input.finish()?;
+    let reports = reports(worker, &arriving, change.arriving, kinds)?;
+    if let Some(found) = revisits.find_originals(change)? {
+        let mut input = CaptureInput::new(worker, &connect);
+        revisits::resolve(worker, &found, |capture, copies| input.push(capture, copies))?;
+        input.finish()?;
+    }
     worker.workspace.progress.start_counting();
-    reports(worker, &arriving)
+    Ok(reports)
+}
+
+/// Fails if a file's captures were kept without what is asked of them.
+fn require_columns(source: &Source, report: &FileReport, kinds: Kinds) -> Result<()> {
+    let is_table = matches!(report.kind, FileKind::LinkTable | FileKind::HostTable);
+    let wanted = [
+        (kinds.has(Extra::Anchors), "anchor text"),
+        (kinds.has(Extra::Canonical) && !is_table, "canonical addresses"),
+        (kinds.has(Extra::TableFacts) && is_table, "the marks of lost links and the status of targets"),
+    ];
+    let is_old = report.lacks.contains(LATER_COLUMNS) && report.kind.holds_links();
+    let Some((_, what)) = wanted.into_iter().find(|&(is_wanted, _)| is_wanted && is_old) else {
+        return Ok(());
+    };
+    let remedy = source.crawl.as_ref().map_or_else(
+        || "run `extract --captures` on the dumps again".to_owned(),
+        |crawl| format!("remove the crawl {crawl}, and add its dumps again"),
+    );
+    Err(Error::content(
+        &source.name,
+        format!("an earlier linkfold kept these captures without {what}: {remedy}"),
+    ))
 }
 
 /// This process's share of the files, with their indexes among all.
@@ -71,18 +107,24 @@ pub(super) fn open(worker: &Worker, sources: &[Source]) -> Result<std::sync::Arc
 pub(super) fn reports(
     worker: &Worker,
     (indexes, files): &(Vec<usize>, OpenFiles),
+    sources: &[Source],
+    kinds: Kinds,
 ) -> Result<Vec<FileReport>> {
     let own = if worker.thread().index == 0 { files.reports() } else { Vec::new() };
     let mut reports = worker.gather(Vec::from_iter(indexes.iter().copied().zip(own)))?.concat();
     reports.sort_by_key(|&(index, _)| index);
-    Ok(reports.into_iter().map(|(_, report)| report).collect())
+    reports
+        .into_iter()
+        .map(|(at, report)| require_columns(&sources[at], &report, kinds).map(|()| report))
+        .collect()
 }
 
 /// Gives each capture that is read to a function.
 pub(super) struct Sink<F>(pub F);
 
 impl<F: FnMut(&mut Capture) -> Result<()>> CaptureSink for Sink<F> {
-    fn accept(&mut self, _file: usize, capture: &mut Capture) -> Result<()> {
+    fn accept(&mut self, file: usize, capture: &mut Capture) -> Result<()> {
+        capture.file = file;
         self.0(capture)
     }
 }
@@ -165,9 +207,12 @@ impl<'w> CaptureInput<'w> {
 
 /// Makes records of captures.
 pub(super) trait Mapper: 'static {
+    /// Whether it takes only the revisits that await their original, which no other mapper sees.
+    const TAKES_REVISITS: bool = false;
+
     /// Packs the records of a capture whose copies change, with a packer for each output.
     ///
-    /// Only the links at these indexes are meant. What concerns the capture as a whole goes with the first of them.
+    /// It maps only the links at these indexes. Records of the whole capture are made only when they start at 0.
     fn map(
         &mut self,
         capture: &Capture,
@@ -210,7 +255,12 @@ impl<'w, M: Mapper> MapOperator<'w, M> {
                                 packers.iter_mut().for_each(Packer::flush);
                                 continue;
                             };
-                            let (mut mapper, mut captures) = (mapper.borrow_mut(), captures.iter());
+                            let (mut mapper, mut captures) = (
+                                mapper.borrow_mut(),
+                                captures
+                                    .iter()
+                                    .filter(|(capture, _)| capture.awaits_original() == M::TAKES_REVISITS),
+                            );
                             error.keep(captures.try_for_each(|(capture, copies)| {
                                 mapper.map(capture, links.clone(), *copies, &mut packers)
                             }));

@@ -15,9 +15,11 @@ use super::read::{CaptureInput, CaptureStream, MapOperator, Mapper};
 use super::runtime::parts::{Packer, Part, Parts, Record};
 use super::runtime::{Round, Worker};
 use super::sums::{TallyChange, Way};
-use crate::capture::{Capture, UNREAD_WEIGHT};
+use crate::capture::{Capture, Details, Link, UNREAD_WEIGHT};
 use crate::common::{Counter, Error, Result};
-use crate::method::{Analysis, Direction, Ends, Examples, Granularity, LinkSink, Method, Rules, Selector};
+use crate::method::{
+    Analysis, AnchorCase, Direction, Ends, Examples, Granularity, LinkSink, Method, Rules, Selector,
+};
 use crate::relation::Relation;
 use crate::segment::{Level, Segments};
 
@@ -59,7 +61,7 @@ impl<'w> Operators<'w> {
     }
 
     /// Connects the groups that count every capture.
-    pub fn connect_direct(&self, captures: &CaptureStream<'_>, probe: &ProbeHandle<Round>) {
+    pub fn connect_unless_latest(&self, captures: &CaptureStream<'_>, probe: &ProbeHandle<Round>) {
         let direct = self.0.iter().filter(|operator| !operator.mapper().rules.keeps_only_latest());
         direct.for_each(|operator| operator.connect(captures, probe));
     }
@@ -88,10 +90,10 @@ impl<'w> Operators<'w> {
             let group = operator.mapper();
             for (member, links) in group.members.iter().zip(operator.take_outputs()) {
                 let mut selected = group.selectors.each_ref().map(|selector| selector.selected.clone());
-                selected
-                    .iter_mut()
-                    .zip(member.unweighed)
-                    .for_each(|(selected, links)| selected.leave_out_unweighed(links));
+                for (way, selected) in selected.iter_mut().enumerate() {
+                    selected.leave_out(Counter::BadWeight, member.unweighed[way]);
+                    selected.leave_out(Counter::NoAnchor, member.without_anchor[way]);
+                }
                 selected[Way::Arriving as usize].tally.absorb(&member.granularity.met);
                 all.push((
                     member.analysis,
@@ -148,6 +150,21 @@ impl LinkSink for GroupSink<'_> {
         self.members.iter_mut().for_each(|member| member.start_source(period, source));
     }
 
+    fn wants_details(&self) -> bool {
+        self.members.iter().any(|member| member.method.anchors.is_some())
+    }
+
+    fn describe(&mut self, _link: &Link<'_>, details: Details<'_>) {
+        for member in self.members.iter_mut() {
+            match member.method.anchors {
+                Some(AnchorCase::AsWritten) => details.anchor.clone_into(&mut member.anchor),
+                Some(AnchorCase::Lower) => member.anchor = details.anchor.to_lowercase(),
+                None => continue,
+            }
+            member.is_row_current = false;
+        }
+    }
+
     #[inline]
     fn link(&mut self, target: &Segments, weight: u64) {
         for (member, output) in self.members.iter_mut().zip(&mut *self.outputs) {
@@ -166,7 +183,7 @@ struct RecordMaker {
     /// The cells of the row that come before the target's, and those that come after. Each ends with a tab.
     around_target: [Vec<u8>; 2],
     source_fingerprint: u128,
-    /// With examples, the source at X and at level `url`.
+    /// For `explain` and `sample`, which keep an example of each link: the source at X and at level `url`.
     source_example: [String; 2],
     /// The row of the last link, with a tab after each cell. The next link most often has the same.
     row: Vec<u8>,
@@ -177,6 +194,9 @@ struct RecordMaker {
     weights: [i128; 2],
     /// The links that were left out, since their weight counts and could not be read.
     unweighed: [u64; 2],
+    /// For a count of anchors: that of the next link, and the links that were left out for having none.
+    anchor: String,
+    without_anchor: [u64; 2],
 }
 
 /// A fingerprint is the sum of three hashes, which their seeds make independent.
@@ -210,6 +230,8 @@ impl RecordMaker {
             part: Part::default(),
             weights: [0; 2],
             unweighed: [0; 2],
+            anchor: String::new(),
+            without_anchor: [0; 2],
         }
     }
 
@@ -245,6 +267,10 @@ impl RecordMaker {
     #[inline]
     fn push_link(&mut self, target: &Segments, weight: u64, way: Way, output: &mut Packer) {
         let Some(counted) = self.counted.filter(|_| self.method.admits(1, target)) else { return };
+        if self.method.anchors.is_some() && self.anchor.is_empty() {
+            self.without_anchor[way as usize] += 1;
+            return;
+        }
         self.set_row(target, output.parts());
         let weight = if counted == [None, None] { weight } else { 1 };
         if weight == UNREAD_WEIGHT {
@@ -282,6 +308,9 @@ impl RecordMaker {
         self.row.clone_from(before);
         for level in [method.reported[1], method.detail[1]].into_iter().flatten() {
             push_cell(&mut self.row, target.get(level));
+        }
+        if method.anchors.is_some() {
+            push_cell(&mut self.row, &self.anchor);
         }
         // All the rows of one connector are in one part.
         let keyed = if method.direction() == Some(Direction::In) { before.len() } else { self.row.len() };

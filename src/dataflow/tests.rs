@@ -49,9 +49,9 @@ fn count(question: &Question, seed: u64) -> (Rows, Vec<[Segments; 2]>) {
     let table = if seed.is_multiple_of(2) {
         super::count(&analyses, (&[kept], options), &workspace, None).unwrap().unwrap().tables.remove(0)
     } else {
-        let both = CaptureChange { arriving: &[kept, gone.clone()], leaving: &[], options };
+        let both = CaptureChange { arriving: &[kept, gone.clone()], leaving: &[], options, in_store: None };
         let stored = relations_after(&analyses, &State::empty(&analyses), &both, &workspace).unwrap();
-        let removal = CaptureChange { arriving: &[], leaving: &[gone], options };
+        let removal = CaptureChange { arriving: &[], leaving: &[gone], options, in_store: None };
         let (mut relations, sums) =
             relations_after(&analyses, &stored, &removal, &workspace).unwrap().analyses.remove(0);
         super::RelationName::ALL

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::read::{self, Sink};
+use super::read::{self, CaptureInput, Sink};
+use super::revisits::{self, Revisits};
 use super::{CaptureChange, history, newest, runtime};
-use crate::capture::{Capture, Kinds, LinkKind};
+use crate::capture::{Capture, Extra};
 use crate::common::{Counter, Result, Workspace};
 use crate::input::{InputOptions, Source};
 use crate::method::{LinkSink, Rules, Selected, Selector};
@@ -15,6 +16,11 @@ use crate::summary::Summary;
 pub(crate) trait Visitor: LinkSink + Send {
     /// Whether captures are to hold their text. None is then passed over for a newer one.
     const READS_TEXT: bool = false;
+
+    /// Whether links are to have their anchor text and their `rel`.
+    fn reads_anchors(&self) -> bool {
+        false
+    }
 
     /// Takes a capture. Calling `select` gives the visitor the links that are kept.
     fn visit(&mut self, capture: &Capture, select: impl FnOnce(&mut Self)) -> Result<()>;
@@ -33,36 +39,45 @@ pub(crate) fn visit<V: Visitor>(
     workspace: &Workspace,
     visitor: impl Fn() -> V + Sync,
 ) -> Result<Visited<V>> {
-    let kinds = Kinds::from_iter(LinkKind::ALL.into_iter().filter(|&kind| rules.needs(kind, reads_links)));
+    let kinds = rules
+        .kinds_needed(reads_links)
+        .with(Extra::Anchors, visitor().reads_anchors())
+        .with_text(V::READS_TEXT);
+    let change = &CaptureChange::of((arriving, options));
     let shares = runtime::run(workspace, None, |worker| {
         let (mut visitor, mut selector) = (visitor(), Selector::new(rules, reads_links));
-        let mut take =
-            |capture: &mut Capture| visitor.visit(capture, |visitor| selector.select(capture, visitor));
-        let (reports, superseded) = match history::operator(worker, [(&**rules, reads_links)].into_iter()) {
-            Some(operator) if !V::READS_TEXT => {
-                let captures = CaptureChange { arriving, leaving: &[], options };
-                let reports = read::captures(worker, &captures, kinds, |captures, probe| {
-                    operator.connect(&captures, probe)
-                })?;
-                let each = |capture: &mut Capture, copies| (0..copies).try_for_each(|_| take(capture));
-                (
-                    reports,
-                    newest::changes(
-                        worker,
-                        &Relation::default(),
-                        &operator.into_relation()?,
-                        (rules, reads_links),
-                        each,
-                    )?,
-                )
-            }
-            _ => {
-                let files = read::open(worker, arriving)?;
-                let mut sink = Sink(|capture: &mut Capture| worker.check().and_then(|()| take(capture)));
-                files.1.read(options, kinds.with_text(V::READS_TEXT), workspace, &mut sink)?;
-                worker.all(())?;
-                (read::reports(worker, &files)?, 0)
-            }
+        let mut take = |capture: &mut Capture, copies| {
+            (0..copies).try_for_each(|_| visitor.visit(capture, |visitor| selector.select(capture, visitor)))
+        };
+        let (reports, superseded) = if rules.keeps_only_latest() && !V::READS_TEXT {
+            let operator = history::operator(worker, kinds);
+            let reports =
+                read::captures(worker, change, kinds, |captures, probe| operator.connect(&captures, probe))?;
+            (
+                reports,
+                newest::changes(
+                    worker,
+                    &Relation::default(),
+                    &operator.into_relation()?,
+                    (rules, reads_links),
+                    take,
+                )?,
+            )
+        } else {
+            let (files, revisits) = (read::open(worker, arriving)?, Revisits::new(worker, kinds));
+            let mut held = CaptureInput::new(worker, |captures, probe| revisits.connect(&captures, probe));
+            let mut sink = Sink(|capture: &mut Capture| match capture.awaits_original() {
+                true => held.push(capture, 1),
+                false => worker.check().and_then(|()| take(capture, 1)),
+            });
+            files.1.read(options, kinds, workspace, &mut sink)?;
+            held.finish()?;
+            let reports = read::reports(worker, &files, arriving, kinds)?;
+            revisits
+                .find_originals(change)?
+                .into_iter()
+                .try_for_each(|found| revisits::resolve(worker, &found, &mut take))?;
+            (reports, 0)
         };
         selector.selected.tally.add(Counter::Superseded, superseded.unsigned_abs());
         Ok((visitor, selector.selected, reports))

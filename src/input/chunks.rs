@@ -20,9 +20,9 @@ pub(super) struct OpenFile {
 }
 
 impl OpenFile {
-    pub fn new(source: &Source, with_content: bool, workspace: &Workspace) -> OpenFile {
+    pub fn new(source: &Source, with_hash: bool, workspace: &Workspace) -> OpenFile {
         let report = Mutex::new(FileReport { name: source.name.clone(), ..FileReport::default() });
-        let meter = Meter::new(with_content, workspace.progress.clone());
+        let meter = Meter::new(with_hash, workspace.progress.clone());
         OpenFile { source: source.clone(), content: Mutex::default(), report, meter }
     }
 

@@ -152,6 +152,9 @@ fn skip(report: &mut FileReport) -> Content {
 }
 
 fn captures(reader: CaptureReader, report: &mut FileReport) -> Content {
+    if !reader.has_later_columns() {
+        report.lacks.insert(capture_file::LATER_COLUMNS.into());
+    }
     reader
         .inputs()
         .iter()

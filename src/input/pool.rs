@@ -12,7 +12,7 @@ use crate::common::{Result, Workspace, lock, threads};
 /// Takes the captures that one worker reads, in no particular order. `file` is the index of their source.
 pub(crate) trait CaptureSink {
     /// Whether [`CaptureSink::finish`] is to be told the hash of each file.
-    const WANTS_CONTENT: bool = false;
+    const WANTS_HASH: bool = false;
 
     /// It may take the capture away, and leave any other in its place.
     fn accept(&mut self, file: usize, capture: &mut Capture) -> Result<()>;
@@ -23,7 +23,7 @@ pub(crate) trait CaptureSink {
     }
 
     /// Every worker has left the file. Only the last one is told.
-    fn finish(&mut self, _file: usize, _report: &FileReport, _content: String) -> Result<()> {
+    fn finish(&mut self, _file: usize, _report: &FileReport, _hash: String) -> Result<()> {
         Ok(())
     }
 }
@@ -36,7 +36,7 @@ pub(crate) fn read<S: CaptureSink + Send>(
     workspace: &Workspace,
     sinks: &mut [S],
 ) -> Result<Vec<FileReport>> {
-    let files = OpenFiles::new(sources, S::WANTS_CONTENT, workspace);
+    let files = OpenFiles::new(sources, S::WANTS_HASH, workspace);
     threads::each(sinks, |sink, failed| {
         files.read_until(options, kinds, workspace, sink, || failed.load(Relaxed))
     })?;
@@ -52,11 +52,11 @@ pub(crate) struct OpenFiles {
 impl OpenFiles {
     pub fn new<'a>(
         sources: impl IntoIterator<Item = &'a Source>,
-        with_content: bool,
+        with_hash: bool,
         workspace: &Workspace,
     ) -> OpenFiles {
         let files =
-            Vec::from_iter(sources.into_iter().map(|source| OpenFile::new(source, with_content, workspace)));
+            Vec::from_iter(sources.into_iter().map(|source| OpenFile::new(source, with_hash, workspace)));
         workspace.progress.expect(files.iter().map(|file| file.source.size).sum());
         let mut unopened = Vec::from_iter(0..files.len());
         unopened.sort_by_key(|&index| (files[index].source.size, usize::MAX - index));

@@ -29,6 +29,10 @@ pub(crate) struct Source {
     pub redundancy: Option<Redundancy>,
     /// Where to find names, should this be the edges of a graph.
     pub vertices: Option<Arc<Vertices>>,
+    /// All the files of its store, counted or not, since any may hold the originals of its revisits.
+    pub store: Option<Arc<[Source]>>,
+    /// The name of its crawl there.
+    pub crawl: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +49,16 @@ pub(crate) enum Origin {
 
 impl Source {
     pub fn new(name: String, size: u64, origin: Origin) -> Source {
-        Source { name, size, origin, in_folder: false, redundancy: None, vertices: None }
+        Source {
+            name,
+            size,
+            origin,
+            in_folder: false,
+            redundancy: None,
+            vertices: None,
+            store: None,
+            crawl: None,
+        }
     }
 
     pub fn file(path: PathBuf, size: u64) -> Source {
@@ -102,11 +115,14 @@ impl Source {
         }
     }
 
+    /// Whether it can be read only once.
+    pub fn is_pipe(&self) -> bool {
+        matches!(&self.origin, Origin::Stdin) || matches!(&self.origin, Origin::File(path) if !path.is_file())
+    }
+
     /// Lets a pipe be read more than once.
     pub fn keep_copy(&mut self, workspace: &Workspace) -> Result<()> {
-        if matches!(&self.origin, Origin::Stdin)
-            || matches!(&self.origin, Origin::File(path) if !path.is_file())
-        {
+        if self.is_pipe() {
             let stream =
                 self.open(&Meter::new(false, Progress::default())).map_err(|error| self.failure(error))?;
             self.origin = Origin::Copy(Arc::new(self.copy(stream, workspace)?));
@@ -140,8 +156,8 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    pub fn new(with_content: bool, progress: Progress) -> Arc<Meter> {
-        Arc::new(Meter { bytes: 0.into(), content: with_content.then(Mutex::default), progress })
+    pub fn new(with_hash: bool, progress: Progress) -> Arc<Meter> {
+        Arc::new(Meter { bytes: 0.into(), content: with_hash.then(Mutex::default), progress })
     }
 
     pub fn wants_content(&self) -> bool {

@@ -1,6 +1,8 @@
 //! Fills in the default counting levels, refuses invalid ones, and puts the method into words.
 
-use super::{ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side, UrlsOptions};
+use super::{
+    AnchorsOptions, ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side, UrlsOptions,
+};
 use crate::common::{Result, refuse};
 use crate::output::{Columns, Kind, NetworkKind};
 use crate::segment::{Level, Segmenter, Segments};
@@ -28,6 +30,14 @@ pub(crate) struct Method {
     pub only: Ends<Vec<String>>,
     /// Set for a count that shows what its rows are made of. Rows then come in order of name, and colinks stop at edges.
     pub examples: Option<Examples>,
+    /// Set if a link's anchor is the last cell of its row.
+    pub anchors: Option<AnchorCase>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AnchorCase {
+    AsWritten,
+    Lower,
 }
 
 /// Adds four cells to a row's keys: the source and the target of one of its links at X-Y, and then at level `url`.
@@ -89,6 +99,7 @@ impl Method {
         match question {
             Question::Urls(options) => urls(options),
             Question::Links(options) => links(options),
+            Question::Anchors(options) => anchors(options),
             Question::Colinks(options) => colinks(options, segmenter),
             Question::Homogeneity(_) => Ok(Method {
                 shape: Shape::Homogeneity,
@@ -119,6 +130,7 @@ impl Method {
             captures: Captures::All,
             only: Default::default(),
             examples: None,
+            anchors: None,
         }
     }
 
@@ -162,6 +174,7 @@ impl Method {
     pub fn command(&self) -> &'static str {
         match self.shape {
             Shape::Urls(_) => "urls",
+            Shape::Links if self.anchors.is_some() => "anchors",
             Shape::Links => "links",
             Shape::Colinks(_) => "colinks",
             Shape::Homogeneity => "homogeneity",
@@ -236,6 +249,7 @@ impl Method {
                 counts(&["connector", "a", "b"], None).with(Kind::Whole, &["connectors"])
             }
             Shape::Urls(_) => counts(&["segment"], None),
+            _ if self.anchors.is_some() => counts(&[self.sides(), vec!["anchor"]].concat(), None),
             Shape::Links | Shape::Homogeneity => {
                 let details = vec!["detail"; self.detail.iter().flatten().count()];
                 counts(
@@ -244,9 +258,7 @@ impl Method {
                 )
             }
             Shape::Colinks(colinks) => {
-                let name =
-                    |measure: &Measure| ["cosine", "jaccard", "association", "fractional"][*measure as usize];
-                let measures = Vec::from_iter(colinks.measures.iter().map(name));
+                let measures = Vec::from_iter(colinks.measures.iter().map(|measure| measure.name()));
                 counts(&["a", "b"], Some(NetworkKind::Undirected))
                     .with(Kind::Whole, &["connectors"])
                     .with(Kind::Decimal, &measures)
@@ -264,7 +276,12 @@ impl Method {
                 let end =
                     |word, level: Option<Level>| level.map(|level| format!(" {word} each {}", noun(level)));
                 let ends: String = end("from", source).into_iter().chain(end("to", target)).collect();
-                format!("Links{ends} were counted")
+                let by = match self.anchors {
+                    None => "",
+                    Some(AnchorCase::AsWritten) => " for each anchor text",
+                    Some(AnchorCase::Lower) => " for each anchor text in lower case",
+                };
+                format!("Links{ends} were counted{by}")
             }
             (Shape::Colinks(Colinks { direction, level, connector, .. }), _) => {
                 let (name, how) = match direction {
@@ -341,6 +358,24 @@ fn links(options: &LinksOptions) -> Result<Method> {
         options.count,
         Shape::Links,
     ))
+}
+
+fn anchors(options: &AnchorsOptions) -> Result<Method> {
+    let reported = [None, options.to];
+    let default = Counting::Links(
+        Level::Site,
+        if options.to > Some(Level::Site) { fine(options.to) } else { Level::Site },
+    );
+    let method = Method::with(
+        reported,
+        check(options.count.unwrap_or(default), reported)?,
+        options.count,
+        Shape::Links,
+    );
+    Ok(Method {
+        anchors: Some(if options.fold_case { AnchorCase::Lower } else { AnchorCase::AsWritten }),
+        ..method
+    })
 }
 
 fn colinks(options: &ColinksOptions, segmenter: &Segmenter) -> Result<Method> {

@@ -11,22 +11,28 @@ mod question;
 mod reassign;
 mod selection;
 mod selector;
+mod states;
 
 use std::sync::Arc;
 
 pub use comparison::HomogeneityOptions;
 pub(crate) use comparison::{Comparison, THRESHOLDS};
 pub(crate) use granularity::Granularity;
-pub(crate) use levels::{Captures, Colinks, Ends, Examples, Method, Shape, segment_at};
+pub(crate) use levels::{AnchorCase, Captures, Colinks, Ends, Examples, Method, Shape, segment_at};
 pub use pipeline::Pipeline;
 pub(crate) use pipeline::SavedPipeline;
-pub use question::{ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side, UrlsOptions};
+pub use question::{
+    AnchorsOptions, ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side, UrlsOptions,
+};
 use reassign::Reassignment;
 pub(crate) use reassign::SEGMENT_COLUMNS;
 pub(crate) use selection::Rules;
-pub use selection::{Internal, Nofollow, Recrawl, Selection};
+pub use selection::{Internal, Lost, Nofollow, Recrawl, Revisits, Selection};
 pub(crate) use selector::{LinkSink, Selected, Selector};
+pub(crate) use states::PageStates;
+pub use states::{Follow, TargetStatus};
 
+use crate::capture::{Extra, Kinds};
 use crate::common::{Result, Tally, refuse};
 use crate::input::OptionFiles;
 use crate::output::{Columns, Format, Kind, RowOptions};
@@ -140,6 +146,12 @@ impl Analysis {
         let mut settled = self.clone();
         settled.fix_method(self.method.is_from_hosts(met)?);
         Ok(settled)
+    }
+
+    /// What readers must find for it.
+    pub(crate) fn kinds_needed(&self) -> Kinds {
+        let kinds = self.rules.kinds_needed(self.method.reads_links());
+        kinds.with(Extra::Anchors, self.method.anchors.is_some()).with_text(self.comparison.is_some())
     }
 
     /// The rows to keep while ranking. Those that are still to be shared out by `--reassign` must all be kept.

@@ -11,7 +11,8 @@ use toml::{Table, Value};
 use crate::common::{Error, OptionVisitor, Options, Resources, Result};
 use crate::input::{InputOptions, OptionFiles, read_text};
 use crate::method::{
-    Analysis, ColinksOptions, HomogeneityOptions, LinksOptions, Question, Selection, UrlsOptions,
+    Analysis, AnchorsOptions, ColinksOptions, HomogeneityOptions, LinksOptions, Question, Selection,
+    UrlsOptions,
 };
 use crate::output::{Format, RowOptions};
 
@@ -100,6 +101,7 @@ impl Pipeline {
             Keys::<UrlsOptions>::keys(),
             Keys::<LinksOptions>::keys(),
             Keys::<ColinksOptions>::keys(),
+            Keys::<AnchorsOptions>::keys(),
             Keys::<HomogeneityOptions>::keys(),
         ];
         check_keys(
@@ -138,13 +140,16 @@ impl Pipeline {
         self.check_name(name).map_err(Error::Usage)?;
         let own = own.as_table().ok_or_else(|| Error::Usage("this must be a table of keys".to_owned()))?;
         let kind = own.get("kind").or(top.get("kind")).and_then(Value::as_str).map(str::to_lowercase);
-        let keys = match kind.as_deref() {
-            Some("urls") => parse_analysis(own, top, Question::Urls),
-            Some("links") => parse_analysis(own, top, Question::Links),
-            Some("colinks") => parse_analysis(own, top, Question::Colinks),
-            Some("homogeneity") => parse_analysis(own, top, Question::Homogeneity),
-            _ => Err("kind must be \"urls\", \"links\", \"colinks\" or \"homogeneity\"".to_owned()),
-        };
+        let keys =
+            match kind.as_deref() {
+                Some("urls") => parse_analysis(own, top, Question::Urls),
+                Some("links") => parse_analysis(own, top, Question::Links),
+                Some("colinks") => parse_analysis(own, top, Question::Colinks),
+                Some("anchors") => parse_analysis(own, top, Question::Anchors),
+                Some("homogeneity") => parse_analysis(own, top, Question::Homogeneity),
+                _ => Err("kind must be \"urls\", \"links\", \"colinks\", \"anchors\" or \"homogeneity\""
+                    .to_owned()),
+            };
         let (question, selection, mut rows, format) = keys.map_err(Error::Usage)?;
         rows.for_matrix = format == Some(Format::Matrix);
         let analysis = Analysis::with_files(&question, &selection, files)?;

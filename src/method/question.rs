@@ -22,6 +22,28 @@ pub enum Question {
     Colinks(ColinksOptions),
     /// Each page's score against those of the pages that it links to.
     Homogeneity(HomogeneityOptions),
+    /// Links by their anchor text.
+    Anchors(AnchorsOptions),
+}
+
+options! {
+    /// Options of [`Question::Anchors`].
+    #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[command(next_help_heading = "Counting")]
+    #[non_exhaustive]
+    pub struct AnchorsOptions {
+        /// Report each anchor for each target at this level
+        #[arg(long, value_name = "LEVEL", ignore_case = true)]
+        pub to: Option<Level>,
+        /// Count links once if they are equal at X-Y and in their anchor [default: site-site, or site-page for a target
+        /// finer than site]
+        #[arg(long, value_name = "X-Y|all")]
+        pub count: Option<Counting>,
+        /// Put anchors in lower case
+        #[arg(long)]
+        pub fold_case: bool,
+    }
 }
 
 options! {
@@ -142,6 +164,18 @@ choices! {
         Association,
         /// Each connector's part of the count, divided by its links less one
         Fractional,
+    }
+}
+
+impl Measure {
+    /// The name of its column.
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Measure::Cosine => "cosine",
+            Measure::Jaccard => "jaccard",
+            Measure::Association => "association",
+            Measure::Fractional => "fractional",
+        }
     }
 }
 

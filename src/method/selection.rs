@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::exclusions::Exclusions;
 use super::filter::Filter;
-use crate::capture::{Kinds, LinkKind};
+use super::{Follow, PageStates, TargetStatus};
+use crate::capture::{Capture, Extra, Kinds, LinkKind, Role};
 use crate::common::{Counter, Error, Period, Result, Time, choices, options, refuse, time};
 use crate::input::OptionFiles;
 use crate::segment::{Countries, SegmentOptions, Segmenter};
@@ -54,6 +55,21 @@ options! {
         /// Which captures of a page count [default: union, or the store's own choice]
         #[arg(long, ignore_case = true)]
         pub recrawl: Option<Recrawl>,
+        /// Records that say a page is unchanged [default: resolve]
+        #[arg(long, ignore_case = true)]
+        pub revisits: Option<Revisits>,
+        /// Replace addresses by what they lead to, comma-separated
+        #[arg(long, value_name = "WHAT", value_delimiter = ',', ignore_case = true)]
+        pub follow: Vec<Follow>,
+        /// Only targets with these statuses, such as 404,5xx, or none for those never captured
+        #[arg(long, value_name = "LIST", value_delimiter = ',')]
+        pub target_status: Vec<TargetStatus>,
+        /// Links that a backlink service has since lost [default: keep]
+        #[arg(long, ignore_case = true)]
+        pub lost: Option<Lost>,
+        /// Only links whose anchor text has a match of this regular expression
+        #[arg(long, value_name = "REGEX")]
+        pub anchor_matches: Option<String>,
         /// Add the level "country", from this database in MaxMind's format and the address in each capture
         #[arg(long, value_name = "FILE.mmdb", help_heading = "Segments")]
         pub geoip: Option<PathBuf>,
@@ -102,6 +118,31 @@ choices! {
     }
 }
 
+choices! {
+    /// What to do with the revisit records of a deduplicated crawl.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[non_exhaustive]
+    pub enum Revisits {
+        /// Give each the links of its original
+        Resolve,
+        /// Leave them out
+        Ignore,
+    }
+}
+
+choices! {
+    /// What to do with links that a backlink export marks as lost.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[allow(missing_docs)]
+    pub enum Lost {
+        Keep,
+        Drop,
+        Only,
+    }
+}
+
 /// A [`Selection`], checked and ready to apply.
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {
@@ -114,6 +155,9 @@ pub(crate) struct Rules {
     /// For sources and for targets.
     pub(super) filters: Arc<[Filter; 2]>,
     pub(super) exclusions: Arc<Exclusions>,
+    pub(super) anchor_pattern: Option<regex::Regex>,
+    /// For `--follow` and `--target-status`, once a pass over the input has found them.
+    pub states: Option<Arc<PageStates>>,
     pub geoip: Option<PathBuf>,
     /// A hash of the files that the options name.
     pub option_files: u64,
@@ -134,7 +178,13 @@ impl Rules {
             let parsed = Exclusions::parse(&files.read(path)?, &segmenter);
             exclusions = parsed.map_err(|problem| Error::content(path.display(), problem))?;
         }
+        let anchor_pattern = match given.anchor_matches.as_deref().map(regex::Regex::new).transpose() {
+            Ok(pattern) => pattern,
+            Err(error) => refuse!("--anchor-matches: {error}"),
+        };
         Ok(Rules {
+            anchor_pattern,
+            states: None,
             kinds: given.kinds.iter().copied().collect(),
             period: given.per,
             dates: dates(selection)?,
@@ -162,16 +212,30 @@ impl Rules {
 
     /// The same dates and segments, with every source and every link.
     pub fn without_filters(&self) -> Arc<Rules> {
-        let Selection { since, until, per, recrawl, geoip, segments, .. } = self.given.clone();
+        let Selection { since, until, per, recrawl, revisits, follow, geoip, segments, .. } =
+            self.given.clone();
         let (kinds, (filters, exclusions)) = (LinkKind::ALL.to_vec(), Default::default());
-        let given = Selection { kinds, since, until, per, recrawl, geoip, segments, ..Selection::default() };
+        let given = Selection {
+            kinds,
+            since,
+            until,
+            per,
+            recrawl,
+            revisits,
+            follow,
+            geoip,
+            segments,
+            ..Selection::default()
+        };
         let (kinds, nofollow, internal) = (Kinds::ALL, Nofollow::Keep, Internal::Keep);
-        Rules { kinds, nofollow, internal, filters, exclusions, given, ..self.clone() }.into()
+        Rules { kinds, nofollow, internal, filters, exclusions, anchor_pattern: None, given, ..self.clone() }
+            .into()
     }
 
     #[cfg(feature = "web")]
     pub fn with_period(&self, period: Option<Period>) -> Arc<Rules> {
-        Rules { period, given: Selection { per: period, ..self.given.clone() }, ..self.clone() }.into()
+        Rules { period, states: None, given: Selection { per: period, ..self.given.clone() }, ..self.clone() }
+            .into()
     }
 
     #[cfg(feature = "web")]
@@ -194,6 +258,30 @@ impl Rules {
     /// Whether `--geoip` is given, and the sites are still to be located.
     pub fn lacks_countries(&self) -> bool {
         self.geoip.is_some() && self.segmenter.countries.is_none()
+    }
+
+    /// Whether a link's target must be looked up among the captures.
+    pub fn needs_states(&self) -> bool {
+        !self.given.follow.is_empty() || !self.given.target_status.is_empty()
+    }
+
+    /// Whether the input must be read once before the count.
+    pub fn needs_prior_pass(&self) -> bool {
+        self.lacks_countries() || (self.needs_states() && self.states.is_none())
+    }
+
+    /// Why a capture that was a revisit adds nothing, if it does not.
+    #[inline]
+    pub fn check_revisit(&self, from_revisit: bool, role: Role) -> std::result::Result<(), Counter> {
+        match from_revisit {
+            true if self.given.revisits == Some(Revisits::Ignore) => Err(Counter::IgnoredRevisits),
+            true if role == Role::Revisit => Err(Counter::LoneRevisits),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn takes(&self, capture: &Capture) -> bool {
+        self.check_revisit(capture.from_revisit, capture.role).is_ok()
     }
 
     pub fn with_countries(&self, countries: Countries) -> Rules {
@@ -219,10 +307,16 @@ impl Rules {
         Ok(())
     }
 
-    /// Whether readers must find links of this kind. A redirect can end a page's links.
-    pub fn needs(&self, kind: LinkKind, reads_links: bool) -> bool {
-        (self.kinds.contains(kind) && (reads_links || self.narrows_links()))
-            || (kind == LinkKind::Redirect && self.keeps_only_latest())
+    /// What readers must find. A redirect can end a page's links.
+    pub fn kinds_needed(&self, reads_links: bool) -> Kinds {
+        let needs = |&kind: &LinkKind| {
+            (self.kinds.contains(kind) && (reads_links || self.narrows_links()))
+                || (kind == LinkKind::Redirect && self.keeps_only_latest())
+        };
+        Kinds::from_iter(LinkKind::ALL.into_iter().filter(needs))
+            .with(Extra::Anchors, self.anchor_pattern.is_some())
+            .with(Extra::TableFacts, self.given.lost.is_some_and(|lost| lost != Lost::Keep))
+            .with(Extra::Originals, self.given.revisits != Some(Revisits::Ignore))
     }
 
     /// Whether any rule looks at a link, and not only at its source.
@@ -230,6 +324,9 @@ impl Rules {
         self.nofollow != Nofollow::Keep
             || self.internal != Internal::Keep
             || self.filters[1].is_given()
+            || self.given.lost.is_some_and(|lost| lost != Lost::Keep)
+            || self.anchor_pattern.is_some()
+            || !self.given.target_status.is_empty()
             || !self.exclusions.entries.is_empty()
     }
 
@@ -243,6 +340,7 @@ impl Rules {
         let kinds: Vec<&str> = given.kinds.iter().map(|kind| kind.name()).collect();
         let [[source_in, source_not_in], [target_in, target_not_in]] =
             self.filters.each_ref().map(Filter::describe);
+        let statuses = Vec::from_iter(given.target_status.iter().map(TargetStatus::to_string));
         let listed = |words: &str, list: Option<String>| list.map(|list| format!("{words} {list}"));
         let when = |condition: bool, words: &str| condition.then(|| words.to_owned());
         let clauses = [
@@ -253,6 +351,17 @@ impl Rules {
             when(kinds != ["anchor"] && reads_links, &format!("the kinds of link were {}", kinds.join(", "))),
             when(self.nofollow == Nofollow::Drop, "nofollow links were dropped"),
             when(self.nofollow == Nofollow::Only, "only nofollow links were kept"),
+            when(given.lost == Some(Lost::Drop), "lost links were dropped"),
+            when(given.lost == Some(Lost::Only), "only lost links were kept"),
+            when(given.revisits == Some(Revisits::Ignore), "revisit records were ignored"),
+            when(
+                switches.unwrap,
+                "replay addresses and outbound wrappers stood for the address that they carried",
+            ),
+            when(given.follow.contains(&Follow::Redirects), "redirects were followed to their end"),
+            when(given.follow.contains(&Follow::Canonical), "pages stood for their canonical address"),
+            when(!statuses.is_empty(), &format!("the status of targets was {}", statuses.join(" or "))),
+            given.anchor_matches.as_ref().map(|pattern| format!("anchor text matched {pattern}")),
             listed("sources were in", source_in),
             listed("sources were outside", source_not_in),
             listed("targets were in", target_in),
@@ -266,6 +375,8 @@ impl Rules {
             when(switches.fold_index, "index pages stood for their directory"),
             when(switches.drop_query, "query strings were ignored"),
             when(switches.drop_tracking, "tracking parameters were ignored"),
+            when(switches.drop_sessions, "session identifiers were ignored"),
+            when(switches.platforms, "each account on a shared host was a site"),
             when(switches.private_suffixes, "each tenant of shared hosting was a site"),
             when(switches.known_tlds, "made-up TLDs were rejected"),
             switches.directory_depth.map(|depth| format!("directories were cut at depth {depth}")),

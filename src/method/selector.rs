@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Internal, Nofollow, Rules};
-use crate::capture::{Capture, Link, Role, UNREAD_WEIGHT};
+use super::{Internal, Lost, Nofollow, PageStates, Rules};
+use crate::capture::{Capture, Details, Link, Role, UNREAD_WEIGHT};
 use crate::common::{Counter, Tally};
-use crate::segment::{Base, Level, Segments};
+use crate::segment::{Base, Level, Segmenter, Segments};
 
 /// Takes the links that count.
 pub(crate) trait LinkSink {
@@ -15,6 +15,13 @@ pub(crate) trait LinkSink {
     /// A link to `target` or, where sources alone are counted, the source once more.
     /// A sink that uses the weight must look out for [`UNREAD_WEIGHT`].
     fn link(&mut self, target: &Segments, weight: u64);
+
+    /// Whether [`LinkSink::describe`] is to be called before each link.
+    fn wants_details(&self) -> bool {
+        false
+    }
+
+    fn describe(&mut self, _link: &Link<'_>, _details: Details<'_>) {}
 }
 
 /// What a [`Selector`] has seen.
@@ -53,11 +60,11 @@ impl Selected {
         amounts.for_each(|(matched, &other)| *matched = matched.saturating_sub(other));
     }
 
-    /// Accounts for links that passed the rules, but had no weight for a method that needs one.
-    pub fn leave_out_unweighed(&mut self, links: u64) {
+    /// Accounts for links that passed the rules, but lacked what a method needs.
+    pub fn leave_out(&mut self, reason: Counter, links: u64) {
         let kept = self.tally.take(Counter::Kept);
         self.tally.add(Counter::Kept, kept.saturating_sub(links));
-        self.tally.add(Counter::BadWeight, links);
+        self.tally.add(reason, links);
     }
 
     pub fn unmatched<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a str> {
@@ -79,6 +86,10 @@ pub(crate) struct Selector {
     period: String,
     /// The sources of excluded pairs that cover `source`.
     excluded: Vec<usize>,
+    /// Finds the page by which an address is looked up in the states, and holds that page's name.
+    unfolded: (Segmenter, Segments, String),
+    /// Whether the source is an archive's replay of a page, so that all its links are wrapped.
+    is_replay: bool,
     pub selected: Selected,
 }
 
@@ -92,6 +103,8 @@ impl Selector {
             target,
             period,
             excluded,
+            unfolded: (rules.segmenter.unfolded(), Segments::default(), String::new()),
+            is_replay: false,
             selected: Selected::new(rules),
         }
     }
@@ -102,13 +115,20 @@ impl Selector {
 
     /// Looks only at the links at these indexes. A page that counts as one URL goes with the first of them.
     pub fn select_some(&mut self, capture: &Capture, indexes: Range<usize>, sink: &mut impl LinkSink) {
+        if let Err(counter) = self.rules.check_revisit(capture.from_revisit, capture.role) {
+            return self.selected.tally.add(counter, (indexes.start == 0).into());
+        }
         // Each row of a link table stands for its source again, but a page is one URL however many links it has.
         let by_link = self.reads_links || capture.role == Role::LinkRows;
         if !by_link && indexes.start > 0 {
             return;
         }
         let (kinds, indexes) = (self.rules.kinds, if by_link { indexes } else { 0..usize::MAX });
-        let links = || capture.links_at(indexes.clone()).filter(move |link| kinds.contains(link.kind));
+        let links = || {
+            (indexes.start..)
+                .zip(capture.links_at(indexes.clone()))
+                .filter(move |(_, link)| kinds.contains(link.kind))
+        };
         let weights = || {
             capture
                 .kinds_and_weights_at(indexes.clone())
@@ -143,21 +163,35 @@ impl Selector {
             .then(|| Base::new(&capture.url, &capture.base));
         if !by_link {
             let passes = !looks_at_links
-                || links().filter(|link| self.check_link(link, base.as_ref()).is_ok()).count() > 0;
+                || links()
+                    .filter(|(at, link)| {
+                        self.check_link(link, base.as_ref(), || capture.details(*at)).is_ok()
+                    })
+                    .count()
+                    > 0;
             self.selected.tally.add(if passes { Counter::Kept } else { Counter::NoLinkPasses }, 1);
             if passes {
                 sink.link(&self.source, 1);
             }
             return;
         }
-        for link in links() {
-            let outcome = if looks_at_links { self.check_link(&link, base.as_ref()) } else { Ok(()) };
+        self.selected.tally.add(Counter::Wrapped, if self.is_replay { amount } else { 0 });
+        let wants_details = sink.wants_details();
+        for (at, link) in links() {
+            let outcome = if looks_at_links {
+                self.check_link(&link, base.as_ref(), || capture.details(at))
+            } else {
+                Ok(())
+            };
             self.selected.tally.add(outcome.err().unwrap_or(Counter::Kept), 1);
             if is_weighted(link.weight) && outcome.is_ok() && self.reads_links {
                 self.selected.tally.add(Counter::KeptWeightedRows, 1);
                 self.selected.tally.add(Counter::KeptWeight, link.weight);
             }
             if outcome.is_ok() && link.weight > 0 {
+                if wants_details {
+                    sink.describe(&link, capture.details(at));
+                }
                 sink.link(&self.target, link.weight);
             }
         }
@@ -166,8 +200,12 @@ impl Selector {
     fn check_source(&mut self, capture: &Capture) -> Result<(), Counter> {
         let Rules { segmenter, filters, .. } = &*self.rules;
         self.rules.check_date(capture.time, &mut self.period)?;
-        let cut = segmenter.cut_into(&capture.url, None, &mut self.source);
+        let canonical = self.rules.states.as_ref().and_then(|states| {
+            states.canonical(page_name(&mut self.unfolded, &self.period, &capture.url, None)?)
+        });
+        let cut = segmenter.cut_into(canonical.unwrap_or(&capture.url), None, &mut self.source);
         cut.map_err(|why| if self.reads_links { Counter::BadSource } else { why.counter() })?;
+        self.is_replay = self.source.is_wrapped();
         self.rules.exclusions.find_source(&self.source, &mut self.excluded);
         if filters[0].admits(&self.source, &mut self.selected.matched[0]) {
             Ok(())
@@ -177,21 +215,41 @@ impl Selector {
     }
 
     #[inline(always)]
-    fn check_link(&mut self, link: &Link<'_>, base: Option<&Base<'_>>) -> Result<(), Counter> {
-        let Rules { nofollow, internal, segmenter, filters, exclusions, .. } = &*self.rules;
+    fn check_link<'c>(
+        &mut self,
+        link: &Link<'_>,
+        base: Option<&Base<'_>>,
+        details: impl Fn() -> Details<'c>,
+    ) -> Result<(), Counter> {
+        let Rules {
+            nofollow, internal, segmenter, filters, exclusions, anchor_pattern, states, given, ..
+        } = &*self.rules;
         if *nofollow == if link.nofollow { Nofollow::Drop } else { Nofollow::Only } {
             return Err(Counter::Nofollow);
+        } else if given.lost == Some(if link.is_lost { Lost::Drop } else { Lost::Only }) {
+            return Err(Counter::LostFilter);
+        } else if anchor_pattern.as_ref().is_some_and(|pattern| !pattern.is_match(details().anchor)) {
+            return Err(Counter::AnchorFilter);
         }
-        if *internal == Internal::Drop && segmenter.is_surely_internal(link.href, base, &self.source) {
+        let (href, base) = match states {
+            Some(states) => {
+                let page = page_name(&mut self.unfolded, &self.period, link.href, base);
+                follow(&self.rules, states, page, &mut self.selected.tally)?
+                    .map_or((link.href, base), |page| (page, None))
+            }
+            None => (link.href, base),
+        };
+        if *internal == Internal::Drop && segmenter.is_surely_internal(href, base, &self.source) {
             return Err(Counter::Internal);
         }
-        segmenter
-            .cut_near(link.href, base, Some(&self.source), &mut self.target)
-            .map_err(|why| why.counter())?;
-        let is_internal = || self.target.get(Level::Site) == self.source.get(Level::Site);
+        segmenter.cut_near(href, base, Some(&self.source), &mut self.target).map_err(|why| why.counter())?;
+        let is_internal = self.target.get(Level::Site) == self.source.get(Level::Site);
+        if !is_internal && !self.is_replay && self.target.is_wrapped() {
+            self.selected.tally.add(Counter::Wrapped, 1);
+        }
         match internal {
-            Internal::Drop if is_internal() => Err(Counter::Internal),
-            Internal::Only if !is_internal() => Err(Counter::External),
+            Internal::Drop if is_internal => Err(Counter::Internal),
+            Internal::Only if !is_internal => Err(Counter::External),
             _ if !filters[1].admits(&self.target, &mut self.selected.matched[1]) => {
                 Err(Counter::TargetFilter)
             }
@@ -202,6 +260,36 @@ impl Selector {
             _ => Ok(()),
         }
     }
+}
+
+/// The name under which the states have the page of an address, unless it is rejected.
+fn page_name<'a>(
+    (segmenter, segments, name): &'a mut (Segmenter, Segments, String),
+    period: &str,
+    address: &str,
+    base: Option<&Base<'_>>,
+) -> Option<&'a str> {
+    segmenter.cut_into(address, base, segments).ok()?;
+    if period.is_empty() {
+        return Some(segments.get(Level::Page));
+    }
+    *name = segments.page_name(period);
+    Some(name)
+}
+
+/// Applies `--follow` and `--target-status`, and gives the page that takes the target's place, if one does.
+fn follow<'s>(
+    rules: &Rules,
+    states: &'s PageStates,
+    page: Option<&str>,
+    tally: &mut Tally,
+) -> Result<Option<&'s str>, Counter> {
+    let Some(destination) = page.map(|page| states.destination(page)) else { return Ok(None) };
+    tally.add(Counter::Moved, destination.page.is_some().into());
+    tally.add(Counter::InLoop, destination.is_in_loop.into());
+    let wanted = &rules.given.target_status;
+    let is_kept = wanted.is_empty() || wanted.iter().any(|wanted| wanted.holds(destination.status));
+    if is_kept { Ok(destination.page) } else { Err(Counter::StatusFilter) }
 }
 
 /// Whether a row is known to stand for more or fewer links than one.

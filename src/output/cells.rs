@@ -148,6 +148,11 @@ impl RowBuffer {
     #[inline(always)]
     pub fn push<'a>(&mut self, cell: impl Into<Cell<'a>>) -> &mut RowBuffer {
         match cell.into() {
+            Cell::Text(text)
+                if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) =>
+            {
+                return self.push_keys(text.as_bytes());
+            }
             Cell::Text(text) => return self.push_keys(text.replace(char::is_control, "\u{fffd}").as_bytes()),
             Cell::Whole(number) => {
                 varint::push(&mut self.0, number.map_or(0, |number| varint::zigzag(number).saturating_add(1)))

@@ -42,14 +42,14 @@ impl Job {
         self.sources.files.iter_mut().try_for_each(|source| source.keep_copy(&self.workspace))
     }
 
-    /// The rules with what depends on the input: a store's choice of captures, and the countries of sites.
+    /// The rules with what depends on the input: a store's choice of captures, and what a prior pass finds.
     pub fn settle(&mut self, rules: &Rules) -> Result<Arc<Rules>> {
         let rules = self.prepare(rules)?;
-        dataflow::locate_sites(&rules, self.files(), &self.workspace)
+        dataflow::settle_rules(&rules, self.files(), &self.workspace)
     }
 
     fn prepare(&mut self, rules: &Rules) -> Result<Arc<Rules>> {
-        if rules.lacks_countries() {
+        if rules.needs_prior_pass() {
             self.allow_rereading()?;
         }
         Ok(rules.or_recrawl(self.sources.recrawl()))

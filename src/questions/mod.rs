@@ -22,7 +22,7 @@ pub(crate) use audit::{Audited, AuditedRow, Auditor, COUNTINGS, Finding};
 pub use cluster::{Cluster, ClusterOptions};
 pub use estimate::{EstimateOptions, estimate};
 pub use explain::explain;
-pub use extract::{extract, extract_captures};
+pub use extract::{LinkColumn, extract, extract_captures, extract_columns};
 pub use inspect::{Inspection, inspect};
 pub(crate) use job::Job;
 pub use job::count;

@@ -13,6 +13,7 @@ mod shortcut;
 mod sites;
 mod suffix;
 mod switches;
+mod tables;
 #[cfg(test)]
 mod tests;
 
@@ -25,3 +26,4 @@ pub use segmenter::{Segmenter, Segments};
 pub use suffix::SUFFIX_LIST;
 pub(crate) use suffix::is_public_host;
 pub use switches::SegmentOptions;
+pub(crate) use tables::version_of_tables;

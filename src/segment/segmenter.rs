@@ -6,8 +6,11 @@ use std::sync::Arc;
 use super::canonical::{Base, Canonical, trim};
 use super::sites::Sites;
 use super::suffix::{SuffixList, Suffixes, label_before};
-use super::{Level, Prefix, Rejection, SegmentOptions, shortcut};
+use super::{Level, Prefix, Rejection, SegmentOptions, shortcut, tables};
 use crate::common::{Error, Result};
+
+/// Wrappers are seldom nested more than twice, and each costs a copy of the address.
+const MOST_WRAPPERS: usize = 8;
 
 /// A URL at each of the seven levels.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +69,39 @@ impl Segments {
         matches!(before.last(), None | Some(b'.')).then_some(before.len())
     }
 
+    /// Whether it only carries another address.
+    #[inline]
+    pub(crate) fn is_wrapped(&self) -> bool {
+        self.url.wrapped().is_some()
+    }
+
+    /// A wrapper around an address that is rejected stays as it is.
+    fn unwrap(&mut self) {
+        let mut inner = Canonical::default();
+        for _ in 0..MOST_WRAPPERS {
+            match self.url.wrapped().map(|address| inner.set_absolute(&address)) {
+                Some(Ok(())) => std::mem::swap(&mut self.url, &mut inner),
+                _ => break,
+            }
+        }
+    }
+
+    /// Makes its account on a platform its site, unless `--sites` has named one.
+    fn find_account(&mut self) {
+        let (host, rest) = self.url.text.split_at(self.url.host_end);
+        let (site, before) = (&host[self.site_start..], label_before(host, self.site_start));
+        self.site_covers_subdomains = false;
+        if !matches!(&host[before..self.site_start], "" | "www.") {
+            self.site_start = if tables::has_accounts_in_hosts(site) { before } else { self.site_start };
+        } else if self.site_name.is_empty() && tables::has_accounts_in_paths(site) {
+            let step = rest.split(['?', '#']).next().and_then(|path| path.split('/').nth(1));
+            self.site_name.extend(
+                step.filter(|step| !step.is_empty())
+                    .map(|step| format!("{site}/{}", step.to_ascii_lowercase())),
+            );
+        }
+    }
+
     pub(super) fn host_and_rest(&self) -> (&str, &str) {
         self.url.text.split_at(self.url.host_end)
     }
@@ -101,6 +137,7 @@ impl Segmenter {
         mut read: impl FnMut(&Path) -> Result<String>,
     ) -> Result<Segmenter> {
         let mut segmenter = Segmenter { options: options.clone(), ..Segmenter::default() };
+        segmenter.options.private_suffixes |= options.platforms;
         let faulty = |path: &Path, problem: String| Error::content(path.display(), problem);
         if let Some(path) = &options.suffix_list {
             let list = SuffixList::parse(&read(path)?);
@@ -137,6 +174,9 @@ impl Segmenter {
             Some(base) => out.url.set_relative(address, base)?,
             None => out.url.set_absolute(address)?,
         }
+        if self.options.unwrap {
+            out.unwrap();
+        }
         if self.options.known_tlds && !out.url.is_ip && !self.suffixes.knows_tld(out.url.host()) {
             return Err(Rejection::UnknownTld);
         }
@@ -160,6 +200,9 @@ impl Segmenter {
             let cut = url.fold_www(out.site_start);
             (out.suffix_start, out.site_start) = (out.suffix_start - cut, out.site_start - cut);
         }
+        if options.drop_sessions {
+            url.drop_sessions();
+        }
         if options.fold_index {
             url.fold_index();
         }
@@ -169,11 +212,14 @@ impl Segmenter {
             url.drop_tracking();
         }
         out.directory_depth = options.directory_depth;
-        if !self.sites.is_empty() {
+        if !self.sites.is_empty() || options.platforms {
             let mut name = std::mem::take(&mut out.site_name);
             name.clear();
             self.sites.write_name(out, &mut name);
             out.site_name = name;
+            if options.platforms {
+                out.find_account();
+            }
         }
         if let Some(countries) = &self.countries {
             let country = countries.get(out.get(Level::Site)).copied().or_else(|| self.country_of_tld(out));
@@ -206,7 +252,7 @@ impl Segmenter {
     #[inline]
     pub(crate) fn is_surely_internal(&self, href: &str, base: Option<&Base<'_>>, source: &Segments) -> bool {
         let Ok(href) = trim(href) else { return false };
-        if self.sites.has_paths {
+        if self.sites.has_paths || self.options.unwrap || self.options.platforms {
             return false;
         }
         let own_host = source.url.host();
@@ -255,6 +301,21 @@ impl Segmenter {
         let Suffixes { icann, longest, .. } = self.suffixes.suffixes(segments.url.host());
         let is_tenant = !self.options.private_suffixes && 0 < longest && longest < icann;
         is_tenant.then(|| segments.get(Level::Site).to_owned())
+    }
+
+    /// One that tells pages apart as captures do: unwrapped, if that is asked for, but before any folding.
+    pub(crate) fn unfolded(&self) -> Segmenter {
+        Segmenter {
+            options: SegmentOptions { unwrap: self.options.unwrap, ..SegmentOptions::default() },
+            ..Segmenter::default()
+        }
+    }
+
+    /// Whether `--platforms` would split this site into its accounts.
+    pub(crate) fn merges_accounts(&self, site: &str) -> bool {
+        let is_listed = tables::has_accounts_in_hosts(site) || tables::has_accounts_in_paths(site);
+        !self.options.platforms
+            && (is_listed || self.shared_host(&format!("account.{site}")).is_some_and(|host| host == site))
     }
 
     pub(crate) fn warnings(&self) -> &[String] {

@@ -24,6 +24,15 @@ options! {
         /// Drop utm_*, gclid, fbclid and other tracking parameters
         #[arg(long)]
         pub drop_tracking: bool,
+        /// Drop session identifiers, such as PHPSESSID and ;jsessionid=
+        #[arg(long)]
+        pub drop_sessions: bool,
+        /// Take an archive's replay address, or an outbound wrapper, for the address that it carries
+        #[arg(long)]
+        pub unwrap: bool,
+        /// Make each account on a shared host a site: a.typepad.com, github.com/a. Implies --private-suffixes
+        #[arg(long)]
+        pub platforms: bool,
         /// Make each tenant of shared hosting, such as a.blogspot.com, a site
         #[arg(long)]
         pub private_suffixes: bool,

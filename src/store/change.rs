@@ -1,5 +1,6 @@
 //! The commands that change a store, each as one commit.
 
+use std::cell::Cell;
 use std::fmt;
 
 use foldhash::{HashMap, HashSet};
@@ -8,6 +9,7 @@ use super::manifest::{Crawl, Manifest, Stamp, StoredFile};
 use super::save::Saver;
 use super::{Sources, Store, counts, stage};
 use crate::common::{Error, Resources, Result, Workspace, amount, options, refuse};
+use crate::dataflow::State;
 use crate::input::{FileKind, FileReport, Input, InputOptions, Source};
 use crate::method::Pipeline;
 use crate::summary::Summary;
@@ -187,8 +189,13 @@ impl Store {
     /// Brings the counts in line with `next`, and makes it the store's manifest.
     fn commit(&mut self, mut next: Manifest, is_recount: bool, workspace: &Workspace) -> Result<Update> {
         let (old, folder, analyses) = (&self.manifest, &self.folder, next.analyses()?);
-        let save =
-            |state, is_recount| Saver { folder, workspace }.save(&analyses, state, &old.counts, is_recount);
+        // One new redirect can move any link, so an analysis that looks targets up is counted anew.
+        let is_recount = is_recount || analyses.iter().any(|analysis| analysis.rules.needs_states());
+        let lone_revisits = Cell::new(0);
+        let save = |state: State, is_recount| {
+            lone_revisits.set(state.lone_revisits);
+            Saver { folder, workspace }.save(&analyses, state, &old.counts, is_recount)
+        };
         let (mut notes, mut updated) = (window_notes(old, &next), None);
         if !is_recount && !old.counts.are_current() {
             notes.push("Everything was recounted, since this linkfold counts by other rules.".to_owned());
@@ -201,6 +208,15 @@ impl Store {
             }
         }
         next.counts = updated.map_or_else(|| save(counts::recount(folder, &next, workspace)?, true), Ok)?;
+        if lone_revisits.get() > 0 {
+            let (revisits, how) = (
+                amount(lone_revisits.get(), "revisit"),
+                if next.removed.is_some() { "has gone" } else { "is not stored" },
+            );
+            notes.push(format!(
+                "The original of {revisits} {how}. Their links count once the earlier crawl is added."
+            ));
+        }
         let changed_rows = counts::changed_rows(folder, &analyses, &next.counts, workspace)?;
         workspace.progress.check()?;
         folder.commit(&next)?;

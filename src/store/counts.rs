@@ -1,12 +1,14 @@
 //! Runs captures that arrive and leave through the dataflow, against the state that a commit stored.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
 use super::folder::{CAPTURES, COUNTS, Folder};
-use super::manifest::{Counts, Manifest, StoredFile, StoredRun, Tracked};
-use crate::common::{Error, Result, SharedFile, Workspace};
-use crate::dataflow::{self, CaptureChange, RelationName, Relations, State};
-use crate::input::{InputOptions, Origin, Source};
+use super::manifest::{Counts, Crawl, Manifest, StoredFile, StoredRun, Tracked};
+use crate::common::{Counter, Error, Result, SharedFile, Workspace};
+use crate::dataflow::{self, CaptureChange, RelationName, Relations, State, StoredFiles};
+use crate::input::{FileKind, InputOptions, Origin, Source};
 use crate::method::Analysis;
 use crate::relation::{Relation, Run};
 
@@ -25,6 +27,23 @@ impl Folder {
     pub fn source(&self, file: &StoredFile) -> Source {
         let origin = Origin::Stored(self.file(CAPTURES, &file.captures), file.checksum);
         Source::new(file.report.name.clone(), file.size, origin)
+    }
+
+    /// The files of these crawls, each with its crawl's name, and with all the files of the store for its revisits.
+    pub fn sources<'a>(
+        &self,
+        manifest: &Manifest,
+        crawls: impl IntoIterator<Item = &'a Crawl>,
+    ) -> Vec<Source> {
+        let store: Arc<[Source]> = manifest.files().map(|file| self.source(file)).collect();
+        let files = crawls.into_iter().flat_map(|crawl| crawl.files.iter().map(move |file| (crawl, file)));
+        files
+            .map(|(crawl, file)| Source {
+                store: Some(Arc::clone(&store)),
+                crawl: Some(crawl.name.clone()),
+                ..self.source(file)
+            })
+            .collect()
     }
 
     pub fn relation<'a, S>(&self, runs: impl IntoIterator<Item = &'a StoredRun>) -> Result<Relation<S>> {
@@ -46,8 +65,8 @@ impl Folder {
 /// The change from nothing to the crawls that `manifest` counts.
 pub(super) fn recount(folder: &Folder, manifest: &Manifest, workspace: &Workspace) -> Result<State> {
     let analyses = manifest.analyses()?;
-    let arriving = &Vec::from_iter(manifest.counted_files().map(|file| folder.source(file)));
-    let captures = CaptureChange { arriving, leaving: &[], options: &InputOptions::default() };
+    let files = (&folder.sources(manifest, manifest.counted())[..], &InputOptions::default());
+    let captures = CaptureChange::of(files);
     dataflow::relations_after(&analyses, &State::empty(&analyses), &captures, workspace)
 }
 
@@ -55,8 +74,8 @@ pub(super) fn recount(folder: &Folder, manifest: &Manifest, workspace: &Workspac
 pub(super) fn advance(folder: &Folder, [old, new]: [&Manifest; 2], workspace: &Workspace) -> Result<State> {
     let only_in = |one: &Manifest, other: &Manifest| {
         let others: HashSet<&String> = other.counted_files().map(|file| &file.captures).collect();
-        let files = one.counted_files().filter(|file| !others.contains(&file.captures));
-        Vec::from_iter(files.map(|file| folder.source(file)))
+        let files = one.counted_files().zip(folder.sources(one, one.counted()));
+        Vec::from_iter(files.filter(|(file, _)| !others.contains(&file.captures)).map(|(_, source)| source))
     };
     let analyses = new.analyses()?;
     if old.counts.analyses.len() != analyses.len() {
@@ -68,14 +87,40 @@ pub(super) fn advance(folder: &Folder, [old, new]: [&Manifest; 2], workspace: &W
     };
     let state = State {
         history: folder.relation(&old.counts.history)?,
+        lone_revisits: 0,
         analyses: old.counts.analyses.iter().zip(&analyses).map(open).collect::<Result<_>>()?,
     };
+    let stored = stored_files(folder, [old, new]);
     let captures = CaptureChange {
+        in_store: Some(&stored),
         arriving: &only_in(new, old),
         leaving: &only_in(old, new),
         options: &InputOptions::default(),
     };
     dataflow::relations_after(&analyses, &state, &captures, workspace)
+}
+
+/// Where revisits and their originals are, over a change from `old` to `new`.
+fn stored_files(folder: &Folder, [old, new]: [&Manifest; 2]) -> StoredFiles {
+    let names = |files: &mut dyn Iterator<Item = &StoredFile>| {
+        HashSet::from_iter(files.map(|file| file.captures.clone()))
+    };
+    let [counted, before, after] =
+        [names(&mut old.counted_files()), names(&mut old.files()), names(&mut new.files())];
+    let sources = |files: &mut dyn Iterator<Item = &StoredFile>| {
+        let archives =
+            files.filter(|file| matches!(file.report.kind, FileKind::Wat | FileKind::Arc | FileKind::Warc));
+        archives.map(|file| folder.source(file)).collect()
+    };
+    let has_revisits = |file: &&StoredFile| file.report.tally.get(Counter::Revisits) > 0;
+    StoredFiles {
+        revisiting: sources(
+            &mut new.counted_files().filter(has_revisits).filter(|file| counted.contains(&file.captures)),
+        ),
+        staying: sources(&mut new.files().filter(|file| before.contains(&file.captures))),
+        added: sources(&mut new.files().filter(|file| !before.contains(&file.captures))),
+        removed: sources(&mut old.files().filter(|file| !after.contains(&file.captures))),
+    }
 }
 
 /// Each analysis, and the number of rows whose count the commit of these counts changed.

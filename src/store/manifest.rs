@@ -11,13 +11,13 @@ use crate::common::{Error, Extent, Result, Time};
 use crate::dataflow::{RelationName, Sums};
 use crate::input::{FileReport, InputOptions};
 use crate::method::{Recrawl, SavedPipeline};
-use crate::segment::SUFFIX_LIST;
+use crate::segment::{SUFFIX_LIST, version_of_tables};
 
 /// Raise this with any change that an older linkfold would misread, and keep reading the older formats.
 const FORMAT: u32 = 1;
 
 /// Raise this with any change in how captures become keys and counts. Stores are then recounted.
-const COUNTING_RULES: u32 = 3;
+const COUNTING_RULES: u32 = 4;
 
 /// The first line, before the format's number.
 pub(super) const TITLE: &str = "linkfold store, format ";
@@ -107,7 +107,7 @@ pub(super) struct StoredRun {
 }
 
 pub(super) fn counting_rules() -> String {
-    format!("{COUNTING_RULES}; {SUFFIX_LIST}")
+    format!("{COUNTING_RULES}; {SUFFIX_LIST}; tables {:016x}", version_of_tables())
 }
 
 impl Counts {

@@ -120,16 +120,17 @@ impl Store {
     }
 
     pub(crate) fn counted_sources(&self) -> Vec<Source> {
-        self.manifest.counted_files().map(|file| self.folder.source(file)).collect()
+        self.folder.sources(&self.manifest, self.manifest.counted())
     }
 
     #[cfg(feature = "web")]
     pub(crate) fn counted_crawls(&self) -> Vec<(String, Vec<Source>)> {
         let mut crawls = Vec::from_iter(self.manifest.counted());
         crawls.sort_by_key(|crawl| crawl.last_time());
-        let sources =
-            |crawl: &manifest::Crawl| crawl.files.iter().map(|file| self.folder.source(file)).collect();
-        crawls.into_iter().map(|crawl| (crawl.name.clone(), sources(crawl))).collect()
+        crawls
+            .into_iter()
+            .map(|crawl| (crawl.name.clone(), self.folder.sources(&self.manifest, [crawl])))
+            .collect()
     }
 
     fn workspace(&self, resources: &Resources) -> Result<Workspace> {

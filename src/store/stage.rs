@@ -55,7 +55,7 @@ pub(super) fn stage(
         batch: CaptureBatch::default(),
         last_time: None,
     });
-    input::read(&unread, options, Kinds::ALL.with_text(options.scores), workspace, &mut stagers)?;
+    input::read(&unread, options, Kinds::for_keeping(options.scores), workspace, &mut stagers)?;
     let mut read = slots.iter().filter_map(|slot| lock(slot).finished.take());
     Ok(files.into_iter().filter_map(|earlier| earlier.or_else(|| read.next())).collect())
 }
@@ -108,7 +108,7 @@ impl Stager<'_> {
 }
 
 impl CaptureSink for Stager<'_> {
-    const WANTS_CONTENT: bool = true;
+    const WANTS_HASH: bool = true;
 
     fn accept(&mut self, index: usize, capture: &mut Capture) -> Result<()> {
         self.last_time = self.last_time.max(capture.time);

@@ -28,6 +28,7 @@ impl Summary {
                 "link_rows": section.tally.has_weights().then(|| section.tally.get(Counter::Links)),
                 "kept_rows": section.tally.has_weights().then(|| section.tally.get(Counter::Kept)),
                 "left_out": section.tally.left_out_by_key(),
+                "moved": section.tally.get(Counter::Moved),
                 "result_rows": section.rows,
                 "notes": section.notes,
                 "warnings": section.warnings,
@@ -39,6 +40,7 @@ impl Summary {
             "input_options": self.input_options,
             "pages": self.read.get(Counter::Pages),
             "rows": self.read.get(Counter::Rows),
+            "revisits": self.read.get(Counter::Revisits),
             "left_out": self.read.left_out_by_key(),
             "damage": self.damage().collect::<Vec<_>>(),
             "warnings": self.warnings,
@@ -78,6 +80,10 @@ impl fmt::Display for Summary {
             (0, _) => amount(rows, "row"),
             _ => format!("{} and {}", amount(pages, "page"), amount(rows, "row")),
         };
+        let read = match self.read.get(Counter::Revisits) {
+            0 => read,
+            revisits => format!("{read} and {}", amount(revisits, "revisit")),
+        };
         writeln!(out, "Read {read} from {}.", amount(self.files.len() as u64, "file"))?;
         write_notes(out, &self.read, &self.warnings)?;
         for section in &self.sections {
@@ -106,6 +112,16 @@ impl fmt::Display for Summary {
                 "{}.",
                 section.rows.map(|rows| format!(", which make {}", amount(rows, "row"))).unwrap_or_default()
             )?;
+            let [moved, in_loop] =
+                [Counter::Moved, Counter::InLoop].map(|counter| section.tally.get(counter));
+            if moved + in_loop > 0 {
+                writeln!(
+                    out,
+                    "--follow moved {}, and left {} in a loop or past 20 hops.",
+                    amount(moved, "link"),
+                    grouped(in_loop)
+                )?;
+            }
             write_notes(out, &section.tally, &section.warnings)?;
             section.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
         }

@@ -1,7 +1,7 @@
 //! What a user should know before trusting a result.
 
 use super::Outcome;
-use crate::common::{Counter, Tally, some_of};
+use crate::common::{Counter, Tally, amount, some_of};
 use crate::input::{FileKind, FileReport};
 use crate::method::{Analysis, Internal, Rules, Selected, Shape};
 use crate::output::Table;
@@ -9,6 +9,8 @@ use crate::segment::Level;
 
 /// How many rows are looked at for pairs that rest on one connector.
 const TOP_PAIRS: usize = 20;
+/// How many rows are looked at for shared hosts.
+const TOP_SITES: usize = 10;
 
 pub(super) fn of_files(files: &[FileReport], wants_links: bool) -> Vec<String> {
     let named = |kinds: &[FileKind], words: &str| {
@@ -75,6 +77,21 @@ fn of_single_source(analysis: &Analysis, table: &Table, outcome: &Outcome) -> Op
     })
 }
 
+/// A shared host among the top sites stands for all its accounts.
+fn of_platforms(analysis: &Analysis, table: &Table) -> Option<String> {
+    let has_sites = match &analysis.method.shape {
+        Shape::Colinks(colinks) => colinks.level == Level::Site,
+        _ => analysis.method.reported.contains(&Some(Level::Site)) && analysis.method.anchors.is_none(),
+    };
+    let rows = table.rows().ok().filter(|_| has_sites)?.flatten().take(TOP_SITES);
+    let keys = rows.flat_map(|row| row.cells.into_iter().take(table.columns.keys));
+    let platforms = std::collections::BTreeSet::from_iter(
+        keys.filter(|key| analysis.rules.segmenter.merges_accounts(key)),
+    );
+    some_of(platforms.iter().map(String::as_str))
+        .map(|sites| format!("many accounts share {sites}; --platforms makes each a site"))
+}
+
 pub(super) fn of_selection(
     rules: &Rules,
     selected: &Selected,
@@ -83,10 +100,26 @@ pub(super) fn of_selection(
 ) -> Vec<String> {
     let mut warnings: Vec<String> = rules.warnings().cloned().collect();
     warnings.extend(of_unmatched(rules, selected));
-    if read.get(Counter::Revisits) > 0 && (rules.period.is_some() || rules.dates.is_some()) {
-        warnings.push(
-            "revisit records add no links, so unchanged pages are missing from their period".to_owned(),
-        );
+    let [lone, wrapped, links] =
+        [Counter::LoneRevisits, Counter::Wrapped, Counter::Links].map(|counter| selected.tally.get(counter));
+    if lone > 0 {
+        warnings.push(format!(
+            "the original of {} is missing, and with it their links: give the earlier crawl too. \
+             A pipe is not searched for originals, so keep it first with `extract --captures`",
+            amount(lone, "revisit")
+        ));
+    }
+    if wrapped > 0 && 10 * wrapped >= links {
+        warnings.push(format!(
+            "an archive's replay address or an outbound wrapper hides the target of {}; --unwrap finds it",
+            amount(wrapped, "link")
+        ));
+    }
+    if read.get(Counter::Lost) > 0 && rules.given.lost.is_none() {
+        warnings.push(format!(
+            "the export marks {} as lost, which still count; --lost drop leaves those out",
+            amount(read.get(Counter::Lost), "link")
+        ));
     }
     if selected.tally.get(Counter::Kept) == 0 {
         let what = if reads_links { "link" } else { "URL" };
@@ -131,6 +164,7 @@ pub(super) fn of_result(analysis: &Analysis, table: &Table, outcome: &Outcome) -
         warnings.push(format!("the result is empty: {reason}"));
     }
     warnings.extend(of_single_source(analysis, table, outcome));
+    warnings.extend(of_platforms(analysis, table));
     let Some(colinks) = colinks else { return warnings };
     let top: Vec<_> = table.rows().into_iter().flatten().flatten().take(TOP_PAIRS).collect();
     let single = top.iter().filter(|row| row.cells[table.columns.keys + 1] == "1").count();

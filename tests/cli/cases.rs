@@ -53,3 +53,8 @@ fn check(table: &str, expected_cases: usize) {
 fn the_files_that_people_have_are_read_rightly() {
     check("reading.tsv", 46);
 }
+
+#[test]
+fn links_count_for_what_they_stand_for() {
+    check("resolving.tsv", 16);
+}

@@ -17,8 +17,12 @@ fn words(line: &str) -> Vec<&str> {
 /// An indented block that follows a block of commands is the output of the last.
 fn run_commands(page: &str) {
     let (folder, text, mut commands) = (Folder::new(), read(page), 0);
-    for name in ["fixtures/wetlands.warc", "fixtures/wetlands-autumn.warc", "pipelines/referring-sites.toml"]
-    {
+    for name in [
+        "fixtures/wetlands.warc",
+        "fixtures/wetlands-autumn.warc",
+        "fixtures/cases/revisit-next-year.warc",
+        "pipelines/referring-sites.toml",
+    ] {
         folder.write(name, read(name));
     }
     let mut printed: Option<String> = None;

@@ -22,6 +22,8 @@ mod pipelines;
 mod quality;
 mod remote;
 mod report;
+mod resolving;
+mod revisits;
 mod segmented_records;
 mod selection;
 mod server;

@@ -9,7 +9,7 @@ use crate::commands::Command;
 
 /// Each task, its commands, and an example.
 const TASKS: [(&str, &str, &str); 6] = [
-    ("Count", "links colinks urls run", "colinks crawl.warc.wat.gz --top 20"),
+    ("Count", "links colinks urls anchors run", "colinks crawl.warc.wat.gz --top 20"),
     ("Look at the input", "inspect extract segments", "inspect backlinks.xlsx"),
     (
         "Check and publish",

@@ -1,5 +1,6 @@
 //! The links and the text of an HTML page.
 
+mod anchors;
 mod charset;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod oracle;
@@ -8,11 +9,12 @@ mod scanner;
 mod tests;
 mod text;
 
+use anchors::Anchors;
 use charset::Charset;
 use scanner::{Element, scan};
 pub(crate) use text::visible_text;
 
-use crate::capture::{Capture, Form, Kinds, Link, LinkKind};
+use crate::capture::{Capture, Details, Extra, Form, Kinds, Link, LinkKind};
 
 /// What is learnt of a page, besides what its capture holds.
 #[derive(Default)]
@@ -45,6 +47,7 @@ pub(crate) fn read(body: &[u8], content_type: &[u8], kinds: Kinds, capture: &mut
 
 fn read_links(body: &[u8], charset: &mut Charset<'_>, kinds: Kinds, capture: &mut Capture) -> Page {
     let (mut has_base, mut is_frameset) = (false, false);
+    let anchors = if kinds.has(Extra::Anchors) { anchors::find(body) } else { Anchors::default() };
     scan(body, |tag| {
         is_frameset |= tag.element == Element::Frame;
         let (kind, attribute) = match tag.element {
@@ -54,7 +57,16 @@ fn read_links(body: &[u8], charset: &mut Charset<'_>, kinds: Kinds, capture: &mu
             Element::Frame | Element::Iframe => (LinkKind::Frame, "src"),
             Element::Image => (LinkKind::Image, "src"),
             Element::Script => (LinkKind::Script, "src"),
-            Element::Link => (LinkKind::Style, "href"),
+            Element::Link => {
+                if kinds.has(Extra::Canonical)
+                    && capture.canonical.is_empty()
+                    && let [Some(href), Some(rel)] = tag.values(["href", "rel"])
+                    && has_token(rel, "canonical")
+                {
+                    capture.canonical.push_str(&charset.decode(href));
+                }
+                (LinkKind::Style, "href")
+            }
             Element::Meta => {
                 charset.see(tag);
                 (LinkKind::Redirect, "content")
@@ -82,6 +94,10 @@ fn read_links(body: &[u8], charset: &mut Charset<'_>, kinds: Kinds, capture: &mu
         let href = if kind == LinkKind::Redirect { refresh_target(&value) } else { Some(&*value) };
         if let Some(href) = href {
             capture.push(Link { nofollow: has_token(rel, "nofollow"), ..Link::new(href, kind) });
+            if kinds.has(Extra::Anchors) {
+                let (anchor, rel) = (anchors.text_of(tag, charset), charset.decode(rel));
+                capture.describe_last(Details { anchor: &anchor, rel: &rel, target_status: 0 });
+            }
         }
     });
     Page { is_frameset }

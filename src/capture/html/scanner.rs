@@ -28,7 +28,7 @@ pub(super) enum Element {
 pub(super) struct Tag<'a> {
     pub element: Element,
     /// From the end of the name to the closing `>`.
-    attributes: &'a [u8],
+    pub attributes: &'a [u8],
 }
 
 impl<'a> Tag<'a> {

@@ -12,6 +12,8 @@ pub(super) struct Head<'a> {
     pub content_type: &'a [u8],
     pub location: &'a [u8],
     pub refresh: &'a [u8],
+    /// The canonical address in a `Link` header.
+    pub canonical: &'a [u8],
     pub forbids_sniffing: bool,
     /// The content codings and then the transfer codings, which is the order in which they were applied.
     pub codings: Vec<&'a [u8]>,
@@ -46,6 +48,8 @@ impl<'a> Head<'a> {
                 head.location = value;
             } else if is("Refresh") && head.refresh.is_empty() {
                 head.refresh = value;
+            } else if is("Link") && head.canonical.is_empty() {
+                head.canonical = canonical_in(value);
             } else if is("X-Content-Type-Options") {
                 head.forbids_sniffing |= list(value).any(|option| option.eq_ignore_ascii_case(b"nosniff"));
             }
@@ -54,6 +58,22 @@ impl<'a> Head<'a> {
         head.codings.retain(|coding| !coding.eq_ignore_ascii_case(b"identity"));
         head
     }
+}
+
+/// The address in `<address>; rel="canonical"`, among the other links of a header. Empty if there is none.
+pub(super) fn canonical_in(header: &[u8]) -> &[u8] {
+    let is_canonical = |parameter: &[u8]| {
+        let mut words = parameter.split(|byte| b"=\"', \t".contains(byte)).filter(|word| !word.is_empty());
+        words.next().is_some_and(|name| name.eq_ignore_ascii_case(b"rel"))
+            && words.any(|word| word.eq_ignore_ascii_case(b"canonical"))
+    };
+    let mut links = header
+        .split(|&byte| byte == b'<')
+        .skip(1)
+        .filter_map(|link| link.split_at_checked(memchr::memchr(b'>', link)?));
+    links
+        .find(|(_, parameters)| parameters.split(|&byte| byte == b';').any(is_canonical))
+        .map_or(&[], |(address, _)| address)
 }
 
 /// As [`coding::decode`], with the codings that `head` declares.

@@ -77,7 +77,13 @@ pub(crate) fn parse(
             read_response(&head, body, identified, extent, kinds, capture, report);
         }
         Role::Page => read_page(block, content_type, extent, kinds, capture, report),
-        Role::Revisit => report.tally.add(Counter::Revisits, 1),
+        Role::Revisit => {
+            let named = headers::find(
+                &chunk[frame.header.clone()],
+                ["WARC-Refers-To-Target-URI", "WARC-Refers-To-Date"],
+            );
+            read_revisit(&Head::split(block).unwrap_or_default().0, named, kinds, capture, report);
+        }
         _ => report.tally.add(Counter::Pages, 1),
     }
     true
@@ -139,6 +145,35 @@ pub(super) fn start_capture(capture: &mut Capture, role: Role, fields: [&[u8]; 4
     !["dns:", "whois:", "filedesc:"].iter().any(|scheme| url.starts_with(scheme))
 }
 
+/// Keeps what a revisit says of itself, and the address and the date by which it names its original.
+pub(super) fn read_revisit(
+    head: &Head<'_>,
+    named: [&[u8]; 2],
+    kinds: Kinds,
+    capture: &mut Capture,
+    report: &mut FileReport,
+) {
+    let [url, date] = named.map(String::from_utf8_lossy);
+    capture.refers_to.push_str(url.trim_matches(['<', '>']));
+    (capture.refers_to_time, capture.status) = (time::parse(&date), head.status);
+    if !media::is_unknown(head.content_type) {
+        capture
+            .media_type
+            .push_str(&String::from_utf8_lossy(media::essence(head.content_type)).to_lowercase());
+    }
+    if matches!(head.status, Some(300..400)) {
+        add_redirect(capture, [head.location, head.refresh], kinds);
+    }
+    report.tally.add(Counter::Revisits, 1);
+}
+
+/// A canonical address in the page itself goes before one in a header.
+pub(super) fn add_canonical(capture: &mut Capture, in_header: &[u8]) {
+    if capture.role == Role::Page && capture.canonical.is_empty() {
+        capture.canonical.push_str(&String::from_utf8_lossy(in_header));
+    }
+}
+
 /// Tallies a response that is no page.
 pub(super) fn leave_out(capture: &mut Capture, is_untyped: bool, report: &mut FileReport) {
     let counter = match capture.status {
@@ -193,6 +228,7 @@ fn read_response(
         _ => leave_out(capture, media::is_unknown(head.content_type), report),
     }
     add_redirect(capture, [head.location, head.refresh], kinds);
+    add_canonical(capture, head.canonical);
 }
 
 fn read_page(

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::http::{self, Head};
 use super::json::{Json, Read, Text};
 use super::{Frame, headers, media, record};
-use crate::capture::{Capture, Kinds, Link, LinkKind, Role, html};
+use crate::capture::{Capture, Details, Extra, Kinds, Link, LinkKind, Role, html};
 use crate::common::{Counter, byte_block};
 use crate::input::report::{FileKind, FileReport};
 
@@ -19,7 +20,11 @@ struct Envelope<'a> {
     record_type: Text<'a>,
     /// The URL, date, IP address and digest.
     fields: [Text<'a>; 4],
+    /// The address and the date by which a revisit names its original.
+    refers_to: [Text<'a>; 2],
     is_partial: bool,
+    link_header: Text<'a>,
+    canonical: Option<Text<'a>>,
     has_response: bool,
     status: Text<'a>,
     content_type: Text<'a>,
@@ -30,6 +35,8 @@ struct Envelope<'a> {
     base: Text<'a>,
     /// Those of `kinds`, and whether each is nofollow.
     links: Vec<(Text<'a>, LinkKind, bool)>,
+    /// The text and the `rel` of each of those, if anchors are wanted.
+    anchors: Vec<[Text<'a>; 2]>,
     refreshes: Vec<Text<'a>>,
 }
 
@@ -54,6 +61,8 @@ impl<'a> Envelope<'a> {
             "WARC-Date" | "Date" => set(date, json),
             "WARC-IP-Address" | "IP-Address" => set(ip, json),
             "WARC-Payload-Digest" => set(digest, json),
+            "WARC-Refers-To-Target-URI" => set(&mut self.refers_to[0], json),
+            "WARC-Refers-To-Date" => set(&mut self.refers_to[1], json),
             "WARC-Truncated" | "WARC-Segment-Number" => {
                 self.is_partial = true;
                 json.skip()
@@ -71,6 +80,7 @@ impl<'a> Envelope<'a> {
                 _ if name.eq_ignore_ascii_case("Content-Type") => set(&mut self.content_type, json),
                 _ if name.eq_ignore_ascii_case("Location") => set(&mut self.location, json),
                 _ if name.eq_ignore_ascii_case("Refresh") => set(&mut self.refresh, json),
+                _ if name.eq_ignore_ascii_case("Link") => set(&mut self.link_header, json),
                 _ => json.skip(),
             }),
             "HTML-Metadata" => self.read_html(json),
@@ -97,9 +107,7 @@ impl<'a> Envelope<'a> {
         json.array(|json| {
             let start = json.at;
             match read_usual_link(json) {
-                Some((href, kind)) => {
-                    self.links.extend(self.kinds.contains(kind).then_some((href, kind, false)))
-                }
+                Some((href, kind, text)) => self.push_link((href, kind, false), [text, Text::default()]),
                 None => {
                     json.at = start;
                     self.read_link(json)?;
@@ -109,10 +117,23 @@ impl<'a> Envelope<'a> {
         })
     }
 
+    #[inline(always)]
+    fn push_link(&mut self, link: (Text<'a>, LinkKind, bool), anchor: [Text<'a>; 2]) {
+        if self.kinds.contains(link.1) {
+            self.links.push(link);
+            if self.kinds.has(Extra::Anchors) {
+                self.anchors.push(anchor);
+            }
+        }
+    }
+
     #[inline(never)]
     fn read_link(&mut self, json: &mut Json<'a>) -> Read {
         let (mut path, mut url, mut href, mut rel) = (Text::default(), None, None, Text::default());
+        let (mut text, mut alt) = (Text::default(), Text::default());
         json.object(|json, key| match key {
+            "text" if self.kinds.has(Extra::Anchors) => set(&mut text, json),
+            "alt" if self.kinds.has(Extra::Anchors) => set(&mut alt, json),
             "path" => set(&mut path, json),
             "url" => set(url.insert(Text::default()), json),
             "href" => set(href.insert(Text::default()), json),
@@ -127,10 +148,17 @@ impl<'a> Envelope<'a> {
             "IMG@/src" => LinkKind::Image,
             "SCRIPT@/src" => LinkKind::Script,
             "LINK@/href" if has("stylesheet") => LinkKind::Style,
+            "LINK@/href" if has("canonical") => {
+                self.canonical = self.canonical.or(url).or(href);
+                return Ok(());
+            }
             _ => return Ok(()),
         };
-        if let Some(href) = url.or(href).filter(|_| self.kinds.contains(kind)) {
-            self.links.push((href, kind, has("nofollow")));
+        if let Some(href) = url.or(href) {
+            self.push_link(
+                (href, kind, has("nofollow")),
+                [if path == "AREA@/href" { alt } else { text }, rel],
+            );
         }
         Ok(())
     }
@@ -148,8 +176,16 @@ impl<'a> Envelope<'a> {
 
     fn add_links(&self, capture: &mut Capture) {
         capture.base.push_str(&decode_references(self.base));
-        for &(href, kind, nofollow) in &self.links {
+        capture.canonical.push_str(&decode_references(self.canonical.unwrap_or_default()));
+        for (at, &(href, kind, nofollow)) in self.links.iter().enumerate() {
             capture.push(Link { nofollow, ..Link::new(&decode_references(href), kind) });
+            if let Some(&[text, rel]) = self.anchors.get(at) {
+                capture.describe_last(Details {
+                    anchor: &decode_references(text),
+                    rel: &rel.get(),
+                    target_status: 0,
+                });
+            }
         }
         for &content in &self.refreshes {
             if let Some(href) = html::refresh_target(&decode_references(content)) {
@@ -159,9 +195,9 @@ impl<'a> Envelope<'a> {
     }
 }
 
-/// An anchor or an image as Common Crawl spells nearly all of them. For any other, `json` is left somewhere within it.
+/// An anchor or an image as Common Crawl spells nearly all of them, with its text. For any other, `json` is left somewhere within it.
 #[inline(always)]
-fn read_usual_link<'a>(json: &mut Json<'a>) -> Option<(Text<'a>, LinkKind)> {
+fn read_usual_link<'a>(json: &mut Json<'a>) -> Option<(Text<'a>, LinkKind, Text<'a>)> {
     let kind = if json.take_literal(br#"{"path":"A@/href","url":""#) {
         LinkKind::Anchor
     } else if json.take_literal(br#"{"path":"IMG@/src","url":""#) {
@@ -169,15 +205,18 @@ fn read_usual_link<'a>(json: &mut Json<'a>) -> Option<(Text<'a>, LinkKind)> {
     } else {
         return None;
     };
-    let href = json.rest_of_string().ok()?;
+    let (href, mut text) = (json.rest_of_string().ok()?, Text::default());
     while !json.take_literal(b"}") {
-        let is_unused = json.take_literal(br#","text":""#)
-            || json.take_literal(br#","alt":""#)
+        if json.take_literal(br#","text":""#) {
+            text = json.rest_of_string().ok()?;
+            continue;
+        }
+        let is_unused = json.take_literal(br#","alt":""#)
             || json.take_literal(br#","title":""#)
             || json.take_literal(br#","target":""#);
         is_unused.then(|| json.rest_of_string().ok())??;
     }
-    Some((href, kind))
+    Some((href, kind, text))
 }
 
 #[inline(always)]
@@ -215,11 +254,19 @@ pub(super) fn parse(
     let fields = fields.each_ref().map(|field| field.as_bytes());
     if (role == Role::Page && !envelope.has_response) || !record::start_capture(capture, role, fields) {
         return false;
-    } else if role == Role::Revisit {
-        report.tally.add(Counter::Revisits, 1);
+    }
+    let [content_type, location, refresh] =
+        [envelope.content_type, envelope.location, envelope.refresh].map(Text::get);
+    let [content_type, location, refresh] = [&content_type, &location, &refresh].map(|text| text.as_bytes());
+    capture.status = headers::number(envelope.status.get().as_bytes());
+    if role == Role::Revisit {
+        let (head, named) = (
+            Head { status: capture.status, content_type, location, refresh, ..Head::default() },
+            envelope.refers_to.map(Text::get),
+        );
+        record::read_revisit(&head, named.each_ref().map(|text| text.as_bytes()), kinds, capture, report);
         return true;
     }
-    capture.status = headers::number(envelope.status.get().as_bytes());
     if envelope.has_html && matches!(capture.status, Some(200..300)) {
         envelope.add_links(capture);
         if capture.time.is_some_and(|time| time < FIRST_WITH_REL) {
@@ -229,10 +276,10 @@ pub(super) fn parse(
         report.tally.add(Counter::Truncated, envelope.is_partial.into());
         report.tally.add(Counter::Framesets, envelope.is_frameset.into());
     } else {
-        record::leave_out(capture, media::is_unknown(envelope.content_type.get().as_bytes()), report);
+        record::leave_out(capture, media::is_unknown(content_type), report);
     }
-    let [location, refresh] = [envelope.location, envelope.refresh].map(Text::get);
-    record::add_redirect(capture, [location.as_bytes(), refresh.as_bytes()], kinds);
+    record::add_redirect(capture, [location, refresh], kinds);
+    record::add_canonical(capture, http::canonical_in(envelope.link_header.get().as_bytes()));
     true
 }
 
@@ -284,14 +331,15 @@ mod tests {
                 String::from_iter((0..random.usize(..3)).map(|_| members[random.usize(..members.len())]));
             let text = format!(r#"{{"path":"{path}","url":"{url}"{rest}}}"#);
             let (mut fast, mut general) = (Json::new(&text), Json::new(&text));
-            let Some((href, kind)) = read_usual_link(&mut fast) else { continue };
-            let mut envelope = Envelope { kinds: Kinds::ALL, ..Envelope::default() };
+            let Some((href, kind, anchor)) = read_usual_link(&mut fast) else { continue };
+            let mut envelope = Envelope { kinds: Kinds::for_keeping(false), ..Envelope::default() };
             assert!(envelope.read_link(&mut general).is_ok(), "{text}");
             let (expected, expected_kind, nofollow) = envelope.links[0];
             assert_eq!(
                 (href.get(), kind, false, fast.at),
                 (expected.get(), expected_kind, nofollow, general.at)
             );
+            assert_eq!(anchor.get(), envelope.anchors[0][0].get());
             usual += 1;
         }
         assert!(usual > 1_000, "only {usual} links were usual");

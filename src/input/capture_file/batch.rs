@@ -32,7 +32,9 @@ pub(super) static PROPERTIES: LazyLock<Arc<WriterProperties>> = LazyLock::new(||
         // With no indexes, every byte of a file is in a row group or in the footer, which have checksums.
         .set_statistics_enabled(EnabledStatistics::None)
         .set_offset_index_disabled(true);
-    for column in ["url", "digest", "links.list.element.href", "scores"] {
+    for column in
+        ["url", "digest", "links.list.element.href", "links.list.element.anchor", "canonical", "scores"]
+    {
         let path = ColumnPath::new(column.split('.').map(str::to_owned).collect());
         properties = properties.set_column_dictionary_enabled(path, false);
     }
@@ -55,7 +57,15 @@ pub(crate) struct CaptureBatch {
     kind: Vec<ByteArray>,
     nofollow: Vec<bool>,
     weight: Vec<i64>,
+    lost: Vec<bool>,
+    anchor: TextColumn,
+    rel: TextColumn,
+    target_status: Vec<i32>,
     scores: Optional<TextColumn>,
+    /// The canonical address, the address that a revisit refers to, and its media type.
+    later_texts: [Optional<TextColumn>; 3],
+    /// The time that a revisit refers to, and that of an export.
+    later_times: [Optional<Vec<i64>>; 2],
 }
 
 #[derive(Default)]
@@ -118,7 +128,20 @@ impl CaptureBatch {
             self.is_link.push((at < capture.links().len()).into());
             self.is_repeat.push((at > 0).into());
         }
-        for link in capture.links() {
+        for (column, text) in
+            self.later_texts.iter_mut().zip([&capture.canonical, &capture.refers_to, &capture.media_type])
+        {
+            column.push(Some(text.as_str()).filter(|text| !text.is_empty()), TextColumn::push);
+        }
+        for (column, time) in self.later_times.iter_mut().zip([capture.refers_to_time, capture.exported]) {
+            column.push(time, Vec::push);
+        }
+        for (at, link) in capture.links().enumerate() {
+            let details = capture.details(at);
+            self.lost.push(link.is_lost);
+            self.anchor.push(details.anchor);
+            self.rel.push(details.rel);
+            self.target_status.push(details.target_status.into());
             self.href.push(link.href);
             self.kind.push(word(link.kind.name()));
             self.nofollow.push(link.nofollow);
@@ -127,7 +150,7 @@ impl CaptureBatch {
     }
 
     pub fn is_full(&self) -> bool {
-        let texts = [&self.url, &self.href, &self.scores.values]
+        let texts = [&self.url, &self.href, &self.anchor, &self.scores.values]
             .into_iter()
             .chain(self.texts.iter().map(|text| &text.values));
         texts.map(|text| text.bytes.len() + text.ends.len() * size_of::<usize>()).sum::<usize>() >= GROUP_SIZE
@@ -148,11 +171,22 @@ impl CaptureBatch {
         group.push::<ByteArrayType>(&self.kind, is_link, is_repeat)?;
         group.push::<BoolType>(&self.nofollow, is_link, is_repeat)?;
         group.push::<Int64Type>(&self.weight, is_link, is_repeat)?;
+        group.push::<BoolType>(&self.lost, is_link, is_repeat)?;
+        for text in [self.anchor, self.rel] {
+            group.push::<ByteArrayType>(&text.into_values(), is_link, is_repeat)?;
+        }
+        group.push::<Int32Type>(&self.target_status, is_link, is_repeat)?;
         group.push::<ByteArrayType>(
             &self.scores.values.into_values(),
             Some(&self.scores.is_present),
             None,
         )?;
+        for text in self.later_texts {
+            group.push::<ByteArrayType>(&text.values.into_values(), Some(&text.is_present), None)?;
+        }
+        for time in self.later_times {
+            group.push::<Int64Type>(&time.values, Some(&time.is_present), None)?;
+        }
         Ok(group)
     }
 }

@@ -18,7 +18,7 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{ChunkReader, Length};
 
-use crate::capture::{Capture, Form, Kinds, Link, LinkKind, Role};
+use crate::capture::{Capture, Details, Extra, Form, Kinds, Link, LinkKind, Role};
 
 /// So many captures are decoded at a time, so that their links stay in a core's cache.
 const CAPTURES_IN_BATCH: usize = 128;
@@ -60,11 +60,16 @@ impl GroupBytes {
         group: usize,
         kinds: Kinds,
     ) -> Result<impl Iterator<Item = Result<RecordBatch>>> {
-        let columns = metadata.schema().fields().iter().enumerate();
-        let wanted =
-            columns.filter(|(_, field)| field.name() != "scores" || kinds.has_text()).map(|(at, _)| at);
+        let is_wanted = |name: &str| match name {
+            "scores" => kinds.has_text(),
+            "anchor" | "rel" => kinds.has(Extra::Anchors),
+            "target_status" => kinds.has(Extra::TableFacts),
+            _ => true,
+        };
+        let columns = metadata.parquet_schema().columns().iter().enumerate();
+        let wanted = columns.filter(|(_, column)| is_wanted(column.name())).map(|(at, _)| at);
         let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(self, metadata.clone())
-            .with_projection(ProjectionMask::roots(metadata.parquet_schema(), wanted))
+            .with_projection(ProjectionMask::leaves(metadata.parquet_schema(), wanted))
             .with_row_groups(vec![group])
             .with_batch_size(CAPTURES_IN_BATCH);
         Ok(reader.build()?.map(|batch| Ok(batch?)))
@@ -107,6 +112,12 @@ pub(super) struct CaptureColumns<'a> {
     kind: &'a StringViewArray,
     nofollow: &'a BooleanArray,
     weight: &'a UInt64Array,
+    /// The rest are missing from older files, or were not asked for.
+    lost: Option<&'a BooleanArray>,
+    anchor_and_rel: [Option<&'a StringViewArray>; 2],
+    target_status: Option<&'a UInt16Array>,
+    later_texts: [Option<&'a StringViewArray>; 3],
+    later_times: [Option<&'a TimestampMicrosecondArray>; 2],
 }
 
 /// Empty for a null.
@@ -137,6 +148,12 @@ impl<'a> CaptureColumns<'a> {
             kind: of_link("kind")?.as_string_view_opt()?,
             nofollow: of_link("nofollow")?.as_boolean_opt()?,
             weight: of_link("weight")?.as_primitive_opt::<UInt64Type>()?,
+            lost: of_link("lost").and_then(AsArray::as_boolean_opt),
+            anchor_and_rel: ["anchor", "rel"].map(|name| of_link(name)?.as_string_view_opt()),
+            target_status: of_link("target_status").and_then(|column| column.as_primitive_opt()),
+            later_texts: ["canonical", "refers_to", "media_type"].map(texts),
+            later_times: ["refers_to_time", "exported"]
+                .map(|name| batch.column_by_name(name)?.as_primitive_opt()),
         })
     }
 
@@ -152,6 +169,15 @@ impl<'a> CaptureColumns<'a> {
         capture.base.push_str(base);
         capture.text.push_str(self.scores.map_or("", |scores| text(scores, row)));
         capture.form = if capture.text.is_empty() { Form::Absent } else { Form::Scores };
+        for (field, column) in [&mut capture.canonical, &mut capture.refers_to, &mut capture.media_type]
+            .into_iter()
+            .zip(self.later_texts)
+        {
+            field.push_str(column.map_or("", |column| text(column, row)));
+        }
+        [capture.refers_to_time, capture.exported] = self
+            .later_times
+            .map(|column| column.filter(|column| column.is_valid(row)).map(|column| column.value(row)));
         // Equal views are equal texts, and a kind is most often that of the link before.
         let mut last: Option<(u128, LinkKind)> = None;
         for at in self.links.value_offsets()[row] as usize..self.links.value_offsets()[row + 1] as usize {
@@ -164,8 +190,18 @@ impl<'a> CaptureColumns<'a> {
                     href: self.href.value(at),
                     kind,
                     nofollow: self.nofollow.value(at),
+                    is_lost: self.lost.is_some_and(|lost| lost.value(at)),
                     weight: self.weight.value(at),
                 });
+                if kinds.has(Extra::Anchors) || kinds.has(Extra::TableFacts) {
+                    let [anchor, rel] =
+                        self.anchor_and_rel.map(|column| column.map_or("", |column| column.value(at)));
+                    capture.describe_last(Details {
+                        anchor,
+                        rel,
+                        target_status: self.target_status.map_or(0, |status| status.value(at)),
+                    });
+                }
             }
         }
         Some(())

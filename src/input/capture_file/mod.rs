@@ -34,11 +34,23 @@ message capture {
                 required binary kind (STRING);
                 required boolean nofollow;
                 required int64 weight (INTEGER(64, false));
+                required boolean lost;
+                required binary anchor (STRING);
+                required binary rel (STRING);
+                required int32 target_status (INTEGER(16, false));
             }
         }
     }
     optional binary scores (JSON);
+    optional binary canonical (STRING);
+    optional binary refers_to (STRING);
+    optional binary media_type (STRING);
+    optional int64 refers_to_time (TIMESTAMP(MICROS, true));
+    optional int64 exported (TIMESTAMP(MICROS, true));
 }";
+
+/// What a report `lacks` if its captures were kept by the first release, without anchors, canonical addresses and the like.
+pub(crate) const LATER_COLUMNS: &str = "later columns";
 
 /// The key of [`Notes`] in the file's metadata, and the start of its `created_by`.
 const MAKER: &str = "linkfold";

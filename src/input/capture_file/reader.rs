@@ -55,6 +55,10 @@ impl CaptureReader {
         Ok(Some(CaptureReader { file, size, metadata, notes, checksum: xxh3_64(&footer) }))
     }
 
+    pub fn has_later_columns(&self) -> bool {
+        self.metadata.schema().column_with_name("canonical").is_some()
+    }
+
     pub fn groups(&self) -> usize {
         self.notes.groups.len()
     }

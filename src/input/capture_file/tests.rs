@@ -11,10 +11,18 @@ fn random_capture(random: &mut fastrand::Rng) -> Capture {
     };
     capture.reset(&text(random, 30), [Role::Response, Role::LinkRows][random.usize(..2)]);
     (capture.ip, capture.base) = (text(random, 3), text(random, 300));
+    (capture.canonical, capture.refers_to, capture.media_type) =
+        (text(random, 3), text(random, 3), text(random, 3));
+    [capture.refers_to_time, capture.exported] = [(); 2].map(|()| random.bool().then(|| random.i64(..)));
     capture.time = random.bool().then(|| random.i64(..));
     for _ in 0..random.usize(..9) {
         let (kind, nofollow, weight) = (LinkKind::ALL[random.usize(..6)], random.bool(), random.u64(..));
-        capture.push(Link { href: &text(random, 90), kind, nofollow, weight });
+        capture.push(Link { href: &text(random, 90), kind, nofollow, is_lost: random.bool(), weight });
+        capture.describe_last(crate::capture::Details {
+            anchor: &text(random, 9),
+            rel: &text(random, 3),
+            target_status: random.u16(..),
+        });
     }
     capture
 }
@@ -36,6 +44,6 @@ fn a_row_group_of_many_pages_is_read_back() {
         assert_eq!(format!("{read:?}"), format!("{:?}", expected.next().unwrap()));
         Ok(())
     };
-    reader.read(0, Kinds::ALL, &mut Capture::default(), compare).unwrap();
+    reader.read(0, Kinds::for_keeping(false), &mut Capture::default(), compare).unwrap();
     assert!(expected.next().is_none());
 }

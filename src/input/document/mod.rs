@@ -36,7 +36,7 @@ pub(super) enum DocumentFormat {
     CdxJson,
 }
 
-/// What a sample shows, if it is of any concern here.
+/// A document that can be read, or one that is known only so that the user can be told what to give instead.
 pub(super) enum Recognised {
     Readable(DocumentFormat),
     SitemapIndex,
@@ -98,8 +98,15 @@ pub(super) fn recognise(sample: &[u8], is_whole: bool) -> Option<Recognised> {
 
 impl DocumentFormat {
     pub fn name(self) -> &'static str {
-        ["GML", "GEXF", "GraphML", "Pajek", "square matrix", "sitemap", "the CDX server's JSON"]
-            [self as usize]
+        match self {
+            DocumentFormat::Gml => "GML",
+            DocumentFormat::Gexf => "GEXF",
+            DocumentFormat::Graphml => "GraphML",
+            DocumentFormat::Pajek => "Pajek",
+            DocumentFormat::Matrix => "square matrix",
+            DocumentFormat::Sitemap => "sitemap",
+            DocumentFormat::CdxJson => "the CDX server's JSON",
+        }
     }
 }
 
@@ -135,7 +142,10 @@ pub(super) fn rewrite(
             DocumentFormat::Gexf => gexf::read(&mut text, &mut network),
             DocumentFormat::Graphml => graphml::read(&mut text, &mut network),
             DocumentFormat::Pajek => pajek::read(&mut text, &mut network),
-            _ => matrix::read(&mut text, &mut network),
+            DocumentFormat::Matrix => matrix::read(&mut text, &mut network),
+            DocumentFormat::Sitemap | DocumentFormat::CdxJson => {
+                unreachable!("these are lists, and no networks")
+            }
         };
         text.settle(read, name, report)?;
         if let Some(problem) = network.lacks_addresses().filter(|_| report.damage.is_empty()) {

@@ -32,6 +32,12 @@ const OTHER_NAMES: &[(Meaning, &[&str])] = &[
     (Meaning::Nofollow, &["nofollow", "isnofollow"]),
     (Meaning::Follow, &["follow", "dofollow", "isdofollow"]),
     (Meaning::Rel, &["rel"]),
+    (Meaning::Lost, &["lostlink", "lost", "islost", "flagdeleted", "linkdeleted"]),
+    (
+        Meaning::Anchor,
+        &["anchor", "anchortext", "linkanchor", "linkanchortext", "linktext", "ancre", "anker", "ankertext"],
+    ),
+    (Meaning::TargetStatus, &["targetstatus", "targetstatuscode"]),
     (Meaning::Kind, &["kind", "type", "linktype", "linkkind"]),
 ];
 

@@ -7,9 +7,11 @@ use super::exports::{self, Export, Meaning, plain};
 use super::kinds::{TableKind, says_nofollow};
 use super::values::{is_address, is_bare_host, is_reject, may_be_address, parse_flag};
 use crate::capture::LinkKind;
+use crate::common::Time;
 use crate::input::InputOptions;
 use crate::segment::{Level, Segmenter};
 
+const DETAILS: [Meaning; 3] = [Meaning::Lost, Meaning::Anchor, Meaning::TargetStatus];
 const FLAGS: [Meaning; 5] =
     [Meaning::Nofollow, Meaning::Follow, Meaning::Frame, Meaning::Redirect, Meaning::NotLink];
 
@@ -27,6 +29,8 @@ pub(super) struct ChosenColumns {
     pub keeps_unknown_kinds: bool,
     /// Addresses after this many cells were not foreseen, and are tallied.
     pub width: usize,
+    /// For an export that dates each link by when it was first seen, the last date in its sample.
+    pub exported: Option<Time>,
     /// What the table cannot tell, as a file's report names it.
     pub lacks: Vec<&'static str>,
     pub reading: Vec<String>,
@@ -132,6 +136,16 @@ impl ChosenColumns {
         if target.is_some() || options.target.is_some() {
             chosen.choose_flags(&chooser);
             chosen.choose_kind(&chooser, export_name.is_some());
+            let is_one_link = chosen.joiner().is_none();
+            for meaning in DETAILS.into_iter().filter(|_| is_one_link) {
+                chosen.indexes[meaning as usize] = chooser.named(meaning).first().copied();
+            }
+            if date.is_some_and(|date| columns[date].plain.contains("first")) {
+                let is_dated =
+                    |column: &&Column<'_>| ["seen", "date"].iter().any(|word| column.plain.contains(word));
+                let cells = columns.iter().filter(is_dated).flat_map(|column| &column.cells);
+                chosen.exported = cells.filter_map(|cell| dates::parse(cell, options.date_order)).max();
+            }
             chosen.find_lacks(columns);
             let ends = || [source].into_iter().chain(target).map(|at| &columns[at]);
             let is_bare = |column: &Column<'_>| {
@@ -233,7 +247,8 @@ impl ChosenColumns {
         };
         let kinds = LinkKind::ALL.into_iter().filter(|&kind| !tells(kind)).map(LinkKind::name);
         let lacks = kinds.chain((!tells_nofollow).then_some("nofollow")).collect();
-        self.has_details = all.is_some() || FLAGS.into_iter().chain([Meaning::Rel, Meaning::Kind]).any(has);
+        self.has_details =
+            all.is_some() || FLAGS.into_iter().chain(DETAILS).chain([Meaning::Rel, Meaning::Kind]).any(has);
         self.lacks = lacks;
     }
 
@@ -241,8 +256,21 @@ impl ChosenColumns {
         self.reading.extend(export_name.map(|name| format!("columns of: {name}")));
         let first = if self.get(Meaning::Target).is_some() { "source" } else { "URL" };
         let meanings = [
-            first, "target", "weight", "date", "nofollow", "follow", "rel", "frame", "redirect", "no link",
-            "status", "kind",
+            first,
+            "target",
+            "weight",
+            "date",
+            "nofollow",
+            "follow",
+            "rel",
+            "frame",
+            "redirect",
+            "no link",
+            "status",
+            "lost",
+            "anchor",
+            "target status",
+            "kind",
         ];
         let used = meanings.iter().zip(self.indexes).filter_map(|(meaning, at)| Some((meaning, at?)));
         self.reading.extend(used.map(|(meaning, at)| format!("{meaning}: column {}", columns[at].label(at))));

@@ -21,6 +21,9 @@ pub(super) enum Meaning {
     Redirect,
     NotLink,
     Status,
+    Lost,
+    Anchor,
+    TargetStatus,
     Kind,
 }
 

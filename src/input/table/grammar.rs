@@ -56,7 +56,7 @@ impl Grammar {
         if told == Some(InputFormat::Adjacency) {
             return Ok(Some(Grammar::adjacency(lines)));
         } else if matches!(told, None | Some(InputFormat::Cdx))
-            && let Some(chosen) = Grammar::chosen_fields(lines)
+            && let Some(chosen) = Grammar::cdx_without_legend(lines)
         {
             return Ok(Some(chosen));
         }
@@ -99,7 +99,8 @@ impl Grammar {
         (Grammar::Adjacency(dialect), lines.iter().position(is_row).unwrap_or(0))
     }
 
-    fn chosen_fields(lines: &[&str]) -> Option<(Grammar, usize)> {
+    /// A CDX index with no legend line, and the number of title lines before it.
+    fn cdx_without_legend(lines: &[&str]) -> Option<(Grammar, usize)> {
         let mut starts = lines.iter().take(20).enumerate();
         let (titles, found @ (url, date)) = starts.find_map(|(at, line)| Some((at, cdx::fields(line)?)))?;
         let alike = lines[titles..].iter().filter(|line| cdx::fields(line) == Some(found)).count();

@@ -8,7 +8,7 @@ use super::values::{
     is_address, is_bare_host, is_comment, is_node_id, may_be_address, parse_flag, parse_weight,
 };
 use super::{Layout, Lines, dates};
-use crate::capture::{Capture, Link, LinkKind, Role, UNREAD_WEIGHT};
+use crate::capture::{Capture, Details, Link, LinkKind, Role, UNREAD_WEIGHT};
 use crate::common::{Counter, Result, Time};
 use crate::input::report::{FileKind, FileReport, Position};
 
@@ -195,10 +195,21 @@ impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
             self.flush()?;
             self.capture.reset(source, self.role);
             (self.capture.time, self.capture.is_host, self.is_pending) = (time, is_host, true);
+            self.capture.exported = layout.columns.exported;
         }
         if let Some(link) = link {
             self.report.tally.add(Counter::Weighted, (link.weight != 1).into());
             self.capture.push(link);
+            if layout.columns.has_details {
+                self.report.tally.add(Counter::Lost, link.is_lost.into());
+                let [anchor, rel] =
+                    [Meaning::Anchor, Meaning::Rel].map(|meaning| row.cell(meaning).unwrap_or_default());
+                let status = row
+                    .cell(Meaning::TargetStatus)
+                    .and_then(parse_weight)
+                    .and_then(|status| status.try_into().ok());
+                self.capture.describe_last(Details { anchor, rel, target_status: status.unwrap_or(0) });
+            }
         }
         Ok(())
     }
@@ -314,7 +325,9 @@ impl<'a> TableRow<'a> {
         let nofollow = is(Meaning::Nofollow, true)?
             || is(Meaning::Follow, false)?
             || word.into_iter().chain(rel).any(|(_, nofollow)| nofollow);
-        Ok(Link { kind, nofollow, ..link })
+        // Ahrefs gives the date of the loss in place of a flag.
+        let is_lost = self.cell(Meaning::Lost).is_some_and(|cell| parse_flag(cell).unwrap_or(true));
+        Ok(Link { kind, nofollow, is_lost, ..link })
     }
 }
 

@@ -19,7 +19,7 @@ pub fn extract_captures(input: &Input, resources: &Resources, out: impl Write + 
     let files = input::read(
         &sources.files,
         &input.options,
-        Kinds::ALL.with_text(input.options.scores),
+        Kinds::for_keeping(input.options.scores),
         &workspace,
         &mut sinks,
     )?;

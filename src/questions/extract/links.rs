@@ -3,12 +3,13 @@
 use std::io::Write;
 use std::sync::Mutex;
 
-use crate::capture::Capture;
-use crate::common::{Error, Resources, Result, lock};
+use super::columns::{LinkColumn, LinkFacts};
+use crate::capture::{Capture, Details, Link};
+use crate::common::{Error, Resources, Result, lock, refuse};
 use crate::dataflow::{Visited, Visitor, visit};
-use crate::input::{Input, OptionFiles};
+use crate::input::{Input, OptionFiles, Source};
 use crate::method::{Internal, LinkSink, Rules, Selection};
-use crate::output::{BatchBuilder, Columns, Format, LineWriter, Listing, RowBuffer, RowOptions};
+use crate::output::{BatchBuilder, Cell, Format, LineWriter, Listing, RowBuffer, RowOptions};
 use crate::questions::Job;
 use crate::segment::{Level, Segments};
 use crate::summary::Summary;
@@ -23,11 +24,29 @@ pub fn extract(
     format: Format,
     out: impl Write + Send,
 ) -> Result<Summary> {
+    extract_columns(&[LinkColumn::Source, LinkColumn::Target], selection, input, resources, format, out)
+}
+
+/// As [`extract`], with these columns.
+pub fn extract_columns(
+    wanted: &[LinkColumn],
+    selection: &Selection,
+    input: &Input,
+    resources: &Resources,
+    format: Format,
+    out: impl Write + Send,
+) -> Result<Summary> {
     let rules = Rules::new(selection, Internal::Drop, &mut OptionFiles::default())?;
-    let columns = Columns::new(rules.period.is_some(), &["source", "target"]);
+    if wanted.is_empty() || (1..wanted.len()).any(|at| wanted[..at].contains(&wanted[at])) {
+        refuse!("--columns takes at least one column, and each only once");
+    }
+    let columns = LinkColumn::of_table(wanted, rules.period.is_some());
     format.check(&columns, false)?;
     let mut job = Job::new(input, resources)?;
     let rules = job.settle(&rules)?;
+    if wanted.contains(&LinkColumn::File) && rules.keeps_only_latest() {
+        refuse!("the column file is not known under --recrawl latest: give --recrawl union");
+    }
     let (writer, mut header) =
         (LineWriter::new(if format == Format::Table { Format::Tsv } else { format }, &columns), Vec::new());
     writer.header(&mut header);
@@ -35,13 +54,16 @@ pub fn extract(
         format.is_binary().then(|| Mutex::new(Listing::new(&RowOptions::default(), &job.workspace)));
     let output = LinkWriter { writer, listing, stream: Mutex::new((header, out)) };
     let lister = || {
-        let (period, source, row) = Default::default();
+        let (period, row) = Default::default();
+        let (facts, batch) = (LinkFacts::default(), BatchBuilder::new(&columns));
         LinkLister {
             output: &output,
+            wanted,
+            files: &job.sources.files,
             period,
-            source,
+            facts,
             row,
-            batch: BatchBuilder::new(&columns),
+            batch,
             outcome: Ok(()),
         }
     };
@@ -76,20 +98,25 @@ struct LinkWriter<'a, W> {
 /// Makes rows of one worker's links.
 struct LinkLister<'a, 'b, W> {
     output: &'a LinkWriter<'b, W>,
+    wanted: &'a [LinkColumn],
+    files: &'a [Source],
     period: String,
-    source: String,
+    facts: LinkFacts,
     row: RowBuffer,
     batch: BatchBuilder,
     outcome: Result<()>,
 }
 
 impl<W: Write> LinkLister<'_, '_, W> {
-    fn push(&mut self, target: &str) -> Result<()> {
-        let cells = [&self.period, &self.source, target].into_iter().filter(|cell| !cell.is_empty());
+    fn push(&mut self, target: &str, weight: u64) -> Result<()> {
+        let period = Some(&self.period).filter(|period| !period.is_empty()).map(Cell::from);
+        let cells = period
+            .into_iter()
+            .chain(self.wanted.iter().map(|&column| self.facts.cell(column, (target, weight), self.files)));
         if let Some(listing) = &self.output.listing {
             return lock(listing).append(0, cells);
         }
-        self.batch.push(cells.map(str::as_bytes).fold(self.row.clear(), RowBuffer::push_keys).bytes());
+        self.batch.push(cells.fold(self.row.clear(), RowBuffer::push).bytes());
         if self.batch.is_full() { self.write_batch() } else { Ok(()) }
     }
 
@@ -103,7 +130,12 @@ impl<W: Write> LinkLister<'_, '_, W> {
 }
 
 impl<W: Write + Send> Visitor for LinkLister<'_, '_, W> {
-    fn visit(&mut self, _capture: &Capture, select: impl FnOnce(&mut Self)) -> Result<()> {
+    fn reads_anchors(&self) -> bool {
+        self.wanted.iter().any(|column| matches!(column, LinkColumn::Anchor | LinkColumn::Rel))
+    }
+
+    fn visit(&mut self, capture: &Capture, select: impl FnOnce(&mut Self)) -> Result<()> {
+        (self.facts.time, self.facts.file) = (capture.time, capture.file);
         select(self);
         std::mem::replace(&mut self.outcome, Ok(()))
     }
@@ -112,12 +144,20 @@ impl<W: Write + Send> Visitor for LinkLister<'_, '_, W> {
 impl<W: Write> LinkSink for LinkLister<'_, '_, W> {
     fn source(&mut self, period: &str, source: &Segments) {
         period.clone_into(&mut self.period);
-        source.get(Level::Url).clone_into(&mut self.source);
+        source.get(Level::Url).clone_into(&mut self.facts.source);
     }
 
-    fn link(&mut self, target: &Segments, _weight: u64) {
+    fn wants_details(&self) -> bool {
+        self.wanted.iter().any(|column| column.is_of_link())
+    }
+
+    fn describe(&mut self, link: &Link<'_>, details: Details<'_>) {
+        self.facts.describe(link, details);
+    }
+
+    fn link(&mut self, target: &Segments, weight: u64) {
         if self.outcome.is_ok() {
-            self.outcome = self.push(target.get(Level::Url));
+            self.outcome = self.push(target.get(Level::Url), weight);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `linkfold extract` lists links, or writes a captures file.
 
 use clap::Args;
-use linkfold::{Error, Format, Result, Selection};
+use linkfold::{Error, Format, LinkColumn, Result, Selection};
 
 use crate::ExitStatus;
 use crate::arguments::{Output, Reading};
@@ -15,6 +15,15 @@ pub struct Arguments {
     /// With --captures, add the scores of pages, for `pages`, `homogeneity` and `prune`
     #[arg(long, requires = "captures")]
     scores: bool,
+    /// The columns, comma-separated
+    #[arg(
+        long,
+        value_delimiter = ',',
+        ignore_case = true,
+        default_value = "source,target",
+        conflicts_with = "captures"
+    )]
+    columns: Vec<LinkColumn>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -27,6 +36,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let Arguments {
         captures,
         scores,
+        columns,
         mut output,
         selection,
         reading: Reading { mut input, resources, reporting },
@@ -51,7 +61,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     destination.write(|out| {
         let extract = || match captures {
             true => linkfold::extract_captures(&input, resources, out),
-            false => linkfold::extract(&selection, &input, resources, format, out),
+            false => linkfold::extract_columns(&columns, &selection, &input, resources, format, out),
         };
         let without_bar = Messages::new(true);
         summary = Some(if has_bar { &messages } else { &without_bar }.while_running(resources, extract)?);

@@ -1,6 +1,7 @@
 //! The list of commands. Each has a file of its name, with its `Arguments` and its `run`.
 
 mod add;
+mod anchors;
 mod audit;
 mod colinks;
 mod completions;
@@ -48,6 +49,9 @@ pub enum Command {
     /// Count how often two segments are linked together
     #[command(after_help = "Example: linkfold colinks crawl.warc.wat.gz --top 20")]
     Colinks(colinks::Arguments),
+    /// Count links by their anchor text
+    #[command(after_help = "Example: linkfold anchors crawl.warc.gz --to site --fold-case --top 20")]
+    Anchors(anchors::Arguments),
     /// Run the analyses of a pipeline file in one pass
     #[command(after_help = "Example: linkfold run pipelines/recommended.toml crawl/ -o results")]
     Run(run::Arguments),
@@ -135,6 +139,7 @@ impl Command {
             Command::Urls(arguments) => urls::run(arguments),
             Command::Links(arguments) => links::run(arguments),
             Command::Colinks(arguments) => colinks::run(arguments),
+            Command::Anchors(arguments) => anchors::run(arguments),
             Command::Run(arguments) => run::run(arguments),
             Command::Extract(arguments) => extract::run(arguments),
             Command::Inspect(arguments) => inspect::run(arguments),

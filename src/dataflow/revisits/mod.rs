@@ -1,0 +1,248 @@
+//! Gives each revisit of a deduplicated crawl the links of its original.
+//!
+//! Revisits are gathered while the input is read. Only if there are any is it read again, for the captures that they
+//! look for. Both go to the part of the `key` that they share, and there `join` brings them together.
+
+mod join;
+mod key;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub(super) use join::resolve;
+use timely::dataflow::ProbeHandle;
+
+use super::CaptureChange;
+use super::read::{self, CaptureInput, CaptureStream, MapOperator, Mapper, Sink};
+use super::relations::Copies;
+use super::runtime::parts::{Packer, Part, Record};
+use super::runtime::{Round, Worker};
+use crate::capture::{Capture, Extra, Kinds, Role, packed};
+use crate::common::{Result, varint};
+use crate::input::{Origin, Source};
+use crate::relation::{Encode, Relation, Schema, Untyped, Writer};
+
+/// The files of a store that a change must look into, beside those whose captures arrive or leave.
+#[derive(Default)]
+pub(crate) struct StoredFiles {
+    /// Those with revisits that count both before and after.
+    pub revisiting: Vec<Source>,
+    /// All that are stored, counted or not: those that stay, those that are new, and those that go.
+    pub staying: Vec<Source>,
+    pub added: Vec<Source>,
+    pub removed: Vec<Source>,
+}
+
+/// Originals and revisits by their key, with the originals of each key first.
+pub(super) enum Lookups {}
+
+#[derive(Clone, Copy)]
+pub(super) struct Lookup<'a> {
+    key: u128,
+    is_revisit: bool,
+    /// Packed, and for a revisit followed by the index of its file.
+    capture: &'a [u8],
+    /// 1 if it arrives, -1 if it leaves, and 0 if it is there both before and after.
+    change: i8,
+}
+
+impl Encode for Lookup<'_> {
+    fn encode(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.key.to_be_bytes());
+        out.push(self.is_revisit.into());
+        out.extend_from_slice(self.capture);
+        out.push(self.change.cast_unsigned());
+    }
+}
+
+impl Schema for Lookups {
+    type Key<'a> = Lookup<'a>;
+    type Value = Copies;
+
+    fn decode(bytes: &[u8]) -> Lookup<'_> {
+        let (key, rest) = bytes.split_first_chunk().unwrap_or((&[0; 16], &[0; 2]));
+        let (key, last) = (u128::from_be_bytes(*key), rest.len() - 1);
+        Lookup { key, is_revisit: rest[0] == 1, capture: &rest[1..last], change: rest[last].cast_signed() }
+    }
+}
+
+fn push(lookup: Lookup<'_>, output: &mut Packer) {
+    let mut name = Vec::with_capacity(lookup.capture.len() + 32);
+    lookup.encode(&mut name);
+    output.push(Part::of(&lookup.key.to_le_bytes(), output.parts()), Record::of_key(&name, 1));
+}
+
+/// Gathers the revisits of a change.
+pub(super) struct Revisits<'w>(MapOperator<'w, RevisitMapper>);
+
+impl<'w> Revisits<'w> {
+    pub fn new(worker: &'w Worker, kinds: Kinds) -> Revisits<'w> {
+        Revisits(MapOperator::new(worker, RevisitMapper { kinds, bytes: Vec::new() }, 1, 4))
+    }
+
+    pub fn connect(&self, captures: &CaptureStream<'_>, probe: &ProbeHandle<Round>) {
+        self.0.connect(captures, probe);
+    }
+
+    /// The revisits of this worker's parts with their originals, or `None` if no worker has a revisit.
+    pub fn find_originals(self, change: &CaptureChange<'_>) -> Result<Option<Relation<Lookups>>> {
+        let (worker, kinds) = (self.0.worker(), self.0.mapper().kinds);
+        if let Some(store) = change.in_store {
+            feed(&self.0, &[(&store.revisiting, 0)], change, kinds)?;
+        }
+        let revisits = self.0.take_outputs().swap_remove(0).into_relation::<Lookups>(worker, Copies)?;
+        if worker.all(revisits.is_empty())?.into_iter().all(|is_empty| is_empty) {
+            return Ok(None);
+        } else if !kinds.has(Extra::Originals) {
+            return Ok(Some(revisits));
+        }
+        let mapper = OriginalMapper {
+            kinds,
+            wanted: wanted(worker, &revisits)?,
+            original: Capture::default(),
+            bytes: Vec::new(),
+        };
+        let originals = MapOperator::new(worker, mapper, 1, 1);
+        match change.in_store {
+            Some(store) => feed(
+                &originals,
+                &[(&store.staying, 0), (&store.added, 1), (&store.removed, -1)],
+                change,
+                kinds,
+            ),
+            None => feed(&originals, &[(&holders_of_originals(change.arriving), 1)], change, kinds),
+        }?;
+        Ok(Some(revisits.plus(&originals.take_outputs().swap_remove(0).into_relation(worker, Copies)?)))
+    }
+}
+
+/// The inputs that can be read again, with all the files of a store in place of those that it counts.
+fn holders_of_originals(inputs: &[Source]) -> Vec<Source> {
+    let mut stores = Vec::from_iter(inputs.iter().filter_map(|source| source.store.as_ref()));
+    stores.dedup_by(|one, other| Arc::ptr_eq(one, other));
+    let loose = inputs.iter().filter(|source| {
+        source.store.is_none() && !source.is_pipe() && !matches!(source.origin, Origin::Skipped)
+    });
+    loose.chain(stores.into_iter().flat_map(|files| files.iter())).cloned().collect()
+}
+
+/// Reads files into an operator, each list with the change in its captures.
+fn feed(
+    operator: &MapOperator<'_, impl Mapper>,
+    lists: &[(&Vec<Source>, i64)],
+    change: &CaptureChange<'_>,
+    kinds: Kinds,
+) -> Result<()> {
+    let worker = operator.worker();
+    let opened = lists.iter().map(|(sources, _)| read::open(worker, sources)).collect::<Result<Vec<_>>>()?;
+    let mut input = CaptureInput::new(worker, |captures, probe| operator.connect(&captures, probe));
+    for (files, &(_, copies)) in opened.iter().zip(lists) {
+        files.1.read(
+            change.options,
+            kinds,
+            &worker.workspace,
+            &mut Sink(|capture: &mut Capture| input.push(capture, copies)),
+        )?;
+    }
+    input.finish()
+}
+
+fn start_of(key: u128) -> u64 {
+    (key >> 64) as u64
+}
+
+/// The start of every key that any worker's revisits have, in order.
+fn wanted(worker: &Worker, revisits: &Relation<Lookups>) -> Result<Arc<Vec<u64>>> {
+    let (mut own, mut last) = (Writer::<Untyped>::new(&worker.workspace), None);
+    revisits.for_each(|Lookup { key, .. }, _| match last.replace(start_of(key)) == Some(start_of(key)) {
+        true => Ok(()),
+        false => own.push(&start_of(key).to_be_bytes(), [1, 0]),
+    })?;
+    let all = worker.share(&own.finish()?)?;
+    worker.once(|| {
+        let mut starts = Vec::with_capacity(all.entries() as usize);
+        all.for_each(|start, _| {
+            starts.extend(start.try_into().map(u64::from_be_bytes));
+            Ok(())
+        })?;
+        Ok(starts)
+    })
+}
+
+pub(super) struct RevisitMapper {
+    kinds: Kinds,
+    bytes: Vec<u8>,
+}
+
+impl Mapper for RevisitMapper {
+    const TAKES_REVISITS: bool = true;
+
+    fn map(
+        &mut self,
+        capture: &Capture,
+        links: Range<usize>,
+        change: i64,
+        outputs: &mut [Packer],
+    ) -> Result<()> {
+        if links.start == 0 {
+            self.bytes.clear();
+            packed::pack(capture, self.kinds, &mut self.bytes);
+            varint::push(&mut self.bytes, capture.file as u64);
+            push(
+                Lookup {
+                    key: key::sought_by(capture),
+                    is_revisit: true,
+                    capture: &self.bytes,
+                    change: change as i8,
+                },
+                &mut outputs[0],
+            );
+        }
+        Ok(())
+    }
+}
+
+struct OriginalMapper {
+    kinds: Kinds,
+    wanted: Arc<Vec<u64>>,
+    original: Capture,
+    bytes: Vec<u8>,
+}
+
+impl Mapper for OriginalMapper {
+    fn map(
+        &mut self,
+        capture: &Capture,
+        links: Range<usize>,
+        change: i64,
+        outputs: &mut [Packer],
+    ) -> Result<()> {
+        if links.start > 0 || !matches!(capture.role, Role::Page | Role::Response | Role::Unread) {
+            return Ok(());
+        }
+        let is_success = matches!(capture.status, None | Some(200..300));
+        let keys = [
+            (key::of_digest(&capture.digest), None),
+            (is_success.then(|| key::of_url(&capture.url)), capture.time),
+        ];
+        for (key, time) in keys {
+            let Some(key) = key.filter(|&key| self.wanted.binary_search(&start_of(key)).is_ok()) else {
+                continue;
+            };
+            // Only what a revisit takes over is kept, so that equal originals merge.
+            let original = &mut self.original;
+            original.reset("", capture.role);
+            original.copy_links(capture);
+            original.text.clone_from(&capture.text);
+            (original.time, original.status, original.form, original.size) =
+                (time, capture.status, capture.form, capture.size);
+            self.bytes.clear();
+            packed::pack(original, self.kinds, &mut self.bytes);
+            push(
+                Lookup { key, is_revisit: false, capture: &self.bytes, change: change as i8 },
+                &mut outputs[0],
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! `--follow` and `--target-status`: a pass, before the count, that finds the state of each page.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::CaptureChange;
+use super::read::{self, MapOperator, Mapper};
+use super::relations::Copies;
+use super::runtime::Worker;
+use super::runtime::parts::{Packer, Part, Record};
+use crate::capture::{Capture, Extra, Kinds, LinkKind, Role};
+use crate::common::{Result, sortable};
+use crate::method::{Follow, PageStates, Rules};
+use crate::relation::{Encode, Schema, Writer};
+use crate::segment::{Base, Level, Segmenter, Segments};
+
+/// What each capture says of a page. The one that decides the page's state sorts first.
+enum Sightings {}
+
+#[derive(Clone, Copy)]
+struct Sighting<'a> {
+    /// Pages are named behind their period.
+    page: &'a [u8],
+    time: u64,
+    status: u16,
+    /// Each is empty if there is none.
+    redirect: &'a [u8],
+    canonical: &'a [u8],
+}
+
+impl Encode for Sighting<'_> {
+    fn encode(&self, out: &mut Vec<u8>) {
+        out.extend(self.page.iter().chain(&[0]).chain(&(!self.time).to_be_bytes()));
+        out.push((self.status / 100 != 2).into());
+        out.extend(self.status.to_be_bytes().iter().chain(self.redirect).chain(&[0]).chain(self.canonical));
+    }
+}
+
+impl Schema for Sightings {
+    type Key<'a> = Sighting<'a>;
+    type Value = Copies;
+
+    fn decode(key: &[u8]) -> Sighting<'_> {
+        let until_zero = |bytes: &[u8]| memchr::memchr(0, bytes).unwrap_or(0);
+        let (page, rest) = key.split_at(until_zero(key));
+        let (&[_, time @ .., _, high, low], rest) =
+            rest.split_first_chunk::<12>().unwrap_or((&[0; 12], &[0]));
+        let (redirect, canonical) = rest.split_at(until_zero(rest));
+        Sighting {
+            page,
+            time: !u64::from_be_bytes(time),
+            status: u16::from_be_bytes([high, low]),
+            redirect,
+            canonical: &canonical[1..],
+        }
+    }
+}
+
+/// The rules with the state of every page that matters to them. Each process holds all of those.
+pub(super) fn with_states(
+    worker: &Worker,
+    rules: &Arc<Rules>,
+    captures: &CaptureChange<'_>,
+) -> Result<Arc<Rules>> {
+    let follows = |what| rules.given.follow.contains(&what);
+    let needs_status = !rules.given.target_status.is_empty();
+    let kinds = Kinds::from_iter([LinkKind::Redirect])
+        .with(Extra::Canonical, follows(Follow::Canonical))
+        .with(Extra::TableFacts, needs_status)
+        .with(Extra::Originals, rules.kinds_needed(false).has(Extra::Originals));
+    let observer = Observer {
+        rules: Arc::clone(rules),
+        unfolded: rules.segmenter.unfolded(),
+        segments: Segments::default(),
+    };
+    let operator = MapOperator::new(worker, observer, 1, 1);
+    read::captures(worker, captures, kinds, |captures, probe| operator.connect(&captures, probe))?;
+    let (mut deciding, mut page) = (Writer::<Sightings>::new(&worker.workspace), Vec::new());
+    operator.take_outputs().swap_remove(0).into_relation::<Sightings>(worker, Copies)?.for_each(
+        |sighting, _| {
+            if sighting.page == page {
+                return Ok(());
+            }
+            sighting.page.clone_into(&mut page);
+            let redirect = if follows(Follow::Redirects) { sighting.redirect } else { &[] };
+            let matters = needs_status || !redirect.is_empty() || !sighting.canonical.is_empty();
+            if matters { deciding.push(Sighting { redirect, ..sighting }, Copies(1)) } else { Ok(()) }
+        },
+    )?;
+    let all = worker.share(&deciding.finish()?)?;
+    worker.once(|| {
+        let mut states = PageStates::default();
+        all.for_each(|Sighting { page, status, redirect, canonical, .. }, _| {
+            states.insert(page, status, [redirect, canonical]);
+            Ok(())
+        })?;
+        let mut rules = Rules::clone(rules);
+        rules.states = Some(states.into());
+        Ok(rules)
+    })
+}
+
+/// Maps a capture to its sightings.
+struct Observer {
+    rules: Arc<Rules>,
+    unfolded: Segmenter,
+    segments: Segments,
+}
+
+impl Observer {
+    fn page(&mut self, address: &str, base: Option<&Base<'_>>, period: &str) -> Option<String> {
+        self.unfolded
+            .cut_into(address, base, &mut self.segments)
+            .ok()
+            .map(|()| self.segments.page_name(period))
+    }
+
+    /// A canonical address holds only within the page's own site.
+    fn canonical(&mut self, capture: &Capture, base: &Base<'_>, period: &str) -> Option<String> {
+        if capture.canonical.is_empty() || !self.rules.given.follow.contains(&Follow::Canonical) {
+            return None;
+        }
+        let own = self.rules.segmenter.cut(&capture.url).ok()?;
+        self.rules.segmenter.cut_into(&capture.canonical, Some(base), &mut self.segments).ok()?;
+        (self.segments.get(Level::Site) == own.get(Level::Site))
+            .then(|| self.page(&capture.canonical, Some(base), period))?
+    }
+}
+
+impl Mapper for Observer {
+    fn map(
+        &mut self,
+        capture: &Capture,
+        links: Range<usize>,
+        copies: i64,
+        outputs: &mut [Packer],
+    ) -> Result<()> {
+        let mut period = String::new();
+        match (self.rules.period, capture.time) {
+            _ if links.start > 0 || capture.role == Role::Listed || !self.rules.takes(capture) => {
+                return Ok(());
+            }
+            (Some(_), None) => return Ok(()),
+            (Some(length), Some(time)) => length.write(time, &mut period),
+            (None, _) => {}
+        }
+        let (output, time) = (&mut outputs[0], sortable(capture.exported.or(capture.time)));
+        let mut push = |page: &str, status, others: [Option<String>; 2]| {
+            let [redirect, canonical] = others
+                .each_ref()
+                .map(|other| other.as_deref().filter(|other| *other != page).unwrap_or_default().as_bytes());
+            let mut key = Vec::new();
+            Sighting { page: page.as_bytes(), time, status, redirect, canonical }.encode(&mut key);
+            output.push(Part::of(page.as_bytes(), output.parts()), Record::of_key(&key, copies));
+        };
+        if capture.role == Role::LinkRows {
+            for (at, link) in capture.links().enumerate() {
+                if let status @ 1.. = capture.details(at).target_status {
+                    self.page(link.href, None, &period).inspect(|page| push(page, status, [None, None]));
+                }
+            }
+            return Ok(());
+        }
+        let Some(page) = self.page(&capture.url, None, &period) else { return Ok(()) };
+        let (base, status) = (Base::new(&capture.url, &capture.base), capture.status.unwrap_or(200));
+        let redirect = capture.links().find(|link| link.kind == LinkKind::Redirect);
+        let redirect = redirect.and_then(|link| self.page(link.href, Some(&base), &period));
+        // Neither a redirect to itself nor a 304 says what the page is.
+        if status != 304 && !(status / 100 == 3 && redirect.as_ref() == Some(&page)) {
+            push(&page, status, [redirect, self.canonical(capture, &base, &period)]);
+        }
+        Ok(())
+    }
+}

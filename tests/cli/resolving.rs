@@ -1,0 +1,177 @@
+//! Redirects, statuses, addresses that stand for others, and anchor text.
+
+use std::collections::BTreeMap;
+
+use crate::support::{FIXTURES, Folder, HTML, linking, page, record, response, run, table};
+
+fn redirect(from: &str, date: &str, to: &str) -> Vec<u8> {
+    response(&format!("http://{from}/"), date, &format!("HTTP/1.1 301 Moved\nLocation: https://{to}/"), "")
+}
+
+#[test]
+fn chains_and_loops_end_where_a_plain_program_ends_them() {
+    const SITES: usize = 40;
+    let name = |site: usize| format!("s{site}.example");
+    for seed in 0..6 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        // Even seeds make chains that are longer than the limit.
+        let step = |site| {
+            if seed % 2 == 0 {
+                Some(site + 1).filter(|&next| next < SITES)
+            } else {
+                Some(random.usize(..2 * SITES)).filter(|&next| next < SITES && next != site)
+            }
+        };
+        let next = Vec::from_iter((0..SITES).map(step));
+        let mut crawl = linking("a.example/", "2024-01-01", &Vec::from_iter((0..SITES).map(name)).join(" "));
+        let mut expected = BTreeMap::<String, u32>::new();
+        for site in 0..SITES {
+            crawl
+                .extend(next[site].into_iter().flat_map(|to| redirect(&name(site), "2024-01-01", &name(to))));
+            let (mut at, mut hops) = (site, 0);
+            while let Some(to) = next[at]
+                && hops <= 20
+            {
+                (at, hops) = (to, hops + 1);
+            }
+            *expected.entry(name(if hops > 20 { site } else { at })).or_default() += 1;
+        }
+        let mut rows =
+            run("links - --to site --count all --follow redirects", crawl).says("--follow moved").rows();
+        rows.sort();
+        assert_eq!(
+            rows,
+            Vec::from_iter(expected.iter().map(|(site, count)| format!("{site} {count}"))),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn the_newest_capture_decides_and_a_redirect_to_itself_does_not() {
+    let crawl = [
+        linking("a.example/", "2024-01-01", "b.example c.example d.example"),
+        redirect("b.example", "2023-01-01", "old.example"),
+        response("http://b.example/", "2024-01-01", "HTTP/1.1 404 Not Found", ""),
+        redirect("b.example", "2024-06-01", "b.example"),
+        redirect("c.example", "2024-01-01", "a.example"),
+    ]
+    .concat();
+    let rows = |flags| run(&format!("links - --to site {flags}"), &crawl).rows();
+    assert_eq!(rows("--follow redirects"), ["b.example 1", "d.example 1"]);
+    assert_eq!(rows("--target-status 4xx,none"), ["b.example 1", "d.example 1"]);
+    assert_eq!(rows("--target-status 301"), ["c.example 1"]);
+    run("links - --target-status gone", &crawl).exits(2).says("such as 404");
+}
+
+#[test]
+fn a_store_moves_links_as_a_redirect_comes_and_goes() {
+    let folder = Folder::new()
+        .with("p.toml", "[analysis.in]\nkind = 'links'\nto = 'site'\nfollow = ['redirects']\n[analysis.words]\nkind = 'anchors'\n")
+        .with("one", page("<a href='//b.example/'>reeds</a>"))
+        .with("two", redirect("b.example", "2024-01-01", "c.example"));
+    for command in ["init s --pipeline p.toml", "add s one --crawl one", "add s two --crawl two", "verify s"]
+    {
+        folder.run(command).exits(0);
+    }
+    assert_eq!(folder.run("show s in --changes").rows().len(), 2);
+    assert_eq!(folder.run("show s in").rows(), ["c.example 1"]);
+    assert_eq!(folder.run("show s words").rows(), ["reeds 1"]);
+    folder.run("remove s --crawl two").exits(0);
+    assert_eq!(folder.run("show s in").rows(), ["b.example 1"]);
+}
+
+#[test]
+fn a_canonical_address_holds_within_its_site_alone() {
+    let with_header = |url, canonical| {
+        response(
+            url,
+            "2024-01-01",
+            &format!("{HTML}\nLink: </x>; rel=preload, <{canonical}>; rel=\"canonical\""),
+            "<a href='//t.example/'>",
+        )
+    };
+    let crawl =
+        [with_header("http://a.example/p?1", "/p"), with_header("http://b.example/", "http://c.example/")]
+            .concat();
+    assert_eq!(
+        run("links - --from page --follow canonical", crawl).rows(),
+        ["a.example/p 1", "b.example/ 1"]
+    );
+}
+
+#[test]
+fn a_table_gives_the_status_of_its_targets() {
+    let export = "Type,Source,Destination,Anchor,Status Code\nHyperlink,http://a.example/,http://b.example/,Ponds,404\n\
+                  Hyperlink,http://a.example/,http://c.example/,Reeds,200\n";
+    assert_eq!(
+        run("extract - --target-status 404 --columns anchor,target,weight", export).rows(),
+        ["Ponds b.example/ 1"]
+    );
+}
+
+#[test]
+fn accounts_on_platforms_are_sites() {
+    let links =
+        table("a.org x.typepad.com/1 www.typepad.com/ github.com/Ann/repo github.com/ann y.github.io/");
+    run("links - --to site", &links).says("typepad.com; --platforms");
+    let rows = run("links - --to site --count all --platforms", &links).rows();
+    assert_eq!(rows, ["github.com/ann 2", "typepad.com 1", "x.typepad.com 1", "y.github.io 1"]);
+}
+
+#[test]
+fn an_anchor_is_the_text_inside_its_link() {
+    let long = "é".repeat(300);
+    for (html, expected) in [
+        ("<a href=//b.example> Pond\n <b>guide</b>\t</a> after", "Pond guide"),
+        (
+            "<a href=//b.example>A <img alt='heron &amp; frog'> &lt;3<!-- no --><script>no</script></a>",
+            "A heron & frog <3",
+        ),
+        ("<a href=//b.example>first<a name=x>second</a>", "first"),
+        ("<area href=//b.example alt=Map>text", "Map"),
+        (&format!("<meta charset=utf-8><a href=//b.example>{long}"), &long[..512]),
+    ] {
+        assert_eq!(run("anchors -", page(html)).column("anchor"), [expected]);
+    }
+    let two = page("<a href=//b.example>Pond</a><a href=//c.example>Reed</a><a href=//d.example></a>");
+    assert_eq!(run("links - --to site --anchor-matches (?i)^pond", &two).rows(), ["b.example 1"]);
+    run("anchors -", &two).says("1 links without anchor text");
+    run("links - --anchor-matches (", &two).exits(2).says("--anchor-matches");
+}
+
+#[test]
+fn wat_carries_revisits_and_anchors_as_warc_does() {
+    let wat = |kind: &str, year: &str, html: &str| {
+        let header = format!(
+            r#""WARC-Type":"{kind}","WARC-Target-URI":"http://a.example/","WARC-Date":"{year}-01-01T00:00:00Z","WARC-Payload-Digest":"sha1:AB""#
+        );
+        let response = format!(r#""Response-Message":{{"Status":"200"}}{html}"#);
+        let json = format!(
+            r#"{{"Envelope":{{"WARC-Header-Metadata":{{{header}}},"Payload-Metadata":{{"HTTP-Response-Metadata":{{{response}}}}}}}}}"#
+        );
+        record(
+            "metadata",
+            "http://a.example/",
+            "2024-01-01",
+            "Content-Type: application/json\r\n",
+            json.as_bytes(),
+        )
+    };
+    let links =
+        r#","HTML-Metadata":{"Links":[{"path":"A@/href","url":"//b.example/","text":" Pond &amp;\n reed"}]}"#;
+    let folder =
+        Folder::new().with("in", [wat("revisit", "2022", ""), wat("response", "2021", links)].concat());
+    assert_eq!(folder.run("anchors in --per year").rows(), ["2021 Pond & reed 1", "2022 Pond & reed 1"]);
+}
+
+#[test]
+fn a_store_of_the_first_release_says_what_it_lacks() {
+    let folder = Folder::new();
+    for (name, bytes) in folder.files(&format!("{FIXTURES}/store-1")) {
+        folder.write(&format!("s/{name}"), bytes);
+    }
+    folder.run("anchors s").exits(1).says("without anchor text: remove the crawl");
+    folder.run("links s --follow canonical").exits(1).says("without canonical addresses");
+    folder.run("links s --follow redirects").exits(0);
+}
