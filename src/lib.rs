@@ -22,6 +22,8 @@ mod common;
 
 mod relation;
 
+mod graph;
+
 mod segment;
 
 mod capture;
@@ -62,11 +64,12 @@ pub use crawl::{CrawlOptions, Crawled, Scope, crawl};
 pub use dataflow::Counted;
 pub use input::{DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
 pub use method::{
-    Analysis, AnchorsOptions, ColinksOptions, Counting, Direction, Follow, HomogeneityOptions, Internal,
-    LinksOptions, Lost, Measure, Nofollow, Pipeline, Question, Recrawl, Revisits, Selection, Side,
+    Analysis, AnchorsOptions, BacklinksOptions, ColinksOptions, Counting, DiffOptions, Direction, Follow,
+    HomogeneityOptions, Internal, LinksOptions, Lost, Measure, NetworkOptions, NodeMeasure, NodesOptions,
+    Nofollow, OutlinksOptions, Pipeline, Question, Recrawl, Revisits, Selection, Side, SimilarOptions,
     TargetStatus, UrlsOptions,
 };
-pub use output::{Format, Row, RowOptions, Table, write_segments};
+pub use output::{Format, Row, RowOptions, Sort, Table, write_segments};
 pub use questions::{
     Audit, Cluster, ClusterOptions, EstimateOptions, Inspection, LinkColumn, OutliersOptions, PagesOptions,
     PruneOptions, SampleOptions, Threshold, audit, count, estimate, explain, extract, extract_captures,

@@ -76,7 +76,7 @@ impl Kinds {
         extras.into_iter().fold(Kinds::ALL.with_text(with_scores), |kinds, extra| kinds.with(extra, true))
     }
 
-    pub fn with(self, extra: Extra, is_wanted: bool) -> Kinds {
+    pub const fn with(self, extra: Extra, is_wanted: bool) -> Kinds {
         Kinds(if is_wanted { self.0 | extra as u16 } else { self.0 })
     }
 
@@ -213,6 +213,8 @@ pub(crate) struct Capture {
     pub from_revisit: bool,
     /// The index of the input that it is from.
     pub file: usize,
+    /// The name of the crawl that it is from.
+    pub crawl: String,
     hrefs: String,
     links: Vec<HeldLink>,
     /// The anchors and `rel`s, back to back.
@@ -241,6 +243,7 @@ impl Capture {
             &mut self.text,
             &mut self.refers_to,
             &mut self.media_type,
+            &mut self.crawl,
         ] {
             text.clear();
         }

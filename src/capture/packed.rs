@@ -1,5 +1,7 @@
 //! A capture as bytes, for the keys of relations. No capture's bytes start with all of another's.
 
+use std::ops::Range;
+
 use super::{Capture, Details, Extra, Form, Kinds, Link, LinkKind, Role};
 use crate::common::{Time, varint};
 
@@ -28,30 +30,44 @@ fn take_time(bytes: &mut &[u8]) -> Option<Time> {
 
 /// What a capture's bytes start with. Pages sort before all other roles.
 #[derive(Clone, Copy)]
-pub(crate) struct Header {
+pub(crate) struct Header<'a> {
     pub role: Role,
     pub from_revisit: bool,
     pub time: Option<Time>,
     pub exported: Option<Time>,
     pub refers_to_time: Option<Time>,
+    pub crawl: &'a str,
     is_host: bool,
 }
 
-impl Header {
-    pub fn of(mut bytes: &[u8]) -> Header {
+impl<'a> Header<'a> {
+    pub fn of(mut bytes: &'a [u8]) -> Header<'a> {
         Header::take(&mut bytes)
     }
 
-    fn take(bytes: &mut &[u8]) -> Header {
+    fn take(bytes: &mut &'a [u8]) -> Header<'a> {
         let flags = varint::take(bytes) as u8;
         let [time, exported, refers_to_time] = [(); 3].map(|()| take_time(bytes));
         let (role, is_host) = (Role::ALL[usize::from(flags & ROLE_BITS)], flags & IS_HOST != 0);
-        Header { role, from_revisit: flags & FROM_REVISIT != 0, time, exported, refers_to_time, is_host }
+        Header {
+            role,
+            from_revisit: flags & FROM_REVISIT != 0,
+            time,
+            exported,
+            refers_to_time,
+            crawl: take_text(bytes),
+            is_host,
+        }
     }
 }
 
 /// Writes all of a capture that `kinds` asks for, but for its digest and its file.
 pub(crate) fn pack(capture: &Capture, kinds: Kinds, out: &mut Vec<u8>) {
+    pack_with_links(capture, 0..usize::MAX, kinds, out);
+}
+
+/// The same, with only the links at these indexes.
+pub(crate) fn pack_with_links(capture: &Capture, indexes: Range<usize>, kinds: Kinds, out: &mut Vec<u8>) {
     out.push(
         capture.role as u8
             | (u8::from(capture.is_host) * IS_HOST)
@@ -60,6 +76,7 @@ pub(crate) fn pack(capture: &Capture, kinds: Kinds, out: &mut Vec<u8>) {
     [capture.time, capture.exported, capture.refers_to_time]
         .into_iter()
         .for_each(|time| push_time(out, time));
+    push_text(out, &capture.crawl);
     varint::push(out, capture.status.unwrap_or(0).into());
     let canonical = if kinds.has(Extra::Canonical) { &capture.canonical } else { "" };
     let (form, size, text) =
@@ -69,7 +86,9 @@ pub(crate) fn pack(capture: &Capture, kinds: Kinds, out: &mut Vec<u8>) {
     for text in [&capture.url, &capture.ip, &capture.base, canonical, &capture.media_type, text] {
         push_text(out, text);
     }
-    for (at, link) in capture.links().enumerate().filter(|(_, link)| capture.wants(kinds, link.kind)) {
+    for (at, link) in
+        (indexes.start..).zip(capture.links_at(indexes)).filter(|(_, link)| capture.wants(kinds, link.kind))
+    {
         let details = Some(capture.details(at))
             .filter(|details| kinds.has(Extra::Anchors) && *details != Details::default());
         out.push(
@@ -95,6 +114,7 @@ pub(crate) fn unpack<'a>(mut bytes: &'a [u8], capture: &mut Capture) -> &'a [u8]
     (capture.is_host, capture.from_revisit) = (header.is_host, header.from_revisit);
     (capture.time, capture.exported, capture.refers_to_time) =
         (header.time, header.exported, header.refers_to_time);
+    capture.crawl.push_str(header.crawl);
     capture.status = Some(varint::take(&mut bytes) as u16).filter(|&status| status > 0);
     capture.form = [Form::Absent, Form::Html, Form::Plain, Form::Scores][varint::take(&mut bytes) as usize];
     capture.size = varint::take(&mut bytes);

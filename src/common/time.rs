@@ -12,7 +12,7 @@ use crate::common::choices;
 pub(crate) type Time = i64;
 
 choices! {
-    /// The length of the periods that are counted apart.
+    /// What is counted apart: periods of some length, or crawls.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
     #[serde(rename_all = "kebab-case")]
     #[non_exhaustive]
@@ -21,15 +21,21 @@ choices! {
         Year,
         Month,
         Day,
+        Crawl,
     }
 }
 
 impl Period {
     pub(crate) fn name(self) -> &'static str {
-        ["year", "month", "day"][self as usize]
+        ["year", "month", "day", "crawl"][self as usize]
     }
 
-    /// Appends the period that holds `time`, such as `2024-03`.
+    /// The name of its column.
+    pub(crate) fn column(self) -> &'static str {
+        if self == Period::Crawl { "crawl" } else { "period" }
+    }
+
+    /// Appends the period that holds `time`, such as `2024-03`. A time tells no crawl.
     pub(crate) fn write(self, time: Time, out: &mut String) {
         let date = Offset::UTC.to_datetime(Timestamp::from_microsecond(time).unwrap_or_default());
         let (year, month, day) = (date.year(), date.month(), date.day());
@@ -37,6 +43,7 @@ impl Period {
             Period::Year => write!(out, "{year:04}"),
             Period::Month => write!(out, "{year:04}-{month:02}"),
             Period::Day => write!(out, "{year:04}-{month:02}-{day:02}"),
+            Period::Crawl => Ok(()),
         };
     }
 }

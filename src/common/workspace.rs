@@ -85,6 +85,15 @@ impl Workspace {
         }
     }
 
+    /// The workspace of a count whose result becomes a graph, which may take [`Workspace::graph_memory`].
+    pub fn beside_graph(&self) -> Workspace {
+        Workspace { spool: Spool::temporary(self.budget / 5, &self.temp), ..self.clone() }
+    }
+
+    pub fn graph_memory(&self) -> usize {
+        self.budget / 4 * 3
+    }
+
     pub fn working_for_each(&self) -> usize {
         self.working / self.workers
     }

@@ -7,7 +7,7 @@ use super::runtime::{self, Connections, Worker};
 use super::{CaptureChange, Goal, RelationName, Relations, State, Updated, prior, update};
 use crate::common::{Error, Result, Workspace, lock};
 use crate::input::{FileReport, InputOptions, Source};
-use crate::method::Analysis;
+use crate::method::{Analysis, Order};
 use crate::output::Table;
 use crate::relation::Relation;
 use crate::summary::{Outcome, Summary};
@@ -25,18 +25,22 @@ pub struct Counted {
 /// Counts the captures of some files. In a cluster, only the first process gets the result.
 pub(crate) fn count(
     analyses: &[Analysis],
-    (arriving, options): (&[Source], &InputOptions),
+    captures: &CaptureChange<'_>,
     workspace: &Workspace,
     connections: Option<Connections>,
 ) -> Result<Option<Counted>> {
-    let captures = CaptureChange::of((arriving, options));
     let names = connections.as_ref().map(Connections::names);
     runtime::run_to_first(workspace, connections, |worker| {
-        names.iter().try_for_each(|names| check_same_files(worker, arriving, names))?;
-        let analyses = &prior::settle(worker, analyses, &captures)?;
+        names.iter().try_for_each(|names| check_same_files(worker, captures.arriving, names))?;
+        let analyses = &prior::settle(worker, analyses, captures)?;
         let Updated { change, ranked, reports } =
-            update(worker, analyses, &State::empty(analyses), &captures, Goal::Rank)?;
-        let mut counted = worker.is_first().then(|| start(analyses, reports, options)).transpose()?;
+            update(worker, analyses, &State::empty(analyses), captures, Goal::Rank)?;
+        let mut counted =
+            worker.is_first().then(|| start(analyses, reports, captures.options)).transpose()?;
+        counted
+            .iter_mut()
+            .zip(captures.lookup)
+            .for_each(|(counted, lookup)| counted.summary.tally_as_read(&lookup.tally));
         for ((analysis, (relations, sums)), ranked) in analyses.iter().zip(change.analyses).zip(ranked) {
             let generations = homogeneity::generations(worker, analysis, &relations)?;
             let Some(Counted { tables, summary }) = &mut counted else { continue };
@@ -60,7 +64,9 @@ fn start(analyses: &[Analysis], reports: Vec<FileReport>, options: &InputOptions
     let needs_links = |analysis: &Analysis| analysis.method.reads_links();
     let wants_text = analyses.iter().any(|analysis| analysis.comparison.is_some());
     let summary = Summary::new(reports, options, analyses.iter().any(needs_links) && !wants_text);
-    if analyses.iter().all(needs_links) {
+    if analyses.iter().all(|analysis| needs_links(analysis) || analysis.method.order != Order::ByCount)
+        && analyses.iter().any(needs_links)
+    {
         summary.require_links()?;
     }
     Ok(Counted { tables: Vec::new(), summary })
@@ -102,6 +108,7 @@ pub(crate) fn relations_after(
     for share in shares {
         whole.lone_revisits += share.lone_revisits;
         whole.history = whole.history.plus(&share.history);
+        whole.index = [0, 1].map(|end| whole.index[end].plus(&share.index[end]));
         for ((whole, _), (share, _)) in whole.analyses.iter_mut().zip(share.analyses) {
             RelationName::ALL.iter().for_each(|&name| whole.add(name, &share.get(name)));
         }

@@ -85,6 +85,7 @@ impl Mapper for Locator {
         outputs: &mut [Packer],
     ) -> Result<()> {
         if let (0, Ok(address)) = (links.start, capture.ip.parse::<IpAddr>())
+            && self.rules.keeps_crawl(&capture.crawl)
             && let Some(country) =
                 self.country(address.to_canonical()).map_err(|error| faulty(&self.path, error))?
             && self.rules.segmenter.cut_into(&capture.url, None, &mut self.url).is_ok()

@@ -41,8 +41,8 @@ impl Schema for History {
     }
 }
 
-impl PageCapture<'_> {
-    pub fn header(self) -> Header {
+impl<'a> PageCapture<'a> {
+    pub fn header(self) -> Header<'a> {
         Header::of(self.capture)
     }
 

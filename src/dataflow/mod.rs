@@ -8,7 +8,8 @@
 //! ```
 //!
 //! Each step has a file or a folder of its name, and `newest` runs only under `--recrawl latest`. `history`, `relations`
-//! and `sums` are what the steps remember. `count`, `show` and `visit` are the ways in, `prior` makes the passes that some
+//! and `sums` are what the steps remember, and `index` lets a count of a store read only some captures.
+//! `count`, `show` and `visit` are the ways in, `prior` makes the passes that some
 //! options need first, and `runtime` moves data between workers.
 
 mod count;
@@ -16,6 +17,7 @@ mod countries;
 mod distinct;
 mod history;
 mod homogeneity;
+mod index;
 mod newest;
 mod pairs;
 mod prior;
@@ -38,6 +40,7 @@ pub(crate) use count::{count, families, relations_after, share_failure};
 pub(crate) use homogeneity::PageGraph;
 #[cfg(feature = "web")]
 pub(crate) use homogeneity::for_each_parent;
+pub(crate) use index::Lookup;
 pub(crate) use prior::settle_rules;
 pub(crate) use read::CaptureChange;
 pub(crate) use relations::{RelationName, Relations};
@@ -49,6 +52,7 @@ pub(crate) use sums::Sums;
 pub(crate) use visit::{Visited, Visitor, visit};
 
 use self::history::History;
+use self::index::LinkIndex;
 use self::rank::{Ranked, Ranker};
 use self::runtime::Worker;
 use crate::capture::Kinds;
@@ -60,6 +64,8 @@ use crate::relation::Relation;
 /// All that is remembered of some captures, or a change in that. The sums are always whole, and never a change.
 pub(crate) struct State {
     pub history: Relation<History>,
+    /// An update only adds to it, so a state that is stored need not have it.
+    pub index: LinkIndex,
     pub analyses: Vec<(Relations, Sums)>,
     /// In a change, the revisits that arrive without their original, or lose it.
     pub lone_revisits: u64,
@@ -70,7 +76,7 @@ impl State {
     pub fn empty(analyses: &[Analysis]) -> State {
         let analyses =
             analyses.iter().map(|analysis| (Relations::default(), Sums::empty(analysis))).collect();
-        State { history: Relation::default(), analyses, lone_revisits: 0 }
+        State { history: Relation::default(), index: LinkIndex::default(), analyses, lone_revisits: 0 }
     }
 }
 
@@ -106,7 +112,10 @@ fn update(
         .any(|analysis| analysis.rules.keeps_only_latest())
         .then(|| history::operator(worker, kinds));
     let mut scores = homogeneity::Operators::new(worker, analyses);
-    let reports = read::captures(worker, captures, kinds, |captures, probe| {
+    let index = (goal == Goal::Store).then(|| index::operator(worker));
+    let read = if index.is_some() { kinds.union(index::KINDS) } else { kinds };
+    let reports = read::captures_with_more(worker, captures, [kinds, read], |captures, probe| {
+        index.iter().for_each(|index| index.connect(&captures, probe));
         links.connect_unless_latest(&captures, probe);
         scores.connect(&captures, probe);
         history.iter().for_each(|history| history.connect(&captures, probe));
@@ -116,15 +125,16 @@ fn update(
     let history = history.map(history::Operator::into_relation).transpose()?.unwrap_or_default();
     links.take_newest(&stored.history, &history)?;
 
+    let (index, lone_revisits) = index.map(index::Operator::into_index).transpose()?.unwrap_or_default();
     let mut updated = Updated {
-        change: State { history, analyses: Vec::new(), lone_revisits: 0 },
+        change: State { history, index, analyses: Vec::new(), lone_revisits },
         ranked: Vec::new(),
         reports,
     };
     for (at, (mapped, (stored, sums))) in links.finish().into_iter().zip(&stored.analyses).enumerate() {
         let (scores, mut tallies) = (scores.take(at)?, mapped.tallies);
         tallies.absorb(&scores.tallies);
-        updated.change.lone_revisits = updated.change.lone_revisits.max(tallies.lone_revisits());
+
         let (mut sums, analysis) = sums.after(worker, &analyses[at], tallies)?;
         let mut ranker =
             (goal == Goal::Rank && analysis.comparison.is_none()).then(|| Ranker::new(&analysis, worker));

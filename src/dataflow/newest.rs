@@ -91,7 +91,7 @@ impl Pages {
             if (reads_links && header.role == Role::Listed)
                 || rules.check_revisit(header.from_revisit, header.role).is_err()
                 || !capture.has_valid_page()
-                || rules.check_date(header.time, &mut period).is_err()
+                || rules.check_period(header.crawl, header.time, &mut period).is_err()
             {
                 counted[id as usize] += change;
                 continue;

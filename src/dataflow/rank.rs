@@ -2,7 +2,7 @@
 
 use super::runtime::Worker;
 use crate::common::{Result, Workspace};
-use crate::method::{Analysis, Shape};
+use crate::method::{Analysis, Order, Shape};
 use crate::output::{Columns, RankedRow, RankedRows, RowBuffer, RowCount, RowOptions, Table, falling_count};
 use crate::relation::{Relation, Sorter, Writer};
 use crate::summary::Outcome;
@@ -14,10 +14,12 @@ const SMALL_COUNTS: usize = 16;
 pub(super) struct Ranker {
     workspace: Workspace,
     sorter: Sorter<RankedRows>,
-    /// For each small count, its rows; none unless rows come in order of name.
+    /// While rows come in order of name, those of each small count. Rows in any order all go to the first.
     in_order: Vec<Writer<RankedRows>>,
     row: RowBuffer,
-    is_by_name: bool,
+    order: Order,
+    /// Rows in any order are numbered from here.
+    first_rank: u64,
     top: Option<usize>,
     min_count: u64,
     /// No row with a lower count can still be shown.
@@ -28,10 +30,9 @@ pub(super) struct Ranker {
 
 impl Ranker {
     pub fn new(analysis: &Analysis, worker: &Worker) -> Ranker {
-        Ranker {
-            is_by_name: analysis.method.is_by_name(),
-            ..Ranker::with_options(&analysis.ranking(), worker)
-        }
+        let order = analysis.method.order;
+        let in_order = Vec::from_iter((order == Order::Any).then(|| Writer::new(&worker.workspace)));
+        Ranker { order, in_order, ..Ranker::with_options(&analysis.ranking(), worker) }
     }
 
     pub fn with_options(options: &RowOptions, worker: &Worker) -> Ranker {
@@ -42,7 +43,8 @@ impl Ranker {
             sorter: Sorter::new(&worker.workspace),
             in_order: Vec::new(),
             row: RowBuffer::default(),
-            is_by_name: false,
+            order: Order::ByCount,
+            first_rank: (worker.index as u64) << 44,
             top,
             min_count,
             threshold: if total && top.is_none() { u64::MAX } else { min_count },
@@ -53,7 +55,7 @@ impl Ranker {
 
     /// Whether it keeps the many rows with small counts, so that it gains from getting them in order of name.
     pub fn keeps_most_rows(&self) -> bool {
-        self.top.is_none() && self.threshold < SMALL_COUNTS as u64 && !self.is_by_name
+        self.top.is_none() && self.threshold < SMALL_COUNTS as u64 && self.order == Order::ByCount
     }
 
     /// Says that the rows from now on come in order of name.
@@ -86,11 +88,13 @@ impl Ranker {
 
     #[inline]
     fn keep(&mut self, count: u64) -> Result<()> {
-        let row = RankedRow {
-            rank: if self.is_by_name { 0 } else { falling_count(count) },
-            cells: self.row.bytes(),
+        let (rank, writer) = match self.order {
+            Order::ByCount => (falling_count(count), count as usize),
+            Order::ByName => (0, 0),
+            Order::Any => (self.first_rank + self.rows, 0),
         };
-        if let Some(writer) = self.in_order.get_mut(count as usize) {
+        let row = RankedRow { rank, cells: self.row.bytes() };
+        if let Some(writer) = self.in_order.get_mut(writer) {
             return writer.push(row, RowCount(count));
         }
         self.sorter.push(row, RowCount(count))?;
@@ -132,7 +136,7 @@ pub(super) struct Ranked {
 impl Ranked {
     /// The table of the analysis that the rows were ranked for.
     pub fn result(self, analysis: &Analysis, outcome: &mut Outcome, workspace: &Workspace) -> Result<Table> {
-        let columns = analysis.method.columns(analysis.rules.period.is_some());
+        let columns = analysis.method.columns(analysis.rules.period);
         let mut table = self.table(columns, &analysis.ranking(), workspace)?;
         if matches!(&analysis.method.shape, Shape::Colinks(colinks) if colinks.with.is_some()) {
             table.is_complete = false;

@@ -9,6 +9,7 @@ use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::Operator as _;
 use timely::dataflow::{ProbeHandle, StreamVec};
 
+use super::index::Lookup;
 use super::revisits::{self, Revisits, StoredFiles};
 use super::runtime::parts::{Batch, Packer, Parts, exchange_by_part};
 use super::runtime::{Feed, Round, Worker};
@@ -33,12 +34,14 @@ pub(crate) struct CaptureChange<'a> {
     pub options: &'a InputOptions,
     /// Set for a change to a store.
     pub in_store: Option<&'a StoredFiles>,
+    /// Set if captures arrive from a store's index, in place of files.
+    pub lookup: Option<&'a Lookup>,
 }
 
 impl<'a> CaptureChange<'a> {
     /// The change from nothing to these files.
     pub fn of((arriving, options): (&'a [Source], &'a InputOptions)) -> CaptureChange<'a> {
-        CaptureChange { arriving, leaving: &[], options, in_store: None }
+        CaptureChange { arriving, leaving: &[], options, in_store: None, lookup: None }
     }
 }
 
@@ -51,6 +54,16 @@ pub(super) fn captures(
     kinds: Kinds,
     connect: impl for<'s> Fn(CaptureStream<'s>, &ProbeHandle<Round>),
 ) -> Result<Vec<FileReport>> {
+    captures_with_more(worker, change, [kinds; 2], connect)
+}
+
+/// The same, but of the `kinds` that are read, files need have only those that are `needed`.
+pub(super) fn captures_with_more(
+    worker: &Worker,
+    change: &CaptureChange<'_>,
+    [needed, kinds]: [Kinds; 2],
+    connect: impl for<'s> Fn(CaptureStream<'s>, &ProbeHandle<Round>),
+) -> Result<Vec<FileReport>> {
     let (arriving, leaving) = (open(worker, change.arriving)?, open(worker, change.leaving)?);
     let revisits = Revisits::new(worker, kinds);
     let mut input = CaptureInput::new(worker, |captures, probe| {
@@ -61,8 +74,14 @@ pub(super) fn captures(
         let mut sink = Sink(|capture: &mut Capture| input.push(capture, copies));
         files.1.read(change.options, kinds, &worker.workspace, &mut sink)?;
     }
+    change
+        .lookup
+        .iter()
+        .try_for_each(|lookup| lookup.for_each(worker, |capture, copies| input.push(capture, copies)))?;
     input.finish()?;
-    let reports = reports(worker, &arriving, change.arriving, kinds)?;
+    let mut reports = reports(worker, &arriving, change.arriving, needed)?;
+    reports
+        .extend(change.lookup.iter().filter(|_| worker.is_first()).flat_map(|lookup| lookup.reports.clone()));
     if let Some(found) = revisits.find_originals(change)? {
         let mut input = CaptureInput::new(worker, &connect);
         revisits::resolve(worker, &found, |capture, copies| input.push(capture, copies))?;
@@ -84,10 +103,10 @@ fn require_columns(source: &Source, report: &FileReport, kinds: Kinds) -> Result
     let Some((_, what)) = wanted.into_iter().find(|&(is_wanted, _)| is_wanted && is_old) else {
         return Ok(());
     };
-    let remedy = source.crawl.as_ref().map_or_else(
-        || "run `extract --captures` on the dumps again".to_owned(),
-        |crawl| format!("remove the crawl {crawl}, and add its dumps again"),
-    );
+    let remedy = match source.store {
+        Some(_) => format!("remove the crawl {}, and add its dumps again", source.crawl),
+        None => "run `extract --captures` on the dumps again".to_owned(),
+    };
     Err(Error::content(
         &source.name,
         format!("an earlier linkfold kept these captures without {what}: {remedy}"),

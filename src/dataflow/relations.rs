@@ -6,7 +6,7 @@
 use super::homogeneity::{Families, Scores};
 use crate::method::{Analysis, Shape};
 use crate::output::falling_count;
-use crate::relation::{BlockStyle, Encode, Relation, Schema, Untyped};
+use crate::relation::{BlockStyle, Encode, Relation, Schema, Untyped, Value};
 
 /// Defines a value from its fields, each with its place among the two numbers of an entry. Values add up by field.
 macro_rules! value {
@@ -398,6 +398,19 @@ impl RelationName {
             Shape::Homogeneity => RelationName::Families,
             Shape::Urls(_) | Shape::Links => RelationName::Rows,
         }
+    }
+
+    /// Which of the two numbers of a result's entry is its count, if it is ranked by that.
+    pub fn place_of_count(self, analysis: &Analysis) -> Option<usize> {
+        let (is_result, one) = (
+            self == RelationName::of_result(analysis),
+            match self {
+                RelationName::Rows => LinkCount(1).to_numbers(),
+                RelationName::Pairs => PairCounts { count: 1, connectors: 0 }.to_numbers(),
+                _ => [0; 2],
+            },
+        );
+        one.iter().position(|&number| is_result && number == 1)
     }
 
     /// An update looks keys up in every relation but the result, which it only appends to.

@@ -16,9 +16,9 @@ use super::runtime::parts::{Packer, Part, Parts, Record};
 use super::runtime::{Round, Worker};
 use super::sums::{TallyChange, Way};
 use crate::capture::{Capture, Details, Link, UNREAD_WEIGHT};
-use crate::common::{Counter, Error, Result};
+use crate::common::{Counter, Error, Period, Result};
 use crate::method::{
-    Analysis, AnchorCase, Direction, Ends, Examples, Granularity, LinkSink, Method, Rules, Selector,
+    Analysis, AnchorCase, Direction, Ends, Examples, Granularity, LinkSink, Method, Rules, Selector, Tag,
 };
 use crate::relation::Relation;
 use crate::segment::{Level, Segments};
@@ -36,7 +36,7 @@ impl<'w> Operators<'w> {
     pub fn new(worker: &'w Worker, analyses: &[Analysis]) -> Operators<'w> {
         let mut groups: Vec<AnalysisGroup> = Vec::new();
         for (index, Analysis { method, rules, .. }) in analyses.iter().enumerate() {
-            let (member, reads_links) = (RecordMaker::new(index, method), method.reads_links());
+            let (member, reads_links) = (RecordMaker::new(index, method, rules), method.reads_links());
             match groups
                 .iter_mut()
                 .find(|group| group.rules.is_same(rules) && group.reads_links == reads_links)
@@ -126,6 +126,13 @@ impl Mapper for AnalysisGroup {
         for _ in 0..copies.abs() {
             for member in &mut self.members {
                 member.counted = member.granularity.counted(capture)?;
+                if member.method.tag == Some(Tag::Day) {
+                    member.tags.resize(capture.time.is_some().into(), String::new());
+                    for (day, time) in member.tags.iter_mut().zip(capture.time) {
+                        day.clear();
+                        Period::Day.write(time, day);
+                    }
+                }
             }
             if self.members.iter().all(|member| member.counted.is_none()) {
                 break;
@@ -157,8 +164,8 @@ impl LinkSink for GroupSink<'_> {
     fn describe(&mut self, _link: &Link<'_>, details: Details<'_>) {
         for member in self.members.iter_mut() {
             match member.method.anchors {
-                Some(AnchorCase::AsWritten) => details.anchor.clone_into(&mut member.anchor),
-                Some(AnchorCase::Lower) => member.anchor = details.anchor.to_lowercase(),
+                Some(AnchorCase::AsWritten) => details.anchor.clone_into(&mut member.last_cell),
+                Some(AnchorCase::Lower) => member.last_cell = details.anchor.to_lowercase(),
                 None => continue,
             }
             member.is_row_current = false;
@@ -168,7 +175,10 @@ impl LinkSink for GroupSink<'_> {
     #[inline]
     fn link(&mut self, target: &Segments, weight: u64) {
         for (member, output) in self.members.iter_mut().zip(&mut *self.outputs) {
-            member.push_link(target, weight, self.way, output);
+            match member.method.tag {
+                None => member.push_link(target, weight, self.way, output),
+                Some(_) => member.push_for_each_tag(target, weight, self.way, output),
+            }
         }
     }
 }
@@ -177,6 +187,7 @@ impl LinkSink for GroupSink<'_> {
 struct RecordMaker {
     analysis: usize,
     method: Method,
+    rules: Arc<Rules>,
     granularity: Granularity,
     /// X and Y for the current capture, or `None` while it is passed over.
     counted: Option<Ends<Option<Level>>>,
@@ -194,9 +205,14 @@ struct RecordMaker {
     weights: [i128; 2],
     /// The links that were left out, since their weight counts and could not be read.
     unweighed: [u64; 2],
-    /// For a count of anchors: that of the next link, and the links that were left out for having none.
-    anchor: String,
+    /// The anchor of the next link or one of its tags, if its row ends with that.
+    last_cell: String,
+    /// The links that a count of anchors left out for having none.
     without_anchor: [u64; 2],
+    /// The tags of the next link, each of which makes a row.
+    tags: Vec<String>,
+    /// Whether the current source has made a record.
+    has_record: bool,
 }
 
 /// A fingerprint is the sum of three hashes, which their seeds make independent.
@@ -215,9 +231,12 @@ fn push_cell(cells: &mut Vec<u8>, cell: &str) {
 }
 
 impl RecordMaker {
-    fn new(analysis: usize, method: &Method) -> RecordMaker {
+    fn new(analysis: usize, method: &Method, rules: &Arc<Rules>) -> RecordMaker {
         RecordMaker {
             analysis,
+            rules: Arc::clone(rules),
+            tags: Vec::new(),
+            has_record: false,
             method: method.clone(),
             granularity: Granularity::new(method),
             counted: None,
@@ -230,7 +249,7 @@ impl RecordMaker {
             part: Part::default(),
             weights: [0; 2],
             unweighed: [0; 2],
-            anchor: String::new(),
+            last_cell: String::new(),
             without_anchor: [0; 2],
         }
     }
@@ -253,22 +272,49 @@ impl RecordMaker {
             push_cell(&mut self.around_target[1], source.get(level));
         }
         if method.examples.is_some() {
-            self.source_example = [counted, Some(Level::Url)].map(|level| cell_at(source, level).to_owned());
+            self.source_example = [method.example_level(counted), Some(Level::Url)]
+                .map(|level| cell_at(source, level).to_owned());
         }
         let counted =
             counted.or(method.examples.and(Some(Level::Url)).filter(|_| self.counted == Some([None; 2])));
         self.source_fingerprint = hash(cell_at(source, counted).as_bytes(), SOURCE_SEED);
-        self.is_row_current = false;
+        (self.is_row_current, self.has_record) = (false, false);
         if !method.admits(0, source) {
             self.counted = None;
+        }
+        self.tag_by_entries(0, source);
+    }
+
+    #[inline]
+    fn tag_by_entries(&mut self, end: usize, url: &Segments) {
+        if self.method.tag == Some(Tag::Entry(end)) {
+            self.tags = self.rules.entries_covering(end, url).map(|number| number.to_string()).collect();
+        }
+    }
+
+    #[inline(never)]
+    fn push_for_each_tag(&mut self, target: &Segments, weight: u64, way: Way, output: &mut Packer) {
+        self.tag_by_entries(1, target);
+        for at in 0..self.tags.len() {
+            self.last_cell.clone_from(&self.tags[at]);
+            self.is_row_current = false;
+            self.push_link(target, weight, way, output);
         }
     }
 
     #[inline]
     fn push_link(&mut self, target: &Segments, weight: u64, way: Way, output: &mut Packer) {
         let Some(counted) = self.counted.filter(|_| self.method.admits(1, target)) else { return };
-        if self.method.anchors.is_some() && self.anchor.is_empty() {
+        if self.method.anchors.is_some() && self.last_cell.is_empty() {
             self.without_anchor[way as usize] += 1;
+            return;
+        }
+        // Each row of a table names its source again, which would only be dropped as a duplicate.
+        if counted[1].is_none()
+            && counted[0].is_some()
+            && std::mem::replace(&mut self.has_record, true)
+            && !self.method.reads_links()
+        {
             return;
         }
         self.set_row(target, output.parts());
@@ -290,7 +336,8 @@ impl RecordMaker {
         }
         let url = self.method.reads_links().then_some(Level::Url);
         let [x, source] = self.source_example.each_ref().map(String::as_str);
-        let example: [&str; Examples::CELLS] = [x, cell_at(target, counted[1]), source, cell_at(target, url)];
+        let example: [&str; Examples::CELLS] =
+            [x, cell_at(target, self.method.example_level(counted[1])), source, cell_at(target, url)];
         let name = &[&self.row, example.join("\t").as_bytes()].concat();
         let fingerprint = fingerprint(if counted == [None, None] { url } else { counted[1] });
         output.push(self.part, Record { name, fingerprint, copies });
@@ -309,8 +356,8 @@ impl RecordMaker {
         for level in [method.reported[1], method.detail[1]].into_iter().flatten() {
             push_cell(&mut self.row, target.get(level));
         }
-        if method.anchors.is_some() {
-            push_cell(&mut self.row, &self.anchor);
+        if method.anchors.is_some() || method.tag.is_some() {
+            push_cell(&mut self.row, &self.last_cell);
         }
         // All the rows of one connector are in one part.
         let keyed = if method.direction() == Some(Direction::In) { before.len() } else { self.row.len() };

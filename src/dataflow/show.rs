@@ -60,8 +60,10 @@ pub(crate) fn show_changes(
     if analysis.comparison.is_some() {
         return homogeneity::changes(analysis, options, [&result.cast(), &change.cast()], workspace);
     }
-    let (name, only_top) =
-        (RelationName::of_result(analysis), RowOptions { top: options.top, ..RowOptions::default() });
+    let (name, only_top) = (
+        RelationName::of_result(analysis),
+        RowOptions { top: options.top, sort: options.sort.clone(), ..RowOptions::default() },
+    );
     let mut ranked = runtime::run(workspace, None, |worker| {
         let (mut ranker, mut result) = (Ranker::with_options(&only_top, worker), result.reader());
         for range in worker.share_of(change.ranges()) {

@@ -9,7 +9,7 @@ use super::relations::Copies;
 use super::runtime::Worker;
 use super::runtime::parts::{Packer, Part, Record};
 use crate::capture::{Capture, Extra, Kinds, LinkKind, Role};
-use crate::common::{Result, sortable};
+use crate::common::{Period, Result, sortable};
 use crate::method::{Follow, PageStates, Rules};
 use crate::relation::{Encode, Schema, Writer};
 use crate::segment::{Base, Level, Segmenter, Segments};
@@ -140,6 +140,7 @@ impl Mapper for Observer {
             _ if links.start > 0 || capture.role == Role::Listed || !self.rules.takes(capture) => {
                 return Ok(());
             }
+            (Some(Period::Crawl), _) => period.clone_from(&capture.crawl),
             (Some(_), None) => return Ok(()),
             (Some(length), Some(time)) => length.write(time, &mut period),
             (None, _) => {}

@@ -30,10 +30,6 @@ pub(super) struct TallyChange {
 }
 
 impl TallyChange {
-    pub fn lone_revisits(&self) -> u64 {
-        self.selected[Way::Arriving as usize].tally.get(Counter::LoneRevisits)
-    }
-
     pub fn absorb(&mut self, tallies: &[Tally; 2]) {
         self.selected.iter_mut().zip(tallies).for_each(|(selected, tally)| selected.tally.absorb(tally));
     }

@@ -47,11 +47,22 @@ fn count(question: &Question, seed: u64) -> (Rows, Vec<[Segments; 2]>) {
     let options = &InputOptions::default();
     // Even seeds count what remains from nothing, and odd ones go the way of a store.
     let table = if seed.is_multiple_of(2) {
-        super::count(&analyses, (&[kept], options), &workspace, None).unwrap().unwrap().tables.remove(0)
+        super::count(&analyses, &CaptureChange::of((&[kept], options)), &workspace, None)
+            .unwrap()
+            .unwrap()
+            .tables
+            .remove(0)
     } else {
-        let both = CaptureChange { arriving: &[kept, gone.clone()], leaving: &[], options, in_store: None };
+        let both = CaptureChange {
+            arriving: &[kept, gone.clone()],
+            leaving: &[],
+            options,
+            in_store: None,
+            lookup: None,
+        };
         let stored = relations_after(&analyses, &State::empty(&analyses), &both, &workspace).unwrap();
-        let removal = CaptureChange { arriving: &[], leaving: &[gone], options, in_store: None };
+        let removal =
+            CaptureChange { arriving: &[], leaving: &[gone], options, in_store: None, lookup: None };
         let (mut relations, sums) =
             relations_after(&analyses, &stored, &removal, &workspace).unwrap().analyses.remove(0);
         super::RelationName::ALL
@@ -117,7 +128,8 @@ fn links_equal_a_recount() {
     for reported @ [from, to] in sides.clone().flat_map(|from| sides.clone().map(move |to| [from, to])) {
         for (counting, counted) in countings(reported).filter(|_| reported != [None, None]) {
             seed += 1;
-            let question = Question::Links(LinksOptions { from, to, count: Some(counting), reassign: None });
+            let question =
+                Question::Links(LinksOptions { from, to, count: Some(counting), ..LinksOptions::default() });
             let (rows, links) = count(&question, seed);
             assert_eq!(rows, recount(&links, reported, counted), "{question:?}");
         }

@@ -40,7 +40,7 @@ pub(crate) use option_files::{OptionFiles, read_addresses, read_text};
 pub use options::{DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
 pub(crate) use pool::{CaptureSink, OpenFiles, read};
 pub(crate) use report::{FileKind, FileReport};
-pub(crate) use source::{Origin, Source};
+pub(crate) use source::{Origin, Source, crawl_label};
 pub(crate) use table::{Vertices, parse_weight};
 
 /// A record, or a decoded page, is cut here. Common Crawl cuts its own at 5 MiB.

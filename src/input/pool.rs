@@ -89,7 +89,10 @@ impl OpenFiles {
         loop {
             let Some(index) = lock(&self.queue).enter() else { return Ok(()) };
             let file = &self.files[index];
-            while reader.read_chunk(file, |capture| sink.accept(index, capture))? {
+            while reader.read_chunk(file, |capture| {
+                capture.crawl.clone_from(&file.source.crawl);
+                sink.accept(index, capture)
+            })? {
                 workspace.progress.check()?;
                 if has_failed() {
                     return Ok(());

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::Vertices;
 use super::collection::Redundancy;
 use super::window::{Stop, Window};
@@ -31,8 +33,8 @@ pub(crate) struct Source {
     pub vertices: Option<Arc<Vertices>>,
     /// All the files of its store, counted or not, since any may hold the originals of its revisits.
     pub store: Option<Arc<[Source]>>,
-    /// The name of its crawl there.
-    pub crawl: Option<String>,
+    /// The [`crawl_label`] of its crawl there, or else of the input that stands for it.
+    pub crawl: String,
 }
 
 #[derive(Clone, Debug)]
@@ -57,7 +59,7 @@ impl Source {
             redundancy: None,
             vertices: None,
             store: None,
-            crawl: None,
+            crawl: String::new(),
         }
     }
 
@@ -138,6 +140,24 @@ impl Source {
             buffer.clear();
         }
         Ok(file)
+    }
+}
+
+/// A crawl's name as a cell of a row, which holds no control character and, in a store's keys, at most 254 bytes.
+pub(crate) fn crawl_label(name: &str) -> String {
+    const LONGEST: usize = 230;
+    let label = name
+        .strip_suffix('/')
+        .filter(|label| !label.is_empty())
+        .unwrap_or(name)
+        .replace(char::is_control, "\u{fffd}");
+    match label.len() {
+        ..=LONGEST => label,
+        _ => format!(
+            "{} {:016x}",
+            &label[..label.floor_char_boundary(LONGEST - 17)],
+            xxh3_64(label.as_bytes())
+        ),
     }
 }
 

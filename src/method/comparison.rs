@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Analysis, Selection};
-use crate::common::{Result, options, refuse};
+use crate::common::{Period, Result, options, refuse};
 use crate::input::OptionFiles;
 use crate::output::{Columns, Kind};
 use crate::segment::{Level, SegmentOptions, Segmenter};
@@ -115,9 +115,9 @@ impl Comparison {
         self.level.and(Some("segment")).or(self.groups.as_ref().and(Some("group")))
     }
 
-    pub fn columns(&self, has_period: bool) -> Columns {
+    pub fn columns(&self, period: Option<Period>) -> Columns {
         let name = self.group_column().or((!self.has_stats).then_some("page"));
-        let keys = Columns::new(has_period, name.as_slice())
+        let keys = Columns::new(period, name.as_slice())
             .with(Kind::Whole, &["generation"][..(self.generations > 1).into()]);
         match self.group_column() {
             _ if self.has_stats => keys

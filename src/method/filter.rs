@@ -15,7 +15,6 @@ const MOST_WARNINGS: usize = 20;
 /// Segments of any level, each with a number.
 #[derive(Clone, Debug, Default)]
 pub(super) struct SegmentList {
-    is_given: bool,
     size: usize,
     first_entries: Vec<String>,
     prefixes: PrefixMap<u32>,
@@ -41,6 +40,28 @@ impl SegmentList {
         by_prefix.or(by_name).map(|number| number as usize)
     }
 
+    /// Notes an entry for [`SegmentList::describe`].
+    pub fn count(&mut self, entry: &str) {
+        self.size += 1;
+        self.first_entries.extend((self.size <= NAMED_ENTRIES).then(|| entry.to_owned()));
+    }
+
+    /// In words that need no file.
+    pub fn describe(&self) -> String {
+        let first = self.first_entries.join(", ");
+        match self.size {
+            0 => "an empty list".to_owned(),
+            1..=NAMED_ENTRIES => first,
+            size => format!("a list of {size} segments ({first} and {} more)", size - NAMED_ENTRIES),
+        }
+    }
+
+    /// Its prefixes, and its names of sites.
+    pub fn segments(&self) -> Vec<&str> {
+        let names = (0..self.site_names.0.len() as u32).map(|id| self.site_names.0.text(id));
+        self.prefixes.iter().map(|(prefix, _)| prefix).chain(names).collect()
+    }
+
     /// The numbers of the entries that cover a URL.
     pub fn matches<'a>(&'a self, url: &'a Segments) -> impl Iterator<Item = usize> {
         let is_ip = url.get(Level::Tld) == "(ip)";
@@ -53,55 +74,76 @@ impl SegmentList {
     }
 }
 
+/// The flag of the list whose entries `backlinks` and `outlinks` count.
+pub(super) const OF: &str = "--of";
+
 /// What one end of a link must lie in, and must not.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Filter {
-    lists: [SegmentList; 2],
+    lists: Vec<FilterList>,
     /// Each entry with its flag, as a warning names it.
     pub entries: NameTable,
     pub warnings: Vec<String>,
 }
 
+#[derive(Clone, Debug)]
+struct FilterList {
+    flag: String,
+    /// Whether a URL must lie in it. If not, it must lie outside.
+    is_in: bool,
+    segments: SegmentList,
+}
+
+/// Visits each entry of a LIST, and returns any warnings. `visit` tells whether the entry can match anything.
+pub(super) fn for_each_entry(
+    (flag, values): (&str, &[String]),
+    segmenter: &Segmenter,
+    files: &mut OptionFiles,
+    mut visit: impl FnMut(&str) -> bool,
+) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    for value in values.iter().map(|value| value.trim()).filter(|value| !value.is_empty()) {
+        if let Some(path) = value.strip_prefix('@') {
+            let file = ListFile::parse(&files.read(Path::new(path))?, segmenter);
+            warnings.extend(file.warning.map(|warning| format!("{flag} {value}: {warning}")));
+            // A title or a slip stays among the entries, and so is warned of as matching nothing.
+            (0..file.entries.len() as u32).for_each(|entry| _ = visit(file.entries.text(entry)));
+        } else if !visit(value) {
+            refuse!("{flag} {value:?} is neither a segment nor a name from --sites");
+        }
+    }
+    Ok(warnings)
+}
+
 impl Filter {
-    pub fn new(
-        end: &str,
-        values: [&[String]; 2],
+    /// Adds a list, unless it has no values.
+    pub fn push(
+        &mut self,
+        (flag, values): (&str, &[String]),
+        is_in: bool,
         segmenter: &Segmenter,
         files: &mut OptionFiles,
-    ) -> Result<Filter> {
-        let mut filter = Filter::default();
-        for (list, (values, suffix)) in values.into_iter().zip(["in", "not-in"]).enumerate() {
-            let flag = format!("--{end}-{suffix}");
-            filter.lists[list].is_given = !values.is_empty();
-            for value in values.iter().map(|value| value.trim()).filter(|value| !value.is_empty()) {
-                let Some(path) = value.strip_prefix('@') else {
-                    if !filter.add(list, &flag, value, segmenter) {
-                        refuse!("{flag} {value:?} is neither a segment nor a name from --sites");
-                    }
-                    continue;
-                };
-                let text = files.read(Path::new(path))?;
-                let file = ListFile::parse(&text, segmenter);
-                filter.warnings.extend(file.warning.map(|warning| format!("{flag} {value}: {warning}")));
-                for entry in 0..file.entries.len() as u32 {
-                    // A title or a slip stays among the entries, and so is warned of as matching nothing.
-                    filter.add(list, &flag, file.entries.text(entry), segmenter);
-                }
-            }
+    ) -> Result<()> {
+        if !values.is_empty() {
+            let mut segments = SegmentList::default();
+            let warnings = for_each_entry((flag, values), segmenter, files, |entry| {
+                self.add(&mut segments, flag, entry, segmenter)
+            })?;
+            self.warnings.extend(warnings);
+            self.lists.push(FilterList { flag: flag.to_owned(), is_in, segments });
         }
-        Ok(filter)
+        Ok(())
     }
 
     /// Returns whether the entry can match anything.
-    fn add(&mut self, list: usize, flag: &str, entry: &str, segmenter: &Segmenter) -> bool {
-        let (list, index) = (&mut self.lists[list], self.entries.len());
+    fn add(&mut self, list: &mut SegmentList, flag: &str, entry: &str, segmenter: &Segmenter) -> bool {
+        let index = self.entries.len();
         let number = list.add(entry, index, segmenter);
         if number.is_some_and(|number| number != index) {
             return true;
         }
         self.entries.push(format!("{flag} {entry}").as_bytes());
-        list.size += 1;
-        list.first_entries.extend((list.size <= NAMED_ENTRIES).then(|| entry.to_owned()));
+        list.count(entry);
         if self.warnings.len() >= MOST_WARNINGS {
             return number.is_some();
         }
@@ -122,31 +164,36 @@ impl Filter {
         number.is_some()
     }
 
-    /// The segments to lie in and those to lie outside, in words that need no file.
-    pub fn describe(&self) -> [Option<String>; 2] {
-        self.lists.each_ref().map(|list| {
-            let first = list.first_entries.join(", ");
-            list.is_given.then(|| match list.size {
-                0 => "an empty list".to_owned(),
-                1..=NAMED_ENTRIES => first,
-                size => format!("a list of {size} segments ({first} and {} more)", size - NAMED_ENTRIES),
-            })
+    /// A clause for each list, on the `ends` that it is for.
+    pub fn clauses(&self, ends: &str) -> impl Iterator<Item = String> {
+        self.lists.iter().map(move |list| {
+            format!("{ends} were {} {}", if list.is_in { "in" } else { "outside" }, list.segments.describe())
         })
     }
 
     pub fn is_given(&self) -> bool {
-        self.lists[0].is_given || self.lists[1].is_given
+        !self.lists.is_empty()
+    }
+
+    /// The lists that a URL must lie in.
+    pub fn required(&self) -> impl Iterator<Item = &SegmentList> {
+        self.lists.iter().filter(|list| list.is_in).map(|list| &list.segments)
+    }
+
+    /// The list that `--of` gives.
+    pub fn counted_list(&self) -> Option<&SegmentList> {
+        self.lists.iter().find(|list| list.flag == OF).map(|list| &list.segments)
     }
 
     /// Also counts in `matched` each entry that covers the URL, if it has a place there.
     #[inline]
     pub fn admits(&self, url: &Segments, matched: &mut [u64]) -> bool {
-        if !self.is_given() {
-            return true;
+        let mut is_admitted = true;
+        for list in &self.lists {
+            let matches =
+                list.segments.matches(url).map(|index| matched.get_mut(index).map(|times| *times += 1));
+            is_admitted &= (matches.count() > 0) == list.is_in;
         }
-        let [is_in, is_out] = self.lists.each_ref().map(|list| {
-            list.matches(url).map(|index| matched.get_mut(index).map(|times| *times += 1)).count() > 0
-        });
-        (is_in || !self.lists[0].is_given) && !is_out
+        is_admitted
     }
 }

@@ -1,11 +1,14 @@
 //! Fills in the default counting levels, refuses invalid ones, and puts the method into words.
 
 use super::{
-    AnchorsOptions, ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side, UrlsOptions,
+    Among, AnchorsOptions, ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side,
+    UrlsOptions,
 };
-use crate::common::{Result, refuse};
+use crate::common::{Period, Result, refuse};
 use crate::output::{Columns, Kind, NetworkKind};
 use crate::segment::{Level, Segmenter, Segments};
+
+pub(crate) type SegmentSet = std::sync::Arc<foldhash::HashSet<String>>;
 
 /// Something for a link's source and for its target.
 pub(crate) type Ends<T> = [T; 2];
@@ -27,11 +30,31 @@ pub(crate) struct Method {
     pub takes_hosts_for_pages: bool,
     pub captures: Captures,
     /// For each end, the only reported segments that count, if any are listed.
-    pub only: Ends<Vec<String>>,
-    /// Set for a count that shows what its rows are made of. Rows then come in order of name, and colinks stop at edges.
+    pub only: Ends<Option<SegmentSet>>,
+    /// Set for a count that shows what its rows are made of. Colinks then stop at edges.
     pub examples: Option<Examples>,
     /// Set if a link's anchor is the last cell of its row.
     pub anchors: Option<AnchorCase>,
+    /// Set if something else about a link is.
+    pub tag: Option<Tag>,
+    pub order: Order,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Tag {
+    /// The day of its capture. A link without one makes no row.
+    Day,
+    /// The number of each entry of `--of` that covers this end of it, so that it can make several rows.
+    Entry(usize),
+}
+
+/// The order of a count's rows. Only those by count are meant to be shown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Order {
+    ByCount,
+    ByName,
+    /// As they are made, which differs from run to run.
+    Any,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +68,8 @@ pub(crate) enum AnchorCase {
 pub(crate) enum Examples {
     /// Each row has its first link, bytewise.
     OfEachRow,
+    /// The same, but first by its URLs. The cells for X-Y are empty.
+    UrlsOfEachRow,
     /// Each link that remains after duplicates are dropped is a row, and has its first URLs.
     OfEachLink,
 }
@@ -79,6 +104,7 @@ pub(crate) struct Colinks {
     pub connector: Level,
     pub nodes: Option<usize>,
     pub with: Option<String>,
+    pub among: Option<Among>,
     pub max_degree: Option<usize>,
     pub force: bool,
     pub measures: Vec<Measure>,
@@ -87,6 +113,16 @@ pub(crate) struct Colinks {
 }
 
 impl Colinks {
+    /// The end of a link at which the segments of pairs are. The connectors are at the other.
+    pub fn end(&self) -> usize {
+        (self.direction == Direction::In).into()
+    }
+    /// Whether a pair's row depends on the links of its own two segments alone.
+    pub fn ignores_other_segments(&self) -> bool {
+        self.max_degree.is_none()
+            && self.measures.iter().all(|measure| matches!(measure, Measure::Cosine | Measure::Jaccard))
+    }
+
     /// Each once, in the order given.
     pub fn set_measures(&mut self, given: &[Measure]) {
         let firsts = given.iter().enumerate().filter(|&(at, measure)| !given[..at].contains(measure));
@@ -101,6 +137,23 @@ impl Method {
             Question::Links(options) => links(options),
             Question::Anchors(options) => anchors(options),
             Question::Colinks(options) => colinks(options, segmenter),
+            Question::Nodes(options) => {
+                let level = options.level.or(Some(Level::Site));
+                links(&LinksOptions {
+                    from: level,
+                    to: level,
+                    count: options.count,
+                    ..LinksOptions::default()
+                })
+            }
+            Question::Backlinks(options) => {
+                neighbours([options.from.or(Some(Level::Site)), None], options.count)
+            }
+            Question::Outlinks(options) => {
+                neighbours([None, options.to.or(Some(Level::Site))], options.count)
+            }
+            Question::Similar(options) => colinks(&options.as_colinks()?, segmenter),
+            Question::Diff(options) => Method::new(&options.compared()?, segmenter),
             Question::Homogeneity(_) => Ok(Method {
                 shape: Shape::Homogeneity,
                 ..Method::links([Some(Level::Page); 2], [Some(Level::Page); 2])
@@ -131,6 +184,8 @@ impl Method {
             only: Default::default(),
             examples: None,
             anchors: None,
+            tag: None,
+            order: Order::ByCount,
         }
     }
 
@@ -188,23 +243,23 @@ impl Method {
     /// Whether a URL at this end of a link is among the only ones that count.
     #[inline]
     pub fn admits(&self, end: usize, url: &Segments) -> bool {
-        let only = &self.only[end];
-        only.is_empty()
-            || self.reported[end].is_some_and(|level| only.iter().any(|segment| segment == url.get(level)))
-    }
-
-    /// Whether its rows are in order of name, since they are to be read and not shown.
-    pub fn is_by_name(&self) -> bool {
-        self.examples.is_some() || matches!(&self.shape, Shape::Colinks(colinks) if colinks.by_connector)
+        self.only[end]
+            .as_ref()
+            .is_none_or(|only| self.reported[end].is_some_and(|level| only.contains(url.get(level))))
     }
 
     /// How many of a row's last keys only give an example, and do not tell it from other rows.
     pub fn example_cells(&self) -> usize {
         match self.examples {
-            Some(Examples::OfEachRow) => Examples::CELLS,
+            Some(Examples::OfEachRow | Examples::UrlsOfEachRow) => Examples::CELLS,
             Some(Examples::OfEachLink) if self.drops_duplicates() => Examples::CELLS / 2,
             _ => 0,
         }
+    }
+
+    /// The level at which an example gives an end that is counted at this one.
+    pub fn example_level(&self, counted: Option<Level>) -> Option<Level> {
+        counted.filter(|_| self.examples != Some(Examples::UrlsOfEachRow))
     }
 
     pub fn reads_links(&self) -> bool {
@@ -237,9 +292,9 @@ impl Method {
         }
     }
 
-    pub fn columns(&self, has_period: bool) -> Columns {
+    pub fn columns(&self, period: Option<Period>) -> Columns {
         let counts = |keys: &[&'static str], network| {
-            Columns { network, ..Columns::new(has_period, keys) }.with(Kind::Whole, &["count"])
+            Columns { network, ..Columns::new(period, keys) }.with(Kind::Whole, &["count"])
         };
         match &self.shape {
             _ if self.examples.is_some() => {
@@ -249,6 +304,7 @@ impl Method {
                 counts(&["connector", "a", "b"], None).with(Kind::Whole, &["connectors"])
             }
             Shape::Urls(_) => counts(&["segment"], None),
+            _ if self.tag.is_some() => counts(&[self.sides(), vec!["detail"]].concat(), None),
             _ if self.anchors.is_some() => counts(&[self.sides(), vec!["anchor"]].concat(), None),
             Shape::Links | Shape::Homogeneity => {
                 let details = vec!["detail"; self.detail.iter().flatten().count()];
@@ -300,7 +356,8 @@ impl Method {
         };
         let why = if self.is_for_hosts { ", since the input has hosts and no pages" } else { "" };
         let mut clauses = vec![format!("{what}, {how}{why}")];
-        if let Shape::Colinks(Colinks { nodes, with, max_degree, .. }) = &self.shape {
+        if let Shape::Colinks(Colinks { nodes, with, among, max_degree, .. }) = &self.shape {
+            clauses.extend(among.as_ref().and_then(Among::clause));
             clauses.extend(
                 max_degree.map(|most| format!("connectors of more than {most} segments were left out")),
             );
@@ -360,6 +417,11 @@ fn links(options: &LinksOptions) -> Result<Method> {
     ))
 }
 
+fn neighbours(reported: Ends<Option<Level>>, count: Option<Counting>) -> Result<Method> {
+    let default = Counting::Links(fine(reported[0]), fine(reported[1]));
+    Ok(Method::with(reported, check(count.unwrap_or(default), reported)?, count, Shape::Links))
+}
+
 fn anchors(options: &AnchorsOptions) -> Result<Method> {
     let reported = [None, options.to];
     let default = Counting::Links(
@@ -394,6 +456,7 @@ fn colinks(options: &ColinksOptions, segmenter: &Segmenter) -> Result<Method> {
         connector,
         nodes,
         with,
+        among: None,
         max_degree,
         force,
         measures,

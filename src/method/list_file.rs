@@ -6,6 +6,7 @@ use crate::segment::Segmenter;
 /// The headers under which results hold segments.
 const SEGMENT_COLUMNS: &[&str] = &[
     "segment",
+    "node",
     "source",
     "target",
     "a",
@@ -17,7 +18,8 @@ const SEGMENT_COLUMNS: &[&str] = &[
     "target_segment",
 ];
 /// Other headers that show a table to be a result.
-const OTHER_COLUMNS: &[&str] = &["count", "period", "before", "after", "label", "reason", "words", "score"];
+const OTHER_COLUMNS: &[&str] =
+    &["count", "period", "crawl", "in", "cosine", "before", "after", "label", "reason", "words", "score"];
 
 pub(super) struct ListFile {
     /// Each once, in the file's order.

@@ -1,24 +1,36 @@
 //! From options to a validated analysis: which links count, and by what method.
 
+mod among;
 mod comparison;
+mod derived;
 mod exclusions;
 mod filter;
 mod granularity;
 mod levels;
 mod list_file;
+mod narrowing;
 mod pipeline;
 mod question;
 mod reassign;
+mod rules;
 mod selection;
 mod selector;
 mod states;
 
 use std::sync::Arc;
 
+pub(crate) use among::Among;
 pub use comparison::HomogeneityOptions;
 pub(crate) use comparison::{Comparison, THRESHOLDS};
+pub use derived::{
+    BacklinksOptions, DiffOptions, NetworkOptions, NodeMeasure, NodesOptions, OutlinksOptions, SimilarOptions,
+};
+pub(crate) use derived::{Derived, Diff, Drawing, Neighbours, Nodes};
 pub(crate) use granularity::Granularity;
-pub(crate) use levels::{AnchorCase, Captures, Colinks, Ends, Examples, Method, Shape, segment_at};
+pub(crate) use levels::{
+    AnchorCase, Captures, Colinks, Ends, Examples, Method, Order, SegmentSet, Shape, Tag, segment_at,
+};
+pub(crate) use narrowing::page_hash;
 pub use pipeline::Pipeline;
 pub(crate) use pipeline::SavedPipeline;
 pub use question::{
@@ -26,7 +38,7 @@ pub use question::{
 };
 use reassign::Reassignment;
 pub(crate) use reassign::SEGMENT_COLUMNS;
-pub(crate) use selection::Rules;
+pub(crate) use rules::Rules;
 pub use selection::{Internal, Lost, Nofollow, Recrawl, Revisits, Selection};
 pub(crate) use selector::{LinkSink, Selected, Selector};
 pub(crate) use states::PageStates;
@@ -50,6 +62,8 @@ pub struct Analysis {
     pub(crate) reassignment: Option<Arc<Reassignment>>,
     /// For homogeneity.
     pub(crate) comparison: Option<Arc<Comparison>>,
+    /// Set if its table is worked out from that of this count, and perhaps of others.
+    pub(crate) derived: Option<Arc<Derived>>,
 }
 
 impl Analysis {
@@ -83,7 +97,23 @@ impl Analysis {
         }
         let options = serde_json::json!({ "question": question, "selection": selection });
         let (name, rows) = (method.command().to_owned(), RowOptions::default());
-        Ok(Analysis { name, method, rules: rules.into(), rows, options, reassignment, comparison })
+        let mut analysis = Analysis {
+            name,
+            method,
+            rules: rules.into(),
+            rows,
+            options,
+            reassignment,
+            comparison,
+            derived: None,
+        };
+        analysis.derived = Derived::new(question, &mut analysis, files)?.map(Arc::new);
+        analysis
+            .derived
+            .as_ref()
+            .and_then(|derived| derived.command())
+            .inspect(|&command| command.clone_into(&mut analysis.name));
+        Ok(analysis)
     }
 
     pub(crate) fn inlinks(selection: &Selection, files: &mut OptionFiles) -> Result<Analysis> {
@@ -109,18 +139,39 @@ impl Analysis {
     pub fn describe(&self) -> String {
         let mut clauses = self.comparison.as_ref().map_or_else(|| self.method.clauses(), |one| one.clauses());
         clauses.extend(self.rules.clauses(self.method.reads_links()));
+        clauses.extend(self.derived.iter().flat_map(|derived| derived.clauses()));
         clauses.extend(self.reassignment.as_ref().map(|reassignment| reassignment.clause()));
         format!("{}.", clauses.join("; "))
     }
 
     /// Fails if no result of this analysis can be written in `format`, so that this is known before counting.
     pub fn check_format(&self, format: Format) -> Result<()> {
+        if matches!(self.derived.as_deref(), Some(Derived::Drawing(Drawing { nodes: Some(_), .. }))) {
+            format.check_node_columns()?;
+        }
+        self.check_sort()?;
         format.check(&self.columns(), self.rows.total)
+    }
+
+    pub(crate) fn check_sort(&self) -> Result<()> {
+        self.rows.sort.iter().try_for_each(|sort| sort.find(&self.columns()).map(drop))
     }
 
     /// Another count of the same links, with all its rows.
     pub(crate) fn with_method(&self, method: Method) -> Analysis {
-        Analysis { method, rows: RowOptions::default(), reassignment: None, comparison: None, ..self.clone() }
+        Analysis {
+            method,
+            rows: RowOptions::default(),
+            reassignment: None,
+            comparison: None,
+            derived: None,
+            ..self.clone()
+        }
+    }
+
+    /// Its own count with all its rows, in an order that suits reading them.
+    pub(crate) fn in_order(&self, order: Order) -> Analysis {
+        self.with_method(Method { order, ..self.method.clone() })
     }
 
     /// Settles the default method: for host-level input, or for pages.
@@ -160,13 +211,17 @@ impl Analysis {
     }
 
     pub(crate) fn columns(&self) -> Columns {
-        let has_period = self.rules.period.is_some();
-        match &self.comparison {
-            Some(comparison) => comparison.columns(has_period),
+        let period = self.rules.period;
+        let count = match &self.comparison {
+            Some(comparison) => comparison.columns(period),
             None if self.reassignment.is_some() => {
-                self.method.columns(has_period).with(Kind::Whole, &["low", "high"])
+                self.method.columns(period).with(Kind::Whole, &["low", "high"])
             }
-            None => self.method.columns(has_period),
+            None => self.method.columns(period),
+        };
+        match &self.derived {
+            Some(derived) => derived.columns(count, self),
+            None => count,
         }
     }
 }

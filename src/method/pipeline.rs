@@ -8,16 +8,13 @@ use std::str::FromStr;
 
 use toml::{Table, Value};
 
-use crate::common::{Error, OptionVisitor, Options, Resources, Result};
+use crate::common::{Error, OptionVisitor, Options, Resources, Result, refuse};
 use crate::input::{InputOptions, OptionFiles, read_text};
-use crate::method::{
-    Analysis, AnchorsOptions, ColinksOptions, HomogeneityOptions, LinksOptions, Question, Selection,
-    UrlsOptions,
-};
+use crate::method::{Analysis, Question, Selection};
 use crate::output::{Format, RowOptions};
 
-/// Named analyses, from a TOML file whose keys are the long flags.
-#[derive(Clone, Debug)]
+/// Named analyses, from a TOML file whose keys are the long flags. The default one has none.
+#[derive(Clone, Debug, Default)]
 pub struct Pipeline {
     analyses: Vec<Analysis>,
     formats: Vec<Format>,
@@ -36,6 +33,9 @@ pub(crate) struct SavedPipeline {
 
 impl SavedPipeline {
     pub fn parse(&self) -> Result<Pipeline> {
+        if self.text.is_empty() {
+            return Ok(Pipeline::default());
+        }
         Pipeline::parse(&self.text, &mut OptionFiles::saved(self.files.clone()))
     }
 }
@@ -65,6 +65,45 @@ impl<Q: Options> Options for Keys<Q> {
         self.rows.for_each_option(visit);
         visit("format", &mut self.format);
     }
+}
+
+/// What the keys of an analysis come to.
+type Parsed = (Question, Selection, RowOptions, Option<Format>);
+
+/// A value of the key `kind`.
+#[derive(Clone, Copy)]
+struct AnalysisKind {
+    name: &'static str,
+    keys: fn() -> Vec<String>,
+    /// Takes the analysis's own table, and the top of the file.
+    parse: fn(&Table, &Table) -> PipelineFile<Parsed>,
+}
+
+macro_rules! kinds {
+    ($($name:literal $question:ident,)*) => {
+        [$(AnalysisKind {
+            name: $name,
+            keys: || keys_of(Question::$question),
+            parse: |own, top| parse_analysis(own, top, Question::$question),
+        },)*]
+    };
+}
+
+const KINDS: [AnalysisKind; 10] = kinds! {
+    "urls" Urls,
+    "links" Links,
+    "colinks" Colinks,
+    "anchors" Anchors,
+    "homogeneity" Homogeneity,
+    "nodes" Nodes,
+    "backlinks" Backlinks,
+    "outlinks" Outlinks,
+    "similar" Similar,
+    "diff" Diff,
+};
+
+fn keys_of<Q: Options + Default>(_question: fn(Q) -> Question) -> Vec<String> {
+    Keys::<Q>::keys()
 }
 
 /// The keys that can stand only at the top.
@@ -97,13 +136,7 @@ impl Pipeline {
         let mut top: Table =
             text.parse().map_err(|error: toml::de::Error| Error::Usage(error.to_string()))?;
         let tables = top.remove("analysis");
-        let kinds = [
-            Keys::<UrlsOptions>::keys(),
-            Keys::<LinksOptions>::keys(),
-            Keys::<ColinksOptions>::keys(),
-            Keys::<AnchorsOptions>::keys(),
-            Keys::<HomogeneityOptions>::keys(),
-        ];
+        let kinds = KINDS.map(|kind| (kind.keys)());
         check_keys(
             &top,
             &[kinds.concat(), vec!["kind".to_owned(), "analysis".to_owned()], TopKeys::keys()].concat(),
@@ -140,16 +173,10 @@ impl Pipeline {
         self.check_name(name).map_err(Error::Usage)?;
         let own = own.as_table().ok_or_else(|| Error::Usage("this must be a table of keys".to_owned()))?;
         let kind = own.get("kind").or(top.get("kind")).and_then(Value::as_str).map(str::to_lowercase);
-        let keys =
-            match kind.as_deref() {
-                Some("urls") => parse_analysis(own, top, Question::Urls),
-                Some("links") => parse_analysis(own, top, Question::Links),
-                Some("colinks") => parse_analysis(own, top, Question::Colinks),
-                Some("anchors") => parse_analysis(own, top, Question::Anchors),
-                Some("homogeneity") => parse_analysis(own, top, Question::Homogeneity),
-                _ => Err("kind must be \"urls\", \"links\", \"colinks\", \"anchors\" or \"homogeneity\""
-                    .to_owned()),
-            };
+        let Some(kind) = KINDS.iter().find(|known| Some(known.name) == kind.as_deref()) else {
+            refuse!("kind must be one of {}", KINDS.map(|kind| format!("{:?}", kind.name)).join(", "));
+        };
+        let keys = (kind.parse)(own, top);
         let (question, selection, mut rows, format) = keys.map_err(Error::Usage)?;
         rows.for_matrix = format == Some(Format::Matrix);
         let analysis = Analysis::with_files(&question, &selection, files)?;
@@ -228,7 +255,7 @@ fn parse_analysis<Q: Options + Default>(
     own: &Table,
     top: &Table,
     question: fn(Q) -> Question,
-) -> PipelineFile<(Question, Selection, RowOptions, Option<Format>)> {
+) -> PipelineFile<Parsed> {
     if let Some(key) = TopKeys::keys().iter().find(|key| own.contains_key(*key)) {
         return Err(format!("{key:?} belongs at the top of the file, since the analyses share one pass"));
     }

@@ -6,7 +6,10 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use crate::common::{FromWord, choices, options, words};
-use crate::method::HomogeneityOptions;
+use crate::method::{
+    BacklinksOptions, DiffOptions, HomogeneityOptions, NetworkOptions, NodesOptions, OutlinksOptions,
+    SimilarOptions,
+};
 use crate::segment::Level;
 
 /// What to count.
@@ -24,6 +27,16 @@ pub enum Question {
     Homogeneity(HomogeneityOptions),
     /// Links by their anchor text.
     Anchors(AnchorsOptions),
+    /// The nodes of the graph of links, with their measures.
+    Nodes(NodesOptions),
+    /// The segments that link into a list.
+    Backlinks(BacklinksOptions),
+    /// The segments that a list links to.
+    Outlinks(OutlinksOptions),
+    /// The segments that share connectors with one, by their cosine.
+    Similar(SimilarOptions),
+    /// The rows that differ between two crawls or periods.
+    Diff(DiffOptions),
 }
 
 options! {
@@ -86,6 +99,13 @@ options! {
         /// Share each sampled row's count out among the labels in this filled-in `sample`, with 95% intervals
         #[arg(long, value_name = "FILE")]
         pub reassign: Option<PathBuf>,
+        /// Keep the rows between the N segments with most neighbours
+        #[arg(long, value_name = "N")]
+        pub nodes: Option<NonZeroUsize>,
+        /// The part of the network to keep, and the columns of its nodes.
+        #[command(flatten)]
+        #[serde(flatten)]
+        pub network: NetworkOptions,
     }
 }
 
@@ -124,6 +144,10 @@ options! {
         /// Add columns of similarity, comma-separated
         #[arg(long, value_delimiter = ',', ignore_case = true)]
         pub measure: Vec<Measure>,
+        /// The part of the network to keep, and the columns of its nodes.
+        #[command(flatten)]
+        #[serde(flatten)]
+        pub network: NetworkOptions,
     }
 }
 

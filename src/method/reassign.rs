@@ -54,7 +54,8 @@ impl Reassignment {
                 "its labels are for `{labelled}`: give the count the --from and --to of the sample"
             )));
         }
-        let mut keys: Vec<(&str, Option<Level>)> = Vec::from_iter(rules.period.map(|_| ("period", None)));
+        let mut keys: Vec<(&str, Option<Level>)> =
+            Vec::from_iter(rules.period.map(|period| (period.column(), None)));
         for (level, (url, segment)) in
             method.reported.into_iter().zip(["source", "target"].into_iter().zip(SEGMENT_COLUMNS))
         {

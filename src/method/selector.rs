@@ -44,7 +44,7 @@ impl Selected {
         }
     }
 
-    fn matches(&self) -> impl Iterator<Item = &u64> {
+    fn matches(&self) -> impl Iterator<Item = &u64> + Clone {
         self.matched.iter().flatten().chain(&self.excluded)
     }
 
@@ -73,7 +73,23 @@ impl Selected {
             .iter()
             .flat_map(|filter| (0..filter.entries.len() as u32).map(|id| filter.entries.text(id)));
         let entries = entries.chain(rules.exclusions.entries.iter().map(String::as_str));
-        entries.zip(self.matches()).filter(|(_, matched)| **matched == 0).map(|(entry, _)| entry)
+        // Few of the rows that `--except` could leave out are there to begin with.
+        let is_excepted = |entry: &str| {
+            entry.starts_with("--except ")
+                && rules.filters.iter().any(|filter| filter.counted_list().is_some())
+        };
+        let entries = entries.zip(self.matches()).filter(move |(entry, _)| !is_excepted(entry));
+        // An entry of `--among` is in the filters of both ends, and is named once if it matches neither.
+        let is_among = |entry: &str| entry.starts_with("--among ");
+        let mut settled = foldhash::HashSet::from_iter(
+            entries
+                .clone()
+                .filter(|&(entry, &matched)| matched > 0 && is_among(entry))
+                .map(|(entry, _)| entry),
+        );
+        entries
+            .filter(move |&(entry, &matched)| matched == 0 && (!is_among(entry) || settled.insert(entry)))
+            .map(|(entry, _)| entry)
     }
 }
 
@@ -199,7 +215,7 @@ impl Selector {
 
     fn check_source(&mut self, capture: &Capture) -> Result<(), Counter> {
         let Rules { segmenter, filters, .. } = &*self.rules;
-        self.rules.check_date(capture.time, &mut self.period)?;
+        self.rules.check_period(&capture.crawl, capture.time, &mut self.period)?;
         let canonical = self.rules.states.as_ref().and_then(|states| {
             states.canonical(page_name(&mut self.unfolded, &self.period, &capture.url, None)?)
         });
@@ -207,11 +223,10 @@ impl Selector {
         cut.map_err(|why| if self.reads_links { Counter::BadSource } else { why.counter() })?;
         self.is_replay = self.source.is_wrapped();
         self.rules.exclusions.find_source(&self.source, &mut self.excluded);
-        if filters[0].admits(&self.source, &mut self.selected.matched[0]) {
-            Ok(())
-        } else {
-            Err(Counter::SourceFilter)
+        if !filters[0].admits(&self.source, &mut self.selected.matched[0]) {
+            return Err(Counter::SourceFilter);
         }
+        if self.rules.keeps_page(&self.source) { Ok(()) } else { Err(Counter::NotCommon) }
     }
 
     #[inline(always)]

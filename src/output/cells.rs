@@ -67,6 +67,13 @@ fn to_six_decimals(number: f64) -> f64 {
     }
 }
 
+impl Cell<'_> {
+    /// A number with ten significant digits.
+    pub fn significant(number: f64) -> Cell<'static> {
+        Cell::Real(format!("{number:.9e}").parse().ok())
+    }
+}
+
 /// A rank that puts higher counts first. It also turns such a rank back into its count.
 pub(crate) fn falling_count(count: u64) -> u64 {
     !count

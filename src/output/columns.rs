@@ -1,8 +1,11 @@
 //! The names and types of a table's columns.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
+
+use crate::common::{Period, lock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -33,8 +36,8 @@ pub(crate) struct Columns {
 
 impl Columns {
     /// Starts with these keys, behind a period if there is one.
-    pub fn new(has_period: bool, keys: &[&'static str]) -> Columns {
-        let names = [&["period"][..has_period.into()], keys].concat();
+    pub fn new(period: Option<Period>, keys: &[&'static str]) -> Columns {
+        let names = [period.map(Period::column).as_slice(), keys].concat();
         Columns { kinds: vec![Kind::Text; names.len()], keys: names.len(), names, network: None }
     }
 
@@ -44,8 +47,22 @@ impl Columns {
         self
     }
 
+    /// Adds a column that the user has named. A name that is taken gets a number.
+    pub fn with_own(self, kind: Kind, name: &str) -> Columns {
+        /// A table lends out its names as `&str`, so each distinct one is kept for good.
+        static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+        let name = name.replace(char::is_control, " ");
+        let numbered =
+            (1..).map(|number| if number == 1 { name.clone() } else { format!("{name}_{number}") });
+        let free = { numbered }.find(|name| !self.names.iter().any(|taken| taken.eq_ignore_ascii_case(name)));
+        let (free, mut names) = (free.unwrap_or_default(), lock(&NAMES));
+        let kept = names.get(&*free).copied().unwrap_or_else(|| free.leak());
+        names.insert(kept);
+        self.with(kind, &[kept])
+    }
+
     pub fn only_keys(&self) -> Columns {
-        Columns::new(false, &self.names[..self.keys])
+        Columns::new(None, &self.names[..self.keys])
     }
 
     pub fn schema(&self) -> SchemaRef {

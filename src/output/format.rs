@@ -61,6 +61,15 @@ impl Format {
         matches!(self, Format::Table | Format::Tsv | Format::Csv | Format::Jsonl)
     }
 
+    pub(crate) fn check_node_columns(self) -> Result<()> {
+        if !matches!(self, Format::Gexf | Format::Graphml | Format::Vosviewer) {
+            refuse!(
+                "--node-measure and --attributes are for gexf, graphml and vosviewer; `linkfold nodes` gives them as a table"
+            );
+        }
+        Ok(())
+    }
+
     pub(crate) fn check(self, columns: &Columns, only_total: bool) -> Result<()> {
         let name = format!("{self:?}").to_lowercase();
         if self == Format::Xlsx && !cfg!(feature = "spreadsheets") {

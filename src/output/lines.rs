@@ -31,7 +31,15 @@ impl<'a> LineWriter<'a> {
 
     pub fn header(&self, out: &mut Vec<u8>) {
         if self.format != Format::Jsonl {
-            self.columns.names.iter().enumerate().for_each(|(column, name)| self.cell(column, name, out));
+            for (column, name) in self.columns.names.iter().enumerate() {
+                if self.format == Format::Csv {
+                    out.extend((column > 0).then_some(b','));
+                    // Writing to memory cannot fail.
+                    drop(write_csv_text(name, out));
+                } else {
+                    self.cell(column, name, out);
+                }
+            }
             self.end_line(out);
         }
     }
@@ -85,7 +93,9 @@ impl<'a> LineWriter<'a> {
                 if is_text { write_csv_text(cell, out) } else { out.write_all(cell.as_bytes()) }
             }
             Format::Jsonl => {
-                write!(out, "{}\"{}\":", if is_first { '{' } else { ',' }, self.columns.names[column])?;
+                out.push(if is_first { b'{' } else { b',' });
+                serde_json::to_writer(&mut *out, self.columns.names[column])?;
+                out.push(b':');
                 match cell {
                     _ if is_text => serde_json::to_writer(out, cell).map_err(Into::into),
                     "" => out.write_all(b"null"),

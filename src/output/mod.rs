@@ -6,13 +6,16 @@ mod batches;
 mod cells;
 mod columns;
 mod format;
+mod groups;
 mod lines;
 mod listing;
 mod network;
 mod network_nodes;
+mod node_columns;
 mod parquet;
 mod row_options;
 mod segments;
+mod sort;
 mod table;
 #[cfg(feature = "spreadsheets")]
 mod workbook;
@@ -25,8 +28,10 @@ pub(crate) use columns::{Columns, Kind, NetworkKind};
 pub use format::Format;
 pub(crate) use lines::LineWriter;
 pub(crate) use listing::Listing;
+pub(crate) use node_columns::NodeColumns;
 pub use row_options::RowOptions;
 pub use segments::write_segments;
+pub use sort::Sort;
 pub use table::{Row, Table};
 
 /// Besides control characters, which no cell holds, XML cannot hold these.

@@ -44,6 +44,14 @@ fn xml(text: &str) -> String {
     htmlize::escape_all_quotes(text.replace(NOT_XML, "\u{fffd}")).into_owned()
 }
 
+fn xml_type(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::Text => "string",
+        Kind::Whole => "long",
+        Kind::Decimal | Kind::Real => "double",
+    }
+}
+
 impl NetworkWriter<'_> {
     /// Visits each edge's number and its ends', all from 1, and its cells from the count on.
     fn for_each_edge(&self, mut visit: impl FnMut([usize; 3], &[Cell<'_>]) -> Result<()>) -> Result<()> {
@@ -61,10 +69,24 @@ impl NetworkWriter<'_> {
     }
 
     /// The name and the XML type of each column after the count.
-    fn attributes(&self) -> impl Iterator<Item = (&str, &str)> {
-        let types =
-            self.table.columns.kinds.iter().map(|&kind| if kind == Kind::Whole { "long" } else { "double" });
-        self.table.columns.names.iter().copied().zip(types).skip(3)
+    fn attributes(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.table.columns.names.iter().copied().zip(self.table.columns.kinds.iter().map(xml_type)).skip(3)
+    }
+
+    /// The index, the escaped name and the XML type of each column of nodes.
+    fn node_attributes(&self) -> impl Iterator<Item = (usize, String, &'static str)> {
+        let columns = self
+            .table
+            .node_columns
+            .iter()
+            .flat_map(|nodes| nodes.columns.names.iter().zip(&nodes.columns.kinds));
+        columns.enumerate().skip(1).map(|(at, (name, kind))| (at, xml(name), xml_type(kind)))
+    }
+
+    /// The elements that `element` makes of the index and the escaped value of each of a node's cells.
+    fn node_values(&self, node: &str, element: fn(usize, String) -> String) -> String {
+        let cells = self.table.node_columns.iter().flat_map(|nodes| nodes.of(node));
+        cells.map(|(at, cell)| element(at, xml(&cell.to_string()))).collect()
     }
 
     fn direction(&self) -> &'static str {
@@ -116,8 +138,23 @@ impl NetworkWriter<'_> {
         self.attributes().try_for_each(|(name, kind)| {
             put!(out, r#"<attribute id="{name}" title="{name}" type="{kind}"/>"#)
         })?;
+        if self.table.node_columns.is_some() {
+            put!(out, r#"</attributes><attributes class="node">"#)?;
+        }
+        self.node_attributes().try_for_each(|(at, name, kind)| {
+            put!(out, r#"<attribute id="c{at}" title="{name}" type="{kind}"/>"#)
+        })?;
         put!(out, "</attributes><nodes>")?;
-        self.for_each_node(|id, name| put!(out, r#"<node id="{id}" label="{}"/>"#, xml(name)))?;
+        self.for_each_node(|id, name| {
+            let values =
+                self.node_values(name, |at, value| format!(r#"<attvalue for="c{at}" value="{value}"/>"#));
+            let end = if values.is_empty() {
+                "/>".to_owned()
+            } else {
+                format!("><attvalues>{values}</attvalues></node>")
+            };
+            put!(out, r#"<node id="{id}" label="{}"{end}"#, xml(name))
+        })?;
         put!(out, "</nodes><edges>")?;
         self.for_each_edge(|[id, from, to], numbers| {
             let value = |((name, _), value): ((&str, &str), _)| {
@@ -138,13 +175,17 @@ impl NetworkWriter<'_> {
         put!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         put!(out, r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">"#)?;
         put!(out, r#"<key id="label" for="node" attr.name="label" attr.type="string"/>"#)?;
+        self.node_attributes().try_for_each(|(at, name, kind)| {
+            put!(out, r#"<key id="c{at}" for="node" attr.name="{name}" attr.type="{kind}"/>"#)
+        })?;
         let keys = || [("weight", "double")].into_iter().chain(self.attributes());
         keys().try_for_each(|(name, kind)| {
             put!(out, r#"<key id="{name}" for="edge" attr.name="{name}" attr.type="{kind}"/>"#)
         })?;
         put!(out, r#"<graph edgedefault="{}">"#, self.direction())?;
         self.for_each_node(|id, name| {
-            put!(out, r#"<node id="n{id}"><data key="label">{}</data></node>"#, xml(name))
+            let values = self.node_values(name, |at, value| format!(r#"<data key="c{at}">{value}</data>"#));
+            put!(out, r#"<node id="n{id}"><data key="label">{}</data>{values}</node>"#, xml(name))
         })?;
         self.for_each_edge(|[_, from, to], numbers| {
             let value =
@@ -178,6 +219,7 @@ impl NetworkWriter<'_> {
             {
                 item["url"] = json!(url.as_str());
             }
+            self.table.node_columns.iter().for_each(|nodes| nodes.add_to_vosviewer_item(name, &mut item));
             put!(out, "{}{item}", if id > 1 { "," } else { "" })
         })?;
         put!(out, r#"], "links": ["#)?;

@@ -1,7 +1,7 @@
 //! The nodes of a table of edges, numbered from 1 in order of name. They wait in a relation, like all that can be large.
 
 use super::batches::for_each_row;
-use super::{Cell, NetworkKind, Table};
+use super::{Cell, Table};
 use crate::common::{Error, NameTable, Result};
 use crate::relation::{BlockStyle, Reader, Relation, Schema, Sorter, Value, Writer};
 
@@ -61,11 +61,8 @@ impl NetworkNodes {
         ends.finish()?.for_each(|name, facts| {
             count += 1;
             if count > most {
-                let is_directed = table.columns.network == Some(NetworkKind::Directed);
-                let flags =
-                    if is_directed { "--top or --min-count" } else { "--nodes, --top or --min-count" };
                 return Err(Error::TooLarge(format!(
-                    "this format holds up to {most} nodes, and the result has more: shrink it with {flags}"
+                    "this format holds up to {most} nodes, and the result has more: shrink it with --nodes, --top or --min-count"
                 )));
             } else if in_memory.memory() < table.workspace.working / 3 {
                 in_memory.id(name);

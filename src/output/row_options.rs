@@ -1,5 +1,6 @@
 //! The options that limit the rows of any result.
 
+use super::Sort;
 use crate::common::options;
 
 options! {
@@ -12,6 +13,9 @@ options! {
         /// Give only the first N rows
         #[arg(long, value_name = "N")]
         pub top: Option<usize>,
+        /// Order the rows by this numeric column, falling, or rising with COLUMN:asc
+        #[arg(long, value_name = "COLUMN")]
+        pub sort: Option<Sort>,
         /// Give only rows with at least this count
         #[arg(long, value_name = "N")]
         pub min_count: Option<u64>,
@@ -29,6 +33,10 @@ options! {
 impl RowOptions {
     /// The rows that a table must hold.
     pub(crate) fn held(&self) -> RowOptions {
-        if self.for_matrix { RowOptions::default() } else { self.clone() }
+        match self.sort {
+            _ if self.for_matrix => RowOptions::default(),
+            Some(_) => RowOptions { min_count: self.min_count, ..RowOptions::default() },
+            None => self.clone(),
+        }
     }
 }

@@ -8,8 +8,8 @@ use arrow_schema::SchemaRef;
 
 use super::batches::for_each_row;
 use super::{
-    BatchBuilder, Cell, Columns, Format, Kind, LineWriter, RankedRows, RowCount, RowOptions, RowView,
-    network, parquet,
+    BatchBuilder, Cell, Columns, Format, Kind, LineWriter, NodeColumns, RankedRows, RowCount, RowOptions,
+    RowView, Sort, network, parquet,
 };
 use crate::common::{Error, Result, Workspace};
 use crate::relation::{Reader, Relation};
@@ -18,7 +18,8 @@ const WRITE_SIZE: usize = 64 << 10;
 /// How many batches a thread may have ready as lines while it waits for its turn.
 const MOST_BATCHES_AHEAD: usize = 64;
 
-/// A result. The rows of a count are ordered by count, falling, then by their keys, bytewise.
+/// A result. The rows of a count are ordered by count, falling, then by their keys, bytewise,
+/// unless [`RowOptions::sort`] names another column.
 ///
 /// It can be read any number of times, as Arrow [`batches`](Table::batches) or as [`rows`](Table::rows) of text.
 #[derive(Debug)]
@@ -33,6 +34,8 @@ pub struct Table {
     pub(crate) all_rows: u64,
     /// Whether it holds every row that has a count, even those that are not shown.
     pub(crate) is_complete: bool,
+    /// What the network formats say of each node, besides its name.
+    pub(crate) node_columns: Option<NodeColumns>,
     /// For the threads, the memory and the temporary files of its writers.
     pub(crate) workspace: Workspace,
 }
@@ -82,8 +85,22 @@ impl Table {
         let (top, min_count) = (options.top.unwrap_or(usize::MAX), options.min_count.unwrap_or(0));
         let is_complete = options.for_matrix || (top as u64 >= all_rows && min_count <= 1);
         let (only_total, workspace) = (options.total, workspace.clone());
-        let mut table =
-            Table { columns, rows, top, min_count, only_total, total, all_rows, is_complete, workspace };
+        let rows = match &options.sort {
+            Some(sort) => sort.apply(&rows, &columns, min_count, &workspace)?,
+            None => rows,
+        };
+        let mut table = Table {
+            columns,
+            rows,
+            top,
+            min_count,
+            only_total,
+            total,
+            all_rows,
+            is_complete,
+            node_columns: None,
+            workspace,
+        };
         if options.top.is_some() || options.for_matrix {
             let (mut rows, mut total) = (table.reader(), 0);
             while let Some(row) = rows.next()? {
@@ -92,6 +109,12 @@ impl Table {
             table.total = total;
         }
         Ok(table)
+    }
+
+    /// A table that shows all its rows, in another order if one is given.
+    pub(crate) fn sorted(self, sort: Option<&Sort>) -> Result<Table> {
+        let options = RowOptions { sort: sort.cloned(), ..RowOptions::default() };
+        Table::new(self.columns, self.rows, &options, (self.all_rows, self.total), &self.workspace)
     }
 
     /// The names of the columns.
@@ -158,9 +181,10 @@ impl Table {
     /// Writes the header and the rows or, if that was asked for, the total alone.
     pub fn write(&self, format: Format, out: impl Write) -> Result<()> {
         format.check(&self.columns, self.only_total)?;
+        self.node_columns.as_ref().map_or(Ok(()), |_| format.check_node_columns())?;
         if self.only_total && format.is_binary() {
             let (columns, total) =
-                (Columns::new(false, &[]).with(Kind::Whole, &["total"]), self.total.try_into().ok());
+                (Columns::new(None, &[]).with(Kind::Whole, &["total"]), self.total.try_into().ok());
             return Table::of(columns, [vec![Cell::Whole(total)]], &self.workspace)?.write(format, out);
         }
         let out = &mut BufWriter::with_capacity(WRITE_SIZE, out);

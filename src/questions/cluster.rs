@@ -85,12 +85,13 @@ impl Cluster {
         };
         let connections =
             Connections::open(&self.hosts, &job, &self.secret, self.timeout, &workspace.progress)?;
-        let job = Job::within(input, workspace.clone()).and_then(|job| {
-            match job.sources.files.iter().any(|source| matches!(source.origin, Origin::Stdin)) {
-                true => Err(Error::Usage("a cluster cannot share out standard input".to_owned())),
-                false => Ok(job),
-            }
-        });
+        let job =
+            Job::within(&super::derived::input_of(analyses, input), workspace.clone()).and_then(|job| {
+                match job.sources.files.iter().any(|source| matches!(source.origin, Origin::Stdin)) {
+                    true => Err(Error::Usage("a cluster cannot share out standard input".to_owned())),
+                    false => Ok(job),
+                }
+            });
         match job {
             Ok(mut job) => job.count_with(analyses, Some(connections)),
             Err(error) => Err(dataflow::share_failure(error, &workspace, connections)),

@@ -6,7 +6,7 @@ use crate::common::{Counter, Resources, Result, grouped, options, refuse};
 use crate::dataflow::Counted;
 use crate::input::Input;
 use crate::method::{Analysis, Method};
-use crate::output::{Cell, Columns, Kind, Listing, RowOptions, Table};
+use crate::output::{Cell, Columns, Kind, Listing, Table};
 use crate::questions::Job;
 use crate::segment::Level;
 
@@ -105,9 +105,9 @@ fn extrapolate(analysis: &Analysis, total: u64, input: &Input, resources: &Resou
     if analysis.rows.total {
         refuse!("--total sums counts; the total that the service gave is --reported");
     }
-    let (mut job, every_row) = (Job::new(input, resources)?, RowOptions::default());
-    let list = TruncatedList::count(analysis.clone(), total, &mut job)?;
-    let mut listing = Listing::new(&every_row, &job.workspace);
+    let mut job = Job::new(input, resources)?;
+    let list = TruncatedList::count(analysis.clone().with_rows(analysis.rows.held()), total, &mut job)?;
+    let mut listing = Listing::new(&analysis.rows, &job.workspace);
     list.counted.tables[0].for_each(|row| {
         listing.append(row.count, row.cells().chain([rounded(row.count as f64 * list.factor())]))
     })?;
@@ -139,7 +139,7 @@ fn colinks([one, other]: [TruncatedList; 2], [a, b]: [String; 2]) -> Result<Coun
     summary.note(
         "The count is a lower bound. The estimate assumes that the lists are independent samples.".to_owned(),
     );
-    let columns = Columns::new(false, &["a", "b"]).with(Kind::Whole, &["count", "estimate"]);
+    let columns = Columns::new(None, &["a", "b"]).with(Kind::Whole, &["count", "estimate"]);
     Ok(Counted {
         tables: vec![Table::of(
             columns,

@@ -1,11 +1,13 @@
 //! The parts of one row.
 
+use std::sync::Arc;
+
 use super::Job;
 use super::remaining::{RemainingLink, with_examples};
 use crate::common::{Resources, Result, grouped, refuse};
 use crate::dataflow::Counted;
 use crate::input::Input;
-use crate::method::{Analysis, Colinks, Direction, Examples, Method, Shape, segment_at};
+use crate::method::{Analysis, Colinks, Examples, Method, Order, Shape, segment_at};
 use crate::output::{Cell, Columns, Kind, Listing, Table, falling_count};
 
 /// The links that make up the row with these segments, each with an example; for colinks, the connectors, with an
@@ -17,8 +19,13 @@ pub fn explain(
     resources: &Resources,
 ) -> Result<Counted> {
     let levels: Vec<_> = match &analysis.method.shape {
-        _ if analysis.reassignment.is_some() || analysis.comparison.is_some() => {
-            refuse!("explain looks at a count of URLs, links or colinks, without --reassign")
+        _ if analysis.reassignment.is_some()
+            || analysis.comparison.is_some()
+            || analysis.derived.is_some() =>
+        {
+            refuse!(
+                "explain looks at a count of URLs, links or colinks, without --reassign, --around or columns of nodes"
+            )
         }
         Shape::Colinks(colinks) => vec![colinks.level; 2],
         _ => analysis.method.reported.into_iter().flatten().collect(),
@@ -41,8 +48,10 @@ pub fn explain(
         }
         _ => {
             let (mut links, mut cells) = (with_examples(analysis, Examples::OfEachLink), row.iter().cloned());
-            links.method.only =
-                links.method.reported.map(|level| Vec::from_iter(level.and_then(|_| cells.next())));
+            links.method.only = links
+                .method
+                .reported
+                .map(|level| level.map(|_| Arc::new(cells.next().into_iter().collect())));
             let Counted { tables, summary } = job.count(&[links])?;
             (shares.of_links(&tables[0])?, summary)
         }
@@ -63,7 +72,7 @@ pub fn explain(
 /// The edges of two segments, with examples, and their pair within each connector.
 fn counts_of_pair(analysis: &Analysis, options: &Colinks, pair: &[String]) -> [Analysis; 2] {
     let mut edges = with_examples(analysis, Examples::OfEachRow);
-    edges.method.only[usize::from(options.direction == Direction::In)] = pair.to_vec();
+    edges.method.only[options.end()] = Some(Arc::new(pair.iter().cloned().collect()));
     // A connector's degree counts its other segments too.
     let only = if options.max_degree.is_some() { Default::default() } else { edges.method.only.clone() };
     let with = Some(pair[0].clone());
@@ -74,7 +83,7 @@ fn counts_of_pair(analysis: &Analysis, options: &Colinks, pair: &[String]) -> [A
         measures: Vec::new(),
         ..options.clone()
     });
-    [edges, analysis.with_method(Method { shape, only, ..analysis.method.clone() })]
+    [edges, analysis.with_method(Method { shape, only, order: Order::ByName, ..analysis.method.clone() })]
 }
 
 /// The rows of the answer, each a share of the count that is explained.
@@ -107,7 +116,7 @@ impl Shares<'_> {
             let example = link.example[ends.clone()].iter().map(|&url| url.into());
             self.push(link.period, &link.counted[ends.clone()], link.count, example)
         })?;
-        let columns = Columns::new(self.analysis.rules.period.is_some(), keys);
+        let columns = Columns::new(self.analysis.rules.period, keys);
         Ok(columns.with(Kind::Whole, &["count"]).with(Kind::Text, examples))
     }
 
@@ -133,8 +142,8 @@ impl Shares<'_> {
             let rest = [a, b].map(Cell::from).into_iter().chain(of_a.into_iter().chain(of_b).map(Cell::from));
             self.push(keys[0], &keys[width - 1..width], row.count, rest)
         })?;
-        let columns =
-            Columns::new(width > 1, &["connector"]).with(Kind::Whole, &["count", "a_links", "b_links"]);
+        let columns = Columns::new(self.analysis.rules.period, &["connector"])
+            .with(Kind::Whole, &["count", "a_links", "b_links"]);
         Ok(columns.with(Kind::Text, &["a_source", "a_target", "b_source", "b_target"]))
     }
 }

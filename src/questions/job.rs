@@ -2,21 +2,25 @@
 
 use std::sync::Arc;
 
-use crate::common::{Error, Resources, Result, Workspace};
-use crate::dataflow::{self, Connections, Counted};
+use super::derived::{self, Part};
+use crate::common::{Error, Resources, Result, Workspace, refuse};
+use crate::dataflow::{self, CaptureChange, Connections, Counted};
 use crate::input::{Input, InputOptions, Source};
 use crate::method::{Analysis, Rules};
+use crate::output::Table;
 use crate::store::Sources;
 
-/// Runs the analyses in one pass over the input.
+/// Runs the analyses in one pass over the input. A few options, such as `around`, need another pass first.
 pub fn count(analyses: &[Analysis], input: &Input, resources: &Resources) -> Result<Counted> {
-    Job::new(input, resources)?.count(analyses)
+    Job::new(&derived::input_of(analyses, input), resources)?.count(analyses)
 }
 
 pub(crate) struct Job {
     pub workspace: Workspace,
     pub sources: Sources,
     options: InputOptions,
+    /// Whether no other process takes part.
+    is_alone: bool,
 }
 
 impl Job {
@@ -29,6 +33,7 @@ impl Job {
             sources: Sources::find(input, &workspace.progress)?,
             workspace,
             options: input.options.clone(),
+            is_alone: true,
         })
     }
 
@@ -49,10 +54,17 @@ impl Job {
     }
 
     fn prepare(&mut self, rules: &Rules) -> Result<Arc<Rules>> {
-        if rules.needs_prior_pass() {
+        let mut crawls = rules.crawls.iter().flatten().filter(|_| self.sources.shard.is_none());
+        if let Some(missing) = crawls.find(|crawl| !self.sources.has_crawl(crawl)) {
+            return Err(self.sources.lack_of_crawl(missing));
+        } else if rules.needs_prior_pass() {
             self.allow_rereading()?;
         }
         Ok(rules.or_recrawl(self.sources.recrawl()))
+    }
+
+    fn prepared(&mut self, analysis: &Analysis) -> Result<Analysis> {
+        Ok(Analysis { rules: self.prepare(&analysis.rules)?, ..analysis.clone() })
     }
 
     pub fn settled(&mut self, analysis: &Analysis) -> Result<Analysis> {
@@ -70,19 +82,79 @@ impl Job {
         analyses: &[Analysis],
         connections: Option<Connections>,
     ) -> Result<Option<Counted>> {
-        let prepared =
-            |analysis: &Analysis| Ok(Analysis { rules: self.prepare(&analysis.rules)?, ..analysis.clone() });
-        let analyses = analyses.iter().map(prepared).collect::<Result<Vec<_>>>()?;
-        let workspace = match Analysis::memory_of(&analyses) {
-            0 => self.workspace.clone(),
-            bytes => self.workspace.without(bytes),
+        self.is_alone = connections.is_none();
+        let planned =
+            analyses.iter().map(|analysis| derived::counts(self, analysis)).collect::<Result<Vec<_>>>();
+        let (counts, connections) = match (planned, connections) {
+            (Ok(counts), connections) => (counts, connections),
+            (Err(error), Some(connections)) => {
+                return Err(dataflow::share_failure(error, &self.workspace, connections));
+            }
+            (Err(error), None) => return Err(error),
         };
-        let mut counted = dataflow::count(&analyses, self.files(), &workspace, connections)?;
-        if let Some((counted, shard)) = counted.as_mut().zip(self.sources.shard) {
-            counted.summary.warn(&format!(
+
+        let workspace = if analyses.iter().any(derived::needs_graph) {
+            self.workspace.beside_graph()
+        } else {
+            self.workspace.clone()
+        };
+        let Some(Counted { tables, mut summary }) = self.pass(&counts.concat(), &workspace, connections)?
+        else {
+            return Ok(None);
+        };
+        let (mut results, mut tables) = (tables.into_iter().zip(summary.take_sections()), Vec::new());
+        for (analysis, counts) in analyses.iter().zip(counts) {
+            let own = counts.into_iter().zip(results.by_ref()).map(|(count, (table, section))| Part {
+                count,
+                table,
+                section,
+            });
+            tables.push(derived::finish(&self.prepared(analysis)?, own.collect(), &mut summary, &workspace)?);
+        }
+        if let Some(shard) = self.sources.shard {
+            summary.warn(&format!(
                 "only shard {shard} was counted, and counts that drop duplicates do not add up over shards"
             ));
         }
-        Ok(counted)
+        Ok(Some(Counted { tables, summary }))
+    }
+
+    /// A count on which the next one depends, for the sake of this flag.
+    pub(super) fn count_first(&mut self, flag: &str, analyses: &[Analysis]) -> Result<Vec<Table>> {
+        if !self.is_alone {
+            refuse!("{flag} needs two counts, and a cluster makes one: run this on one machine");
+        }
+        self.allow_rereading()?;
+        Ok(self.count(analyses)?.tables)
+    }
+
+    /// Whether a count that is narrowed to some segments would read only those.
+    pub(super) fn has_index_for(&self, analysis: &Analysis) -> bool {
+        self.is_alone && self.sources.only_store().is_some_and(|store| store.has_index_for(analysis))
+    }
+
+    /// One pass over the input, or over what a store's index gives of it.
+    fn pass(
+        &mut self,
+        analyses: &[Analysis],
+        workspace: &Workspace,
+        connections: Option<Connections>,
+    ) -> Result<Option<Counted>> {
+        let analyses = analyses.iter().map(|analysis| self.prepared(analysis)).collect::<Result<Vec<_>>>()?;
+        let workspace = match Analysis::memory_of(&analyses) {
+            0 => workspace.clone(),
+            bytes => workspace.without(bytes),
+        };
+        let store = self.sources.only_store().filter(|_| self.is_alone);
+        let lookup = store.map(|store| store.look_up(&analyses, &workspace)).transpose()?.flatten();
+        // A store's other crawls are still searched for the originals of revisits.
+        let is_needed = |file: &&Source| {
+            file.store.is_none() || analyses.iter().any(|analysis| analysis.rules.keeps_crawl(&file.crawl))
+        };
+        let files =
+            Vec::from_iter(self.sources.files.iter().filter(|_| lookup.is_none()).filter(is_needed).cloned());
+        let captures =
+            CaptureChange { lookup: lookup.as_ref(), ..CaptureChange::of((&files, &self.options)) };
+        dataflow::count(&analyses, &captures, &workspace, connections)
     }
 }

@@ -1,9 +1,11 @@
 //! What can be asked, with a file or a folder for each question. Each composes the steps of the dataflow.
 //!
-//! `job` holds the input of one question, and `plan` gathers the counts that one pass over it is to make.
+//! `job` holds the input of one question, and `plan` gathers the counts that one pass over it is to make. `derived`
+//! has the questions that [`count`] answers by working a table out from several counts.
 
 mod audit;
 mod cluster;
+mod derived;
 mod estimate;
 mod explain;
 mod extract;
@@ -37,8 +39,11 @@ use crate::method::{Analysis, Shape};
 
 /// Refuses what is no plain count of links.
 fn require_links(analysis: &Analysis, command: &str, allows_periods: bool) -> Result<()> {
-    if analysis.method.shape != Shape::Links || analysis.reassignment.is_some() {
-        refuse!("{command} looks at a count of links, without --reassign");
+    if analysis.method.shape != Shape::Links || analysis.reassignment.is_some() || analysis.derived.is_some()
+    {
+        refuse!(
+            "{command} looks at a count of links, without --reassign, --nodes, --around or columns of nodes"
+        );
     } else if analysis.rules.period.is_some() && !allows_periods {
         refuse!("{command} looks at one period: choose it with --since and --until, in place of --per");
     }

@@ -103,7 +103,7 @@ pub fn outliers(
         amount(n as u64, "row"),
         moments.correlation().unwrap_or(0.0).powi(2)
     ));
-    let columns = Columns::new(false, &analysis.method.sides()).with(Kind::Whole, &["count"]);
+    let columns = Columns::new(None, &analysis.method.sides()).with(Kind::Whole, &["count"]);
     Ok(Counted {
         tables: vec![
             listing

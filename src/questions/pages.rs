@@ -54,7 +54,7 @@ pub fn pages(
     let rules = Rules::new(selection, Internal::Keep, &mut OptionFiles::default())?;
     let mut job = Job::new(input, resources)?;
     let rules = job.settle(&rules)?;
-    let columns = Columns::new(rules.period.is_some(), &["page"])
+    let columns = Columns::new(rules.period, &["page"])
         .with(Kind::Whole, &["characters", "words", "sentences", "paragraphs", "text_lines", "blank_lines"])
         .with(Kind::Decimal, &["syllables_per_word", "words_per_sentence"])
         .with(Kind::Decimal, &Vec::from_iter(options.metrics().iter().map(|metric| metric.name())))

@@ -1,6 +1,6 @@
 //! Gathers the counts that one pass is to make, each only once.
 
-use crate::method::{Analysis, Method, Shape, Side};
+use crate::method::{Analysis, Method, Order, Shape, Side};
 use crate::output::RowOptions;
 use crate::segment::Level;
 
@@ -40,12 +40,13 @@ impl Plan {
 
     /// The pages seen of each segment, whatever their links.
     pub fn pages(&mut self, base: &Analysis, level: Level) -> usize {
-        let method = Method::links([Some(level), None], [Some(level.max(Level::Page)), None]);
-        let pages = base.with_method(Method {
-            shape: Shape::Urls(Side::Source),
-            takes_hosts_for_pages: true,
-            ..method
-        });
-        self.add(Analysis { rules: base.rules.without_filters(), ..pages })
+        self.add(Analysis { rules: base.rules.without_filters(), ..pages(base, level, Order::ByCount) })
     }
+}
+
+/// The pages of each segment that the source filters keep, whatever their links.
+pub(super) fn pages(base: &Analysis, level: Level, order: Order) -> Analysis {
+    let method = Method::links([Some(level), None], [Some(level.max(Level::Page)), None]);
+    let method = Method { shape: Shape::Urls(Side::Source), takes_hosts_for_pages: true, order, ..method };
+    Analysis { rules: base.rules.of_sources(), ..base.with_method(method) }
 }

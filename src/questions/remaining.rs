@@ -1,6 +1,6 @@
 //! The links that remain after duplicates are dropped, as the rows of a count with [`Examples`].
 
-use crate::method::{Analysis, Direction, Examples, Method};
+use crate::method::{Analysis, Direction, Examples, Method, Order};
 use crate::output::RowView;
 
 /// A row of such a count. A cell is empty where the method has no level for it.
@@ -15,9 +15,9 @@ pub(super) struct RemainingLink<'a> {
     pub count: u64,
 }
 
-/// The same count with these examples, and all its rows.
+/// The same count with these examples, and all its rows in order of name.
 pub(super) fn with_examples(analysis: &Analysis, examples: Examples) -> Analysis {
-    analysis.with_method(Method { examples: Some(examples), ..analysis.method.clone() })
+    analysis.with_method(Method { examples: Some(examples), order: Order::ByName, ..analysis.method.clone() })
 }
 
 impl<'a> RemainingLink<'a> {

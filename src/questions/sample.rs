@@ -81,8 +81,7 @@ pub fn sample(
     flush(&mut drawn)?;
     let sides = analysis.method.reported.iter().zip(SEGMENT_COLUMNS);
     let keys = Vec::from_iter(sides.filter_map(|(level, name)| level.and(Some(name))));
-    let columns =
-        Columns::new(analysis.rules.period.is_some(), &keys).with(Kind::Text, &["source", "target", "label"]);
+    let columns = Columns::new(analysis.rules.period, &keys).with(Kind::Text, &["source", "target", "label"]);
     let table = listing.finish(columns)?;
     summary.note(format!(
         "Drew {} of the {} that count, with seed {seed}.",

@@ -4,6 +4,7 @@
 //! relation is one more run. `typed` gives each relation a named key and value. The other files deal in bytes.
 
 mod file;
+mod head;
 mod merge;
 mod run;
 mod run_set;
@@ -12,6 +13,7 @@ mod sorter;
 mod tests;
 mod typed;
 
+pub(crate) use head::Head;
 pub(crate) use run::{Block, BlockStyle, Run};
 pub(crate) use sorter::Sorter;
 pub(crate) use typed::{Encode, Reader, Relation, Schema, Untyped, Value, Writer};

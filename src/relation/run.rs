@@ -1,6 +1,9 @@
 //! One run, as blocks of entries. Each key is written as its difference from the key before.
 
+use std::cell::RefCell;
 use std::sync::Arc;
+
+use zstd::bulk::{Compressor, Decompressor};
 
 use super::Numbers;
 use crate::common::{Blob, Error, Result, Spool, varint};
@@ -11,6 +14,17 @@ pub(crate) enum BlockStyle {
     ForScans,
     ForLookups,
     Compressed,
+    CompressedForLookups,
+}
+
+impl BlockStyle {
+    fn size(self) -> usize {
+        match self {
+            BlockStyle::ForLookups => 4 << 10,
+            BlockStyle::CompressedForLookups => 32 << 10,
+            BlockStyle::ForScans | BlockStyle::Compressed => 60 << 10,
+        }
+    }
 }
 
 /// The first byte of a block.
@@ -48,11 +62,22 @@ impl Run {
     pub fn entries(&self) -> u64 {
         self.0.iter().map(|block| block.entries).sum()
     }
+
+    /// The size of the blocks that start with this prefix, which is about that of all the keys that do.
+    pub fn bytes_within(&self, prefix: &[u8]) -> usize {
+        let later = &self.0[self.0.partition_point(|block| *block.first_key < *prefix)..];
+        later
+            .iter()
+            .take_while(|block| block.first_key.starts_with(prefix))
+            .map(|block| block.bytes.len())
+            .sum()
+    }
 }
 
 pub(super) struct RunWriter {
     spool: Spool,
-    style: BlockStyle,
+    block_size: usize,
+    compressor: Option<Compressor<'static>>,
     blocks: Vec<Block>,
     block: Vec<u8>,
     entries: u64,
@@ -63,7 +88,18 @@ pub(super) struct RunWriter {
 impl RunWriter {
     pub fn new(spool: &Spool, style: BlockStyle) -> RunWriter {
         let (blocks, first_key, last_key) = Default::default();
-        RunWriter { spool: spool.clone(), style, blocks, block: vec![PLAIN], entries: 0, first_key, last_key }
+        let is_compressed = matches!(style, BlockStyle::Compressed | BlockStyle::CompressedForLookups);
+        let compressor = is_compressed.then(|| Compressor::new(1).ok()).flatten();
+        RunWriter {
+            spool: spool.clone(),
+            block_size: style.size(),
+            compressor,
+            blocks,
+            block: vec![PLAIN],
+            entries: 0,
+            first_key,
+            last_key,
+        }
     }
 
     /// Keys must rise.
@@ -92,7 +128,7 @@ impl RunWriter {
         }
         self.last_key.truncate(shared);
         self.last_key.extend_from_slice(&key[shared..]);
-        if self.block.len() >= if self.style == BlockStyle::ForLookups { 4 << 10 } else { 60 << 10 } {
+        if self.block.len() >= self.block_size {
             self.end_block()?;
         }
         Ok(true)
@@ -103,8 +139,7 @@ impl RunWriter {
         if self.entries == 0 {
             return Ok(());
         }
-        let packed =
-            (self.style == BlockStyle::Compressed).then(|| zstd::bulk::compress(&self.block[1..], 1));
+        let packed = self.compressor.as_mut().map(|compressor| compressor.compress(&self.block[1..]));
         let bytes = match packed {
             Some(Ok(packed)) => self.spool.keep([&[ZSTD], &packed[..]].concat()),
             _ => self.spool.keep(&self.block[..]),
@@ -133,6 +168,13 @@ fn shared_length(one: &[u8], other: &[u8]) -> usize {
         }
     }
     length + one[length..].iter().zip(&other[length..]).take_while(|(one, other)| one == other).count()
+}
+
+fn decompress(packed: &[u8], out: &mut Vec<u8>) -> std::io::Result<()> {
+    thread_local!(static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default());
+    let size = zstd::zstd_safe::get_frame_content_size(packed).ok().flatten();
+    out.reserve(size.unwrap_or(0) as usize);
+    DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress_to_buffer(packed, out).map(drop))
 }
 
 /// A place in a run.
@@ -188,7 +230,7 @@ impl<'a> Cursor<'a> {
             let bytes = block.bytes.load(&mut buffer)?;
             self.bytes.clear();
             match bytes.split_first() {
-                Some((&ZSTD, packed)) => zstd::stream::copy_decode(packed, &mut self.bytes)
+                Some((&ZSTD, packed)) => decompress(packed, &mut self.bytes)
                     .map_err(|error| Error::corrupt("a block of counts", error.to_string()))?,
                 _ => self.bytes.extend_from_slice(bytes.get(1..).unwrap_or_default()),
             }

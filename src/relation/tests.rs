@@ -25,7 +25,7 @@ fn sums_lookups_and_ranges_equal_those_of_a_map() {
     let mut runs = sorter.finish().unwrap().plus(&writer.finish().unwrap()).runs().to_vec();
     for (run, style) in runs.iter_mut().zip([BlockStyle::ForLookups, BlockStyle::Compressed]) {
         *run = Relation::<Untyped>::from_iter([run.clone()])
-            .rewrite(&workspace.spool, style, &workspace)
+            .rewrite(&workspace.spool, style, None, &workspace)
             .unwrap();
     }
     let (relation, mut found) = (Relation::<Untyped>::from_iter(runs), Vec::new());

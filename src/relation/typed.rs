@@ -1,12 +1,13 @@
 //! Relations whose keys and values have types.
 
 use std::marker::PhantomData;
+use std::sync::Mutex;
 
 use super::merge::Merge;
 use super::run::RunWriter;
 use super::run_set::RunSet;
-use super::{BlockStyle, Numbers, Run};
-use crate::common::{Result, Spool, Workspace};
+use super::{BlockStyle, Head, Numbers, Run};
+use crate::common::{Result, Spool, Workspace, lock};
 
 /// A key, or the start of some keys, as bytes that sort as the keys are to.
 pub(crate) trait Encode {
@@ -147,12 +148,23 @@ impl<S: Schema> Relation<S> {
         (0..starts.len()).map(range).collect()
     }
 
-    /// The same entries as one run in `spool`, written by all the workspace's threads.
-    pub fn rewrite(&self, spool: &Spool, style: BlockStyle, workspace: &Workspace) -> Result<Run> {
-        let untyped = self.cast::<Untyped>();
+    /// The same entries as one run in `spool`, written by all the workspace's threads. They are also offered to `head`.
+    pub fn rewrite(
+        &self,
+        spool: &Spool,
+        style: BlockStyle,
+        head: Option<&mut Head>,
+        workspace: &Workspace,
+    ) -> Result<Run> {
+        let (untyped, head) = (self.cast::<Untyped>(), head.map(Mutex::new));
         let pieces = workspace.map(untyped.ranges(), |range| {
-            let mut piece = RunWriter::new(spool, style);
-            range.reader()?.for_each(|key, numbers| piece.push(key, numbers))?;
+            let (mut piece, mut own) =
+                (RunWriter::new(spool, style), head.as_ref().map(|head| lock(head).for_more()));
+            range.reader()?.for_each(|key, numbers| {
+                own.iter_mut().for_each(|own| own.offer(key, numbers));
+                piece.push(key, numbers)
+            })?;
+            head.iter().zip(own).for_each(|(head, own)| lock(head).absorb(own));
             piece.finish()
         });
         pieces.map(Run::concat)

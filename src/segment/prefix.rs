@@ -17,6 +17,14 @@ impl Prefix {
         let rest = if rest.contains(['?', '#']) { rest } else { rest.trim_end_matches('/') };
         Prefix { host: host.to_owned(), rest: rest.to_owned() }
     }
+
+    /// Splits a segment that is in canonical form already.
+    pub(super) fn of_text(text: &str) -> Prefix {
+        let start = if text.starts_with('[') { text.find(']').unwrap_or(0) } else { 0 };
+        let (host, rest) =
+            text.split_at(text[start..].find([':', '/', '?', '#']).map_or(text.len(), |end| start + end));
+        Prefix { host: host.to_owned(), rest: rest.to_owned() }
+    }
 }
 
 /// A value for each of some prefixes. It takes little memory, since users bring lists of a million.
@@ -45,6 +53,11 @@ impl<T> PrefixMap<T> {
 
     pub fn is_empty(&self) -> bool {
         self.values.is_empty()
+    }
+
+    /// Each prefix as one text, with its value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
+        (0..).zip(&self.values).filter_map(|(id, (value, _))| Some((self.prefixes.text(id), value.as_ref()?)))
     }
 
     /// The values of the prefixes that cover a URL: longest host first, then longest path.

@@ -252,7 +252,7 @@ impl Segmenter {
     #[inline]
     pub(crate) fn is_surely_internal(&self, href: &str, base: Option<&Base<'_>>, source: &Segments) -> bool {
         let Ok(href) = trim(href) else { return false };
-        if self.sites.has_paths || self.options.unwrap || self.options.platforms {
+        if self.splits_hosts() || self.options.unwrap {
             return false;
         }
         let own_host = source.url.host();
@@ -274,6 +274,31 @@ impl Segmenter {
         segments.url.set_absolute(written.trim_start_matches("*.").trim_start_matches('.'))?;
         self.find_levels(None, &mut segments);
         Ok(Prefix::of(&segments))
+    }
+
+    /// Whether two URLs of one host can be in different sites.
+    #[inline]
+    pub(crate) fn splits_hosts(&self) -> bool {
+        self.sites.has_paths || self.options.platforms
+    }
+
+    /// Hosts and starts of paths which hold every URL that is cut to one of these segments, as it is before any folding.
+    /// `None` if a segment has no such place.
+    pub(crate) fn places<'a>(&self, segments: impl Iterator<Item = &'a str> + Clone) -> Option<Vec<Prefix>> {
+        let stems = segments.clone().filter_map(|name| Some(name.rsplit_once('/')?.0));
+        let names = foldhash::HashSet::from_iter(segments.clone().chain(stems));
+        let keeps_paths = !self.options.platforms && !self.options.drop_sessions;
+        let place = |text: &str| {
+            let mut prefix = Prefix::of_text(text);
+            prefix.rest.truncate(if keeps_paths {
+                prefix.rest.find(['?', '#']).unwrap_or(usize::MAX)
+            } else {
+                0
+            });
+            prefix
+        };
+        let named = self.sites.prefixes_named(|name| names.contains(name)).map(place);
+        (!names.contains("(ip)")).then(|| segments.map(place).chain(named).collect())
     }
 
     /// The name in `--sites` that the user means, in whatever letter case.
@@ -305,10 +330,12 @@ impl Segmenter {
 
     /// One that tells pages apart as captures do: unwrapped, if that is asked for, but before any folding.
     pub(crate) fn unfolded(&self) -> Segmenter {
-        Segmenter {
-            options: SegmentOptions { unwrap: self.options.unwrap, ..SegmentOptions::default() },
-            ..Segmenter::default()
-        }
+        Segmenter::plain(self.options.unwrap)
+    }
+
+    /// One with no other switch.
+    pub(crate) fn plain(unwrap: bool) -> Segmenter {
+        Segmenter { options: SegmentOptions { unwrap, ..SegmentOptions::default() }, ..Segmenter::default() }
     }
 
     /// Whether `--platforms` would split this site into its accounts.

@@ -102,6 +102,13 @@ impl Sites {
         self.rules.is_empty()
     }
 
+    /// The prefixes of the lines whose name is wanted.
+    pub fn prefixes_named(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
+        let has_name =
+            move |rule: &Rule| rule.name.iter().chain(&rule.stem).any(|&id| is_wanted(self.names.text(id)));
+        self.rules.iter().filter_map(move |(prefix, rule)| has_name(rule).then_some(prefix))
+    }
+
     /// Appends the name that the longest matching prefix gives, if one matches.
     pub fn write_name(&self, segments: &Segments, out: &mut String) {
         let path = segments.host_and_rest().1.split(['?', '#']).next().unwrap_or_default();

@@ -8,9 +8,9 @@ use super::folder::{CAPTURES, COUNTS, Folder};
 use super::manifest::{Counts, Crawl, Manifest, StoredFile, StoredRun, Tracked};
 use crate::common::{Counter, Error, Result, SharedFile, Workspace};
 use crate::dataflow::{self, CaptureChange, RelationName, Relations, State, StoredFiles};
-use crate::input::{FileKind, InputOptions, Origin, Source};
+use crate::input::{FileKind, InputOptions, Origin, Source, crawl_label};
 use crate::method::Analysis;
-use crate::relation::{Relation, Run};
+use crate::relation::{Head, Relation, Run};
 
 impl Manifest {
     pub fn analyses(&self) -> Result<Vec<Analysis>> {
@@ -40,7 +40,7 @@ impl Folder {
         files
             .map(|(crawl, file)| Source {
                 store: Some(Arc::clone(&store)),
-                crawl: Some(crawl.name.clone()),
+                crawl: crawl_label(&crawl.name),
                 ..self.source(file)
             })
             .collect()
@@ -50,6 +50,12 @@ impl Folder {
         let open =
             |run: &StoredRun| Run::open(&SharedFile::stored(&self.file(COUNTS, &run.file))?, run.index);
         runs.into_iter().map(open).collect()
+    }
+
+    pub fn head(&self, run: &StoredRun) -> Result<Option<Head>> {
+        let (Some(extent), mut bytes) = (run.head, Vec::new()) else { return Ok(None) };
+        SharedFile::stored(&self.file(COUNTS, &run.file))?.read(extent, &mut bytes)?;
+        Ok(Some(Head::from_bytes(&bytes)))
     }
 
     /// Opens those relations that are `wanted`.
@@ -87,12 +93,14 @@ pub(super) fn advance(folder: &Folder, [old, new]: [&Manifest; 2], workspace: &W
     };
     let state = State {
         history: folder.relation(&old.counts.history)?,
+        index: Default::default(),
         lone_revisits: 0,
         analyses: old.counts.analyses.iter().zip(&analyses).map(open).collect::<Result<_>>()?,
     };
     let stored = stored_files(folder, [old, new]);
     let captures = CaptureChange {
         in_store: Some(&stored),
+        lookup: None,
         arriving: &only_in(new, old),
         leaving: &only_in(old, new),
         options: &InputOptions::default(),
@@ -112,11 +120,11 @@ fn stored_files(folder: &Folder, [old, new]: [&Manifest; 2]) -> StoredFiles {
             files.filter(|file| matches!(file.report.kind, FileKind::Wat | FileKind::Arc | FileKind::Warc));
         archives.map(|file| folder.source(file)).collect()
     };
-    let has_revisits = |file: &&StoredFile| file.report.tally.get(Counter::Revisits) > 0;
+    let has_revisits =
+        |file: &StoredFile| file.report.tally.get(Counter::Revisits) > 0 && counted.contains(&file.captures);
+    let in_crawls = new.counted_files().zip(folder.sources(new, new.counted()));
     StoredFiles {
-        revisiting: sources(
-            &mut new.counted_files().filter(has_revisits).filter(|file| counted.contains(&file.captures)),
-        ),
+        revisiting: in_crawls.filter(|(file, _)| has_revisits(file)).map(|(_, source)| source).collect(),
         staying: sources(&mut new.files().filter(|file| before.contains(&file.captures))),
         added: sources(&mut new.files().filter(|file| !before.contains(&file.captures))),
         removed: sources(&mut old.files().filter(|file| !after.contains(&file.captures))),

@@ -17,7 +17,7 @@ use crate::segment::{SUFFIX_LIST, version_of_tables};
 const FORMAT: u32 = 1;
 
 /// Raise this with any change in how captures become keys and counts. Stores are then recounted.
-const COUNTING_RULES: u32 = 4;
+const COUNTING_RULES: u32 = 5;
 
 /// The first line, before the format's number.
 pub(super) const TITLE: &str = "linkfold store, format ";
@@ -83,6 +83,9 @@ pub(super) struct Counts {
     /// What they were made with. A removal under other rules might not undo its addition.
     pub rules: String,
     pub history: Vec<StoredRun>,
+    /// By source and by target. Only counts that are current have it.
+    #[serde(default)]
+    pub index: [Vec<StoredRun>; 2],
     pub analyses: Vec<Tracked>,
 }
 
@@ -104,6 +107,9 @@ pub(super) struct StoredRun {
     pub file: String,
     pub entries: u64,
     pub index: Extent,
+    /// Its largest entries, if it is a run of a result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<Extent>,
 }
 
 pub(super) fn counting_rules() -> String {
@@ -114,7 +120,7 @@ impl Counts {
     pub fn runs(&self) -> impl Iterator<Item = &StoredRun> {
         let tracked = self.analyses.iter();
         let runs = tracked.flat_map(|tracked| tracked.relations.values().flatten().chain(&tracked.changes));
-        self.history.iter().chain(runs)
+        self.history.iter().chain(self.index.iter().flatten()).chain(runs)
     }
 
     pub fn are_current(&self) -> bool {

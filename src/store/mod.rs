@@ -6,6 +6,7 @@
 mod change;
 mod counts;
 mod folder;
+mod lookup;
 mod manifest;
 mod save;
 mod show;
@@ -31,7 +32,7 @@ pub use status::{CrawlStatus, Status};
 pub use watch::{WatchOptions, Watched, Watcher};
 
 use crate::common::{Error, Resources, Result, Workspace, options, refuse};
-use crate::input::Source;
+use crate::input::{FileReport, Source};
 use crate::method::{Analysis, Pipeline, Recrawl};
 
 options! {
@@ -83,6 +84,8 @@ pub struct Store {
 
 impl Store {
     /// Makes a store in a new or empty folder. It keeps the pipeline, and the files that the pipeline names.
+    ///
+    /// With [`Pipeline::default`] it keeps only crawls and their index, which any count can take as its input.
     pub fn init(folder: impl AsRef<Path>, pipeline: &Pipeline, options: &StoreOptions) -> Result<Store> {
         check_trackable(pipeline)?;
         let workspace = Workspace::new(&Resources::default())?;
@@ -133,6 +136,13 @@ impl Store {
             .collect()
     }
 
+    /// On the files that count.
+    fn reports(&self) -> Vec<FileReport> {
+        let mut reports = Vec::from_iter(self.manifest.counted_files().map(|file| file.report.clone()));
+        reports.iter_mut().for_each(FileReport::let_damage_pass);
+        reports
+    }
+
     fn workspace(&self, resources: &Resources) -> Result<Workspace> {
         let pipeline = self.manifest.pipeline.parse()?;
         let mut with_own = pipeline.resources(resources.clone());
@@ -154,6 +164,11 @@ fn check_trackable(pipeline: &Pipeline) -> Result<()> {
         if analysis.rules.geoip.is_some() {
             refuse!(
                 "{}: a store cannot maintain countries, which change with each crawl; give the store to a count with --geoip",
+                analysis.name
+            );
+        } else if analysis.derived.is_some() {
+            refuse!(
+                "{}: a store maintains plain counts; for this question, give the store and the pipeline to `linkfold run`",
                 analysis.name
             );
         } else if analysis.comparison.as_ref().is_some_and(|comparison| comparison.text.query.is_some()) {

@@ -7,11 +7,16 @@ use super::manifest::{Counts, StoredRun, Tracked, counting_rules};
 use crate::common::{Error, Result, SharedFile, Spool, Workspace};
 use crate::dataflow::{RelationName, State};
 use crate::method::Analysis;
-use crate::relation::{BlockStyle, Relation, Untyped, Writer};
+use crate::relation::{BlockStyle, Head, Relation, Untyped, Writer};
 
 /// Each run has more than this many times the entries of all newer ones, so a relation has few, and an
 /// entry is rewritten only a few times.
 const GROWTH: u64 = 2;
+
+/// The style of a run's blocks and, if it is to have a head, which number of an entry is its count.
+type RunStyle = (BlockStyle, Option<usize>);
+
+const OF_CHANGES: RunStyle = (BlockStyle::Compressed, None);
 
 pub(super) struct Saver<'a> {
     pub folder: &'a Folder,
@@ -28,8 +33,14 @@ impl Saver<'_> {
         is_recount: bool,
     ) -> Result<Counts> {
         let old_history = if is_recount { &[] } else { &old.history[..] };
-        let (history, _) = self.append(old_history, &change.history.cast(), BlockStyle::Compressed)?;
-        let mut counts = Counts { rules: counting_rules(), history, analyses: Vec::new() };
+        let (history, _) =
+            self.append(old_history, &change.history.cast(), (BlockStyle::Compressed, None))?;
+        let mut counts = Counts { rules: counting_rules(), history, ..Counts::default() };
+        for (end, change) in change.index.into_iter().enumerate() {
+            let kept = if is_recount { &[] } else { &old.index[end][..] };
+            (counts.index[end], _) =
+                self.append(kept, &change.cast(), (BlockStyle::CompressedForLookups, None))?;
+        }
         for (analysis, (change, sums)) in analyses.iter().zip(change.analyses) {
             let (columns, result) = (analysis.columns(), RelationName::of_result(analysis));
             let keys: Vec<String> = columns.names[..columns.keys].iter().map(|&key| key.to_owned()).collect();
@@ -39,14 +50,17 @@ impl Saver<'_> {
             let (mut relations, mut changes) = (BTreeMap::new(), None);
             for &relation in RelationName::ALL {
                 let kept = if is_recount { &[] } else { old_runs(relation) };
-                let (runs, is_merged) =
-                    self.append(kept, &change.get(relation), relation.block_style(analysis))?;
+                let (runs, is_merged) = self.append(
+                    kept,
+                    &change.get(relation),
+                    (relation.block_style(analysis), relation.place_of_count(analysis)),
+                )?;
                 if relation == result {
                     changes = match (is_merged, runs.get(kept.len())) {
                         _ if is_recount && !old_runs(result).is_empty() => {
                             self.difference(&change.get(result), old_runs(result))?
                         }
-                        (true, _) => self.write(&change.get(result), BlockStyle::Compressed)?,
+                        (true, _) => self.write(&change.get(result), OF_CHANGES)?,
                         (false, own) => own.cloned(),
                     };
                 }
@@ -62,7 +76,7 @@ impl Saver<'_> {
         &self,
         old: &[StoredRun],
         change: &Relation<Untyped>,
-        style: BlockStyle,
+        style: RunStyle,
     ) -> Result<(Vec<StoredRun>, bool)> {
         let (mut kept, mut entries) = (old.len(), change.entries());
         while kept > 0 && old[kept - 1].entries <= GROWTH * entries {
@@ -87,23 +101,25 @@ impl Saver<'_> {
             Err(Error::Corrupt { .. }) => Relation::default(),
             pieces => Relation::concat(pieces?),
         };
-        self.write(&new.plus(&negated), BlockStyle::Compressed)
+        self.write(&new.plus(&negated), OF_CHANGES)
     }
 
     /// A relation as one run in a synced file, unless it is empty.
-    fn write(&self, relation: &Relation<Untyped>, style: BlockStyle) -> Result<Option<StoredRun>> {
+    fn write(&self, relation: &Relation<Untyped>, (style, count): RunStyle) -> Result<Option<StoredRun>> {
         if relation.is_empty() {
             return Ok(None);
         }
         let (handle, name) = self.folder.create_file(COUNTS, ".run")?;
         let path = self.folder.file(COUNTS, &name);
         let file = SharedFile::new(handle.try_clone(), path.display().to_string())?;
-        let run = relation.rewrite(&Spool::into_file(file.clone()), style, self.workspace)?;
+        let mut head = count.map(Head::new);
+        let run = relation.rewrite(&Spool::into_file(file.clone()), style, head.as_mut(), self.workspace)?;
         if run.entries() == 0 {
             return Ok(None);
         }
+        let head = head.map(|head| file.append(&head.to_bytes())).transpose()?;
         let index = run.write_index(&file)?;
         handle.sync_all().map_err(Error::io(&path))?;
-        Ok(Some(StoredRun { file: name, entries: run.entries(), index }))
+        Ok(Some(StoredRun { file: name, entries: run.entries(), index, head }))
     }
 }

@@ -1,12 +1,17 @@
 //! Reads the results that a store keeps.
 
 use super::Store;
-use crate::common::{Error, Resources, Result, options, refuse};
-use crate::dataflow::{self, Counted, RelationName};
+use super::manifest::Tracked;
+use crate::common::{Error, Resources, Result, Workspace, options, refuse};
+use crate::dataflow::{self, CaptureChange, Counted, RelationName, Relations};
 use crate::input::InputOptions;
-use crate::method::{Measure, Shape};
+use crate::method::{Analysis, Measure, Shape};
 use crate::output::RowOptions;
+use crate::relation::Head;
 use crate::summary::Summary;
+
+/// A result with no more rows than this is read whole.
+const FEW_ROWS: u64 = if cfg!(test) { 4 } else { 1 << 12 };
 
 options! {
     /// Options of [`Store::show`]. Those that are not set come from the pipeline.
@@ -37,6 +42,7 @@ impl Store {
         let (mut analysis, given) = (analysis.clone(), &options.rows);
         analysis.rows = RowOptions {
             top: given.top.or(analysis.rows.top),
+            sort: given.sort.clone().or(analysis.rows.sort),
             min_count: given.min_count.or(analysis.rows.min_count),
             total: given.total || analysis.rows.total,
             for_matrix: given.for_matrix,
@@ -55,30 +61,61 @@ impl Store {
         }
         if !self.manifest.counts.are_current() && !options.changes {
             let files = (&self.counted_sources()[..], &InputOptions::default());
-            let mut counted = dataflow::count(&[analysis], files, &workspace, None)?.ok_or(Error::Stopped)?;
+            let mut counted = dataflow::count(&[analysis], &CaptureChange::of(files), &workspace, None)?
+                .ok_or(Error::Stopped)?;
             counted
                 .summary
                 .warn("this was recounted, as the store was counted by other rules; any change updates it");
             return Ok(counted);
         }
         workspace.progress.start_counting();
-        let mut reports: Vec<_> = self.manifest.counted_files().map(|file| file.report.clone()).collect();
-        reports.iter_mut().for_each(|report| report.let_damage_pass());
-        let mut summary = Summary::new(reports, &InputOptions::default(), analysis.method.reads_links());
+        let mut summary =
+            Summary::new(self.reports(), &InputOptions::default(), analysis.method.reads_links());
         let (result, mut outcome) =
             (RelationName::of_result(&analysis), tracked.sums.clone().outcome(&analysis));
-        let state = self
-            .folder
-            .relations(tracked, |relation| relation == result || relation == RelationName::Rows)?;
+        let needs_edges =
+            !matches!(&analysis.method.shape, Shape::Colinks(colinks) if colinks.measures.is_empty());
+        let state = self.folder.relations(tracked, |relation| {
+            relation == result || (needs_edges && relation == RelationName::Rows)
+        })?;
         let table = if options.changes {
             let changes = self.folder.relation(&tracked.changes)?;
             summary.push_changes(&analysis, outcome);
             dataflow::show_changes(&analysis, given, [&state.get(result), &changes], &workspace)?
+        } else if let Some(top) = self.top(&analysis, tracked, &workspace)? {
+            let mut table = dataflow::show(&analysis, &top, &mut outcome, &workspace)?;
+            (table.all_rows, table.is_complete) = (state.get(result).entries(), false);
+            summary.push(&analysis, &table, outcome);
+            summary.leave_uncounted(state.get(result));
+            table
         } else {
             let table = dataflow::show(&analysis, &state, &mut outcome, &workspace)?;
             summary.push(&analysis, &table, outcome);
             table
         };
         Ok(Counted { tables: vec![table], summary })
+    }
+
+    /// Some rows of a long result that hold all those which `--top` shows, if the heads of its runs tell them.
+    fn top(
+        &self,
+        analysis: &Analysis,
+        tracked: &Tracked,
+        workspace: &Workspace,
+    ) -> Result<Option<Relations>> {
+        let (result, mut runs) = (RelationName::of_result(analysis), Vec::new());
+        let stored = tracked.relations.get(&result).map_or(&[][..], Vec::as_slice);
+        let has_measures =
+            matches!(&analysis.method.shape, Shape::Colinks(colinks) if !colinks.measures.is_empty());
+        let is_long = stored.iter().map(|run| run.entries).sum::<u64>() > FEW_ROWS;
+        let Some(top) = analysis.ranking().held().top.filter(|_| is_long && !has_measures) else {
+            return Ok(None);
+        };
+        for run in stored {
+            let Some(head) = self.folder.head(run)? else { return Ok(None) };
+            runs.push((head, self.folder.relation([run])?));
+        }
+        let mut relations = Relations::default();
+        Ok(Head::largest(&runs, top, workspace)?.map(|rows| relations.add(result, &rows)).map(|()| relations))
     }
 }

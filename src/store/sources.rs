@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::is_store;
-use crate::common::{Error, Progress, Result, Shard, decode_text, entries, refuse};
+use crate::common::{Error, Progress, Result, Shard, decode_text, entries, refuse, some_of};
 use crate::input::remote::Servers;
-use crate::input::{Input, Origin, Source, Vertices, files_under, survey_folder};
+use crate::input::{Input, Origin, Source, Vertices, crawl_label, files_under, survey_folder};
 use crate::method::Recrawl;
 use crate::store::Store;
 
@@ -35,11 +35,14 @@ impl Sources {
             let before = sources.files.len();
             sources.push(path, &mut servers)?;
             survey_folder(&mut sources.files[before..], progress)?;
+            sources.name_crawl(before, path);
         }
         // A slip in an address shows at once. A list can have too many to ask about.
         sources.files.iter_mut().try_for_each(Source::ask_size)?;
         for list in lists() {
+            let before = sources.files.len();
             sources.push_list(list, input.prefix.as_deref(), &mut servers, progress)?;
+            sources.name_crawl(before, list);
         }
         Vertices::offer(&mut sources.files);
         if let Some(shard) = input.shard {
@@ -54,13 +57,43 @@ impl Sources {
         self.stores.first().map(Store::recrawl).unwrap_or_default()
     }
 
+    /// Makes the files from this index on a crawl of the input's name, but for those that are in a store's crawl.
+    fn name_crawl(&mut self, first: usize, input: &Path) {
+        let label = crawl_label(&input.to_string_lossy());
+        self.files[first..]
+            .iter_mut()
+            .filter(|file| file.store.is_none())
+            .for_each(|file| file.crawl.clone_from(&label));
+    }
+
+    pub fn has_crawl(&self, label: &str) -> bool {
+        self.files.iter().any(|file| file.crawl == label)
+    }
+
+    /// Why the input does not have this crawl.
+    pub fn lack_of_crawl(&self, label: &str) -> Error {
+        let mut stored = self.stores.iter().flat_map(|store| &store.manifest.crawls);
+        let mut known = Vec::from_iter(self.files.iter().map(|file| file.crawl.as_str()));
+        known.dedup();
+        Error::Usage(match stored.any(|crawl| crawl_label(&crawl.name) == label) {
+            true => format!("the crawl {label:?} is outside the store's window, and does not count"),
+            false => format!(
+                "the input has no crawl {label:?}; it has {}",
+                some_of(known.into_iter()).unwrap_or("none".to_owned())
+            ),
+        })
+    }
+
+    /// The store, if the input is all of one and nothing else.
+    pub fn only_store(&self) -> Option<&Store> {
+        let [store] = &self.stores[..] else { return None };
+        (self.shard.is_none() && store.manifest.counted_files().count() == self.files.len()).then_some(store)
+    }
+
     /// If the input is one store, the name and the files of each crawl that it counts.
     #[cfg(feature = "web")]
     pub fn crawls(&self) -> Vec<(String, Vec<Source>)> {
-        match &self.stores[..] {
-            [store] if store.counted_sources().len() == self.files.len() => store.counted_crawls(),
-            _ => Vec::new(),
-        }
+        self.only_store().map(Store::counted_crawls).unwrap_or_default()
     }
 
     fn push(&mut self, path: &Path, servers: &mut Servers) -> Result<()> {

@@ -177,6 +177,11 @@ impl Trial {
                 let plain = crate::count(pipeline(&[index], "").analyses(), &kept, &resources).unwrap();
                 assert_eq!(text(expected), text(&plain.tables[0]), "{question}");
             }
+            let mut top = ShowOptions::default();
+            top.rows.top = Some(self.random.usize(1..4));
+            if !question.contains("top") && !question.contains("total") {
+                assert!(text(expected).starts_with(&text(&show(top))), "{question}");
+            }
             let followed = self.followed.entry(index).or_default();
             for (keys, counts) in by_keys(&show(ShowOptions { changes: true, ..ShowOptions::default() }), 2) {
                 assert_eq!(

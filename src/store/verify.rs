@@ -13,6 +13,7 @@ impl Store {
         let (folder, stored, workspace) = (&self.folder, &self.manifest.counts, self.workspace(resources)?);
         workspace.map(Vec::from_iter(self.manifest.files()), |file| stage::check(folder, file))?;
         workspace.map(Vec::from_iter(stored.runs()), |run| {
+            folder.head(run)?;
             folder.relation::<Untyped>([run])?.runs().iter().try_for_each(Run::check)
         })?;
         if !stored.are_current() {
@@ -27,6 +28,12 @@ impl Store {
         let recount = counts::recount(folder, &self.manifest, &workspace)?;
         if !are_equal(&folder.relation(&stored.history)?, &recount.history.cast())? {
             return Err(differs("the history of pages"));
+        }
+        let equal = workspace.map([0, 1], |end| {
+            are_equal(&folder.relation(&stored.index[end])?, &recount.index[end].cast())
+        })?;
+        if equal.contains(&false) {
+            return Err(differs("the index"));
         }
         for (tracked, (expected, sums)) in stored.analyses.iter().zip(recount.analyses) {
             let kept = folder.relations(tracked, |_| true)?;

@@ -1,5 +1,6 @@
 //! The account of a run: the method, what was read, and what was left out.
 
+mod derived;
 mod render;
 mod unsupported;
 mod warnings;
@@ -8,8 +9,9 @@ use serde_json::json;
 
 use crate::common::{Counter, Damage, Error, Result, Tally};
 use crate::input::{FileKind, FileReport, InputOptions};
-use crate::method::{Analysis, Rules, Selected};
+use crate::method::{Analysis, Order, Rules, Selected};
 use crate::output::Table;
+use crate::relation::{Relation, Untyped};
 
 /// The method of a run, what it read, and what it left out and why.
 ///
@@ -32,6 +34,8 @@ pub(crate) struct Section {
     reads_links: bool,
     tally: Tally,
     rows: Option<u64>,
+    /// A stored result of which only the top was read. Its rows are counted if they are asked for.
+    uncounted: Option<Relation<Untyped>>,
     notes: Vec<String>,
     warnings: Vec<String>,
     /// The warning on filters that match nothing, which is shown even when the rest is not.
@@ -92,7 +96,7 @@ impl Summary {
     }
 
     pub(crate) fn push(&mut self, analysis: &Analysis, table: &Table, outcome: Outcome) {
-        if analysis.method.is_by_name() {
+        if analysis.method.order != Order::ByCount {
             // Its rows are the parts of a result, and tell nothing about that.
             self.push_changes(analysis, outcome);
             return;
@@ -128,10 +132,23 @@ impl Summary {
             reads_links,
             tally,
             rows: None,
+            uncounted: None,
             notes: Vec::new(),
             warnings,
             unmatched,
         })
+    }
+
+    /// Says that the last analysis had only the top of this result.
+    pub(crate) fn leave_uncounted(&mut self, result: Relation<Untyped>) {
+        if let Some(section) = self.sections.last_mut() {
+            (section.rows, section.uncounted) =
+                ((result.runs().len() < 2).then(|| result.entries()), Some(result));
+        }
+    }
+
+    pub(crate) fn tally_as_read(&mut self, tally: &Tally) {
+        self.read.absorb(tally);
     }
 
     /// Drops what concerns the analyses from this one on, which only served the others.
@@ -203,6 +220,7 @@ impl Summary {
             reads_links,
             tally: selected.tally.clone(),
             rows: None,
+            uncounted: None,
             notes: Vec::new(),
             warnings,
             unmatched: warnings::of_unmatched(rules, selected),

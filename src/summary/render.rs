@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Section, Summary};
 use crate::common::{Counter, Tally, amount, grouped};
 use crate::input::FileReport;
+use crate::relation::{Relation, Untyped};
 use crate::segment::SUFFIX_LIST;
 
 const LISTED_DAMAGE: usize = 20;
@@ -29,7 +30,7 @@ impl Summary {
                 "kept_rows": section.tally.has_weights().then(|| section.tally.get(Counter::Kept)),
                 "left_out": section.tally.left_out_by_key(),
                 "moved": section.tally.get(Counter::Moved),
-                "result_rows": section.rows,
+                "result_rows": section.rows.or_else(|| count_rows(section.uncounted.as_ref()?)),
                 "notes": section.notes,
                 "warnings": section.warnings,
             })
@@ -41,6 +42,7 @@ impl Summary {
             "pages": self.read.get(Counter::Pages),
             "rows": self.read.get(Counter::Rows),
             "revisits": self.read.get(Counter::Revisits),
+        "from_index": self.read.get(Counter::Lookups) > 0,
             "left_out": self.read.left_out_by_key(),
             "damage": self.damage().collect::<Vec<_>>(),
             "warnings": self.warnings,
@@ -84,7 +86,11 @@ impl fmt::Display for Summary {
             0 => read,
             revisits => format!("{read} and {}", amount(revisits, "revisit")),
         };
-        writeln!(out, "Read {read} from {}.", amount(self.files.len() as u64, "file"))?;
+        let files = amount(self.files.len() as u64, "file");
+        match self.read.get(Counter::Lookups) {
+            0 => writeln!(out, "Read {read} from {files}."),
+            _ => writeln!(out, "The store has {read} from {files}. Only what its index gave is tallied."),
+        }?;
         write_notes(out, &self.read, &self.warnings)?;
         for section in &self.sections {
             let label = if self.sections.len() > 1 { &section.name } else { "Method" };
@@ -127,6 +133,14 @@ impl fmt::Display for Summary {
         }
         out.write_str(&self.damage_report())
     }
+}
+
+fn count_rows(result: &Relation<Untyped>) -> Option<u64> {
+    let (mut reader, mut rows) = (result.reader(), 0);
+    while reader.next().ok()?.is_some() {
+        rows += 1;
+    }
+    Some(rows)
 }
 
 fn write_notes(out: &mut fmt::Formatter<'_>, tally: &Tally, warnings: &[String]) -> fmt::Result {

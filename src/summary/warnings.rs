@@ -78,7 +78,7 @@ fn of_single_source(analysis: &Analysis, table: &Table, outcome: &Outcome) -> Op
 }
 
 /// A shared host among the top sites stands for all its accounts.
-fn of_platforms(analysis: &Analysis, table: &Table) -> Option<String> {
+pub(super) fn of_platforms(analysis: &Analysis, table: &Table) -> Option<String> {
     let has_sites = match &analysis.method.shape {
         Shape::Colinks(colinks) => colinks.level == Level::Site,
         _ => analysis.method.reported.contains(&Some(Level::Site)) && analysis.method.anchors.is_none(),
@@ -100,8 +100,8 @@ pub(super) fn of_selection(
 ) -> Vec<String> {
     let mut warnings: Vec<String> = rules.warnings().cloned().collect();
     warnings.extend(of_unmatched(rules, selected));
-    let [lone, wrapped, links] =
-        [Counter::LoneRevisits, Counter::Wrapped, Counter::Links].map(|counter| selected.tally.get(counter));
+    let [wrapped, links] = [Counter::Wrapped, Counter::Links].map(|counter| selected.tally.get(counter));
+    let lone = selected.tally.get(Counter::LoneRevisits) + read.get(Counter::LoneRevisits);
     if lone > 0 {
         warnings.push(format!(
             "the original of {} is missing, and with it their links: give the earlier crawl too. \
@@ -129,6 +129,9 @@ pub(super) fn of_selection(
         warnings.push(match most(&selected.tally) {
             Some(reason) => {
                 format!("the result is empty: every {what} was left out; the main reason: {reason}")
+            }
+            None if read.get(Counter::Lookups) > 0 => {
+                format!("the result is empty: the store has no {what} there that counts")
             }
             None if read.get(Counter::Pages) > 0 => {
                 "the result is empty: the pages have no links of the kinds asked for".to_owned()

@@ -107,7 +107,15 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
         own: pipeline
             .iter()
             .zip(first_own..)
-            .map(|(analysis, at)| Ok((analysis.name.clone(), first(at)?)))
+            .map(|(analysis, at)| {
+                // A diff has an account for each side, under its name and one more word.
+                let mut methods = summary
+                    .methods()
+                    .skip(first_own)
+                    .filter(|(name, _)| name.split(' ').next() == Some(&analysis.name));
+                let method = methods.next().map(|(_, method)| method.to_owned()).unwrap_or_default();
+                Ok((analysis.name.clone(), Top { method, ..first(at)? }))
+            })
             .collect::<Result<_>>()?,
         change: change(given, &followed, &tables[periods], job)?,
         quality: if has_text { Quality::gather(inlinks, pipeline, job)? } else { None },
@@ -127,11 +135,14 @@ fn change(inlinks: &Analysis, followed: &[&str], seen: &Table, job: &mut Job) ->
         sites: followed.iter().map(|&site| (site.to_owned(), Vec::new())).collect(),
     };
     let mut crawls = job.sources.crawls();
+    crawls.retain(|(_, files)| files.iter().all(|file| inlinks.rules.keeps_crawl(&file.crawl)));
     let mut tables = Vec::new();
     if crawls.len() > 1 && inlinks.rules.period.is_none() {
+        let mut inlinks = inlinks.clone();
+        std::sync::Arc::make_mut(&mut inlinks.rules).crawls = None;
         for (name, files) in crawls.split_off(crawls.len().saturating_sub(MOST_PERIODS)) {
             let all = std::mem::replace(&mut job.sources.files, files);
-            tables.push(job.count(std::slice::from_ref(inlinks))?.tables.remove(0));
+            tables.push(job.count(std::slice::from_ref(&inlinks))?.tables.remove(0));
             job.sources.files = all;
             change.steps.push(name);
         }

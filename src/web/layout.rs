@@ -1,31 +1,24 @@
 //! Where the nodes of a network lie, and which belong together. Neither uses any chance that is not seeded.
 
 use fjadra::{Collide, Link, ManyBody, PositionX, PositionY, SimulationBuilder};
-use leiden_rs::{GraphDataBuilder, Leiden, LeidenConfig};
+
+use crate::common::Workspace;
+use crate::graph::{Clustering, Graph, NodeId};
 
 /// Two nodes, and how alike they are, up to 1.
 pub(super) type Tie = (usize, usize, f64);
 
-/// Leiden's clusters, numbered from the largest.
+/// Leiden's clusters, numbered from the largest, which is 0.
 pub(super) fn clusters(nodes: usize, ties: &[Tie]) -> Vec<usize> {
-    let find = || {
-        let mut graph = GraphDataBuilder::new(nodes);
-        ties.iter().try_for_each(|&(a, b, weight)| graph.add_edge(a, b, weight).map(drop)).ok()?;
-        let found = Leiden::new(LeidenConfig { seed: Some(1), ..LeidenConfig::default() })
-            .run(&graph.build().ok()?)
-            .ok()?;
-        Some(found.partition.as_slice().to_vec())
-    };
-    let found: Vec<usize> = find().unwrap_or_else(|| vec![0; nodes]);
-    let mut order = found.clone();
-    order.sort_by_cached_key(|&one| {
-        (
-            usize::MAX - found.iter().filter(|&&other| other == one).count(),
-            found.iter().position(|&other| other == one),
-        )
-    });
-    order.dedup();
-    found.iter().filter_map(|one| order.iter().position(|other| other == one)).collect()
+    let ties = ties.iter().filter(|&&(a, b, likeness)| a != b && likeness > 0.0);
+    let (edges, weights) = ties.map(|&(a, b, likeness)| ([a as NodeId, b as NodeId], likeness)).unzip();
+    // So small a graph needs no memory to speak of, and only a request to stop makes the search fail.
+    let workspace = Workspace::sized(1, 0, std::env::temp_dir());
+    let found =
+        Graph::new(nodes, edges, weights).clusters(Clustering { resolution: 1.0, seed: 1 }, &workspace);
+    found.map_or(vec![0; nodes], |(clusters, _)| {
+        clusters.into_iter().map(|number| number as usize - 1).collect()
+    })
 }
 
 /// Ties pull and nodes repel, within a box of this size.

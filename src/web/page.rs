@@ -159,7 +159,7 @@ fn change(change: &Change) -> Markup {
             .zip(counts)
             .map(|(step, count)| vec![step.clone(), site.clone(), count.to_string()])
     });
-    let table = Excerpt::of(Columns::new(true, &["target"]).with(Kind::Whole, &["count"]), rows);
+    let table = Excerpt::of(Columns::new(None, &["period", "target"]).with(Kind::Whole, &["count"]), rows);
     let caption =
         "Each crawl or period is counted apart, by the method above. A larger crawl gives larger counts.";
     figure(
@@ -197,14 +197,14 @@ fn input(all: &Gathered) -> Markup {
     let (files, tally) = all.summary.account();
     let left_out =
         tally.left_out().map(|(counter, amount)| vec![counter.words().to_owned(), amount.to_string()]);
-    let left_out = Excerpt::of(Columns::new(false, &["left_out"]).with(Kind::Whole, &["amount"]), left_out);
+    let left_out = Excerpt::of(Columns::new(None, &["left_out"]).with(Kind::Whole, &["amount"]), left_out);
     let files = files.iter().map(|file| {
         let numbers = [file.bytes, file.tally.get(Counter::Pages), file.tally.get(Counter::Rows)]
             .map(|number| number.to_string());
         [&[file.name.clone(), file.kind.name().to_owned()][..], &numbers].concat()
     });
     let files = Excerpt::of(
-        Columns::new(false, &["file", "kind"]).with(Kind::Whole, &["bytes", "pages", "rows"]),
+        Columns::new(None, &["file", "kind"]).with(Kind::Whole, &["bytes", "pages", "rows"]),
         files,
     );
     let mut summary = all.summary.clone();

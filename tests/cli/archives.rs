@@ -110,7 +110,7 @@ fn what_is_no_page_is_tallied() {
         with_head("HTTP/1.1 404 Not Found\nContent-Type: text/html", LINK),
         with_head("HTTP/1.1 200 OK", "Plain text"),
         with_head("HTTP/1.1 200 OK\nContent-Type: image/png", LINK),
-        record("revisit", "https://a.example/", "2024-03-15", "", b""),
+        record("revisit", "https://a.example/earlier", "2024-03-15", "", b""),
         record(
             "resource",
             "https://a.example/",

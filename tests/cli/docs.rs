@@ -53,8 +53,29 @@ fn the_readme_runs() {
 }
 
 #[test]
+fn the_recipes_run() {
+    run_commands("docs/recipes.md");
+}
+
+#[test]
 fn the_guide_runs() {
     run_commands("docs/guide.md");
+}
+
+/// The long help, with each flag and its description on one line.
+fn compact(help: &str) -> String {
+    let (mut page, mut gap) = (String::new(), "");
+    for line in help.lines().filter(|line| !line.trim().is_empty()) {
+        let (indent, text) = (line.len() - line.trim_start().len(), words(line).join(" "));
+        page += match indent {
+            0 if !page.is_empty() => "\n\n",
+            1..=6 => "\n  ",
+            _ => gap,
+        };
+        page += &text;
+        gap = if indent <= 6 { "  " } else { " " };
+    }
+    page
 }
 
 /// A group of options that an earlier command has too is named, and not repeated.
@@ -71,7 +92,8 @@ fn reference() -> String {
         .filter(|line| line.starts_with("  ") && !line.contains("Example:"))
         .map(|line| words(line)[0])
     {
-        let (help, mut own, mut shared) = (folder.run(&format!("{name} -h")).out, Vec::new(), Vec::new());
+        let (help, mut own, mut shared) =
+            (compact(&folder.run(&format!("{name} --help")).out), Vec::new(), Vec::new());
         let help =
             Vec::from_iter(help.lines().filter(|line| !line.contains("-h, --help")).map(str::trim_end))
                 .join("\n");

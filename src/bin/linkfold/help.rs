@@ -8,8 +8,9 @@ use linkfold::SUFFIX_LIST;
 use crate::commands::Command;
 
 /// Each task, its commands, and an example.
-const TASKS: [(&str, &str, &str); 6] = [
+const TASKS: [(&str, &str, &str); 7] = [
     ("Count", "links colinks urls anchors run", "colinks crawl.warc.wat.gz --top 20"),
+    ("Ask the next question", "backlinks outlinks similar nodes diff", "backlinks web --of example.org"),
     ("Look at the input", "inspect extract segments", "inspect backlinks.xlsx"),
     (
         "Check and publish",
@@ -36,8 +37,31 @@ what they call \"domain\" is site here.
 
 Exit status: 0 done; 1 failed, no result; 2 wrong usage; 3 a result was written, but some input was damaged.";
 
+/// The groups of flags that many commands share, which only `--help` lists in full.
+const SHARED_GROUPS: [&str; 6] = ["Which links count", "Segments", "Input", "Running", "Cluster", "Networks"];
+/// A command with no more flags than this lists them all under `-h` too.
+const FEW_FLAGS: usize = 14;
+
+/// Keeps `-h` to one screen.
+fn shortened(command: clap::Command) -> clap::Command {
+    if command.get_arguments().count() <= FEW_FLAGS {
+        return command;
+    }
+    let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let more = format!(
+        "{example}\n\n`linkfold {} --help` lists every flag: filters, switches, input, memory and more.",
+        command.get_name()
+    );
+    let hide = |flag: clap::Arg| {
+        let is_shared = flag.get_help_heading().is_some_and(|heading| SHARED_GROUPS.contains(&heading));
+        let is_hidden = is_shared && !flag.is_required_set();
+        flag.hide_short_help(is_hidden)
+    };
+    command.mut_args(hide).after_help(more).after_long_help(example)
+}
+
 pub fn command() -> clap::Command {
-    let command = Command::command();
+    let command = Command::command().mut_subcommands(shortened);
     let mut tasks = String::new();
     for (task, names, example) in TASKS {
         let _ = writeln!(tasks, "{task}:");
@@ -78,8 +102,10 @@ mod tests {
                     .count(),
                 1
             );
+            let screen = one.clone().term_width(110).render_help().to_string();
+            assert!(screen.lines().count() <= 45, "{screen}");
             let example = one.get_after_help().unwrap().to_string();
-            let words = example.split(' ').skip(1).take_while(|word| *word != ">");
+            let words = example.lines().next().unwrap().split(' ').skip(1).take_while(|word| *word != ">");
             assert_eq!(
                 command().try_get_matches_from(words).unwrap().subcommand_name(),
                 Some(one.get_name())

@@ -127,7 +127,7 @@ impl Mapper for PageScorer {
         if links.start > 0
             || capture.role == Role::LinkRows
             || !self.rules.takes(capture)
-            || self.rules.check_date(capture.time, &mut self.period).is_err()
+            || self.rules.check_period(&capture.crawl, capture.time, &mut self.period).is_err()
             || self.rules.segmenter.cut_into(&capture.url, None, &mut self.page).is_err()
         {
             return Ok(());

@@ -128,7 +128,7 @@ pub(in crate::dataflow) fn table(
             .rows(&comparison.metrics)
             .try_for_each(|(pages, cells)| listing.append(pages, keys.with(cells)))?;
     }
-    listing.finish(comparison.columns(analysis.rules.period.is_some()))
+    listing.finish(comparison.columns(analysis.rules.period))
 }
 
 /// The pages whose ratio a change in their families changed.
@@ -149,9 +149,7 @@ pub(in crate::dataflow) fn changes(
         let cells = name.split('\t').map(Cell::from).chain([before, after].map(Cell::from));
         listing.push(rank(1, after), family.children(PageValue::Score(metric)), cells)
     })?;
-    listing.finish(
-        Columns::new(analysis.rules.period.is_some(), &["page"]).with(Kind::Decimal, &["before", "after"]),
-    )
+    listing.finish(Columns::new(analysis.rules.period, &["page"]).with(Kind::Decimal, &["before", "after"]))
 }
 
 /// Ratios that are shown as equal rank as equal.

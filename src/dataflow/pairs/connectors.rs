@@ -30,6 +30,12 @@ impl ConnectorEdges<'_> {
         self.connector.get()
     }
 
+    /// Whether `--among` lets a node be in pairs.
+    #[inline]
+    pub fn may_pair(&self, node: Node<'_>) -> bool {
+        self.options.among.as_ref().is_none_or(|among| among.holds(node.segment))
+    }
+
     /// Whether `--max-degree` lets it count, before and after.
     pub fn is_admitted(&self) -> [bool; 2] {
         self.degree.map(|degree| self.options.max_degree.is_none_or(|most| degree as usize <= most))

@@ -1,4 +1,4 @@
-//! For each connector whose pairs can change, the list of its nodes that `--max-degree`, `--nodes` and `--with` keep.
+//! For each connector whose pairs can change, the list of its nodes that `--max-degree`, `--nodes`, `--among` and `--with` keep.
 
 use super::OwnEdges;
 use super::connectors::{self, ConnectorEdges};
@@ -104,7 +104,8 @@ fn for_each_kept(
 ) -> Result<()> {
     connector.for_each_node(|node, links| match top.kept_links(node, links, buffer) {
         EdgeLinks { before: 0, after: 0 } => Ok(()),
-        links => visit(node, links),
+        links if connector.may_pair(node) => visit(node, links),
+        _ => Ok(()),
     })
 }
 

@@ -62,7 +62,7 @@ impl PairTotals {
             }
             connector.for_each_node(|node, EdgeLinks { before, after }| {
                 let degree = i64::from(after > 0) - i64::from(before > 0);
-                if options.nodes.is_some() && degree != 0 {
+                if options.nodes.is_some() && degree != 0 && connector.may_pair(node) {
                     degrees.push(node, Degree(degree))?;
                     if wanted.node_connectors {
                         let key =

@@ -135,7 +135,7 @@ impl Finding {
 
     /// In the form that `--exclude-pairs` takes.
     pub fn table(findings: &[Finding], workspace: &Workspace) -> Result<Table> {
-        let columns = Columns::new(false, &["source", "target"]).with(Kind::Text, &["reason"]);
+        let columns = Columns::new(None, &["source", "target"]).with(Kind::Text, &["reason"]);
         let cells = |finding: &Finding| {
             let [source, target] = finding.sites.clone();
             let target = finding.page.as_ref().map_or(target, |page| format!("{page}$"));

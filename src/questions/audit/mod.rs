@@ -79,7 +79,8 @@ pub fn audit(analysis: &Analysis, input: &Input, resources: &Resources) -> Resul
             AuditedRow::columns(&analysis.method.sides()),
             rows.iter().map(AuditedRow::cells),
             &job.workspace,
-        )?,
+        )?
+        .sorted(analysis.rows.sort.as_ref())?,
         pairs: Finding::table(&findings, &job.workspace)?,
         summary,
     })
@@ -122,7 +123,12 @@ pub(crate) struct Auditor {
 impl Auditor {
     pub fn new(analysis: &Analysis, plan: &mut Plan) -> Auditor {
         let Method { reported, counted, .. } = analysis.method;
-        let rows = RowOptions { top: analysis.rows.top.or(Some(20)), total: false, ..analysis.rows.clone() };
+        let rows = RowOptions {
+            top: analysis.rows.top.or(Some(20)),
+            total: false,
+            sort: None,
+            ..analysis.rows.clone()
+        };
         let top = plan.add(analysis.clone().with_rows(rows));
         let is_valid = |levels: [Option<Level>; 2]| {
             levels == [None; 2] || (levels[0] >= reported[0] && levels[1] >= reported[1])
@@ -239,7 +245,7 @@ impl AuditedRow {
     }
 
     pub fn columns(sides: &[&'static str]) -> Columns {
-        let columns = Columns::new(false, sides).with(Kind::Whole, &["count"]);
+        let columns = Columns::new(None, sides).with(Kind::Whole, &["count"]);
         let columns =
             COUNTINGS.iter().fold(columns, |columns, (_, names, _)| columns.with(Kind::Whole, names));
         columns

@@ -1,7 +1,7 @@
 //! The columns that `extract` can list for a link.
 
 use crate::capture::{Details, Link, UNREAD_WEIGHT};
-use crate::common::{Time, choices};
+use crate::common::{Period, Time, choices};
 use crate::input::Source;
 use crate::output::{Cell, Columns, Kind};
 
@@ -24,12 +24,12 @@ choices! {
 }
 
 impl LinkColumn {
-    pub(super) fn of_table(wanted: &[LinkColumn], has_period: bool) -> Columns {
+    pub(super) fn of_table(wanted: &[LinkColumn], period: Option<Period>) -> Columns {
         const NAMES: [&str; 9] =
             ["source", "target", "anchor", "time", "kind", "nofollow", "rel", "weight", "file"];
         let texts = wanted.iter().take_while(|&&column| column != LinkColumn::Weight);
         let keys = Vec::from_iter(texts.map(|&column| NAMES[column as usize]));
-        wanted[keys.len()..].iter().fold(Columns::new(has_period, &keys), |columns, &column| {
+        wanted[keys.len()..].iter().fold(Columns::new(period, &keys), |columns, &column| {
             columns.with(
                 if column == LinkColumn::Weight { Kind::Whole } else { Kind::Text },
                 &[NAMES[column as usize]],

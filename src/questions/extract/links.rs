@@ -40,7 +40,7 @@ pub fn extract_columns(
     if wanted.is_empty() || (1..wanted.len()).any(|at| wanted[..at].contains(&wanted[at])) {
         refuse!("--columns takes at least one column, and each only once");
     }
-    let columns = LinkColumn::of_table(wanted, rules.period.is_some());
+    let columns = LinkColumn::of_table(wanted, rules.period);
     format.check(&columns, false)?;
     let mut job = Job::new(input, resources)?;
     let rules = job.settle(&rules)?;

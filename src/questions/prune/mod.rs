@@ -182,7 +182,7 @@ pub fn prune(
         Ok((at, comparisons.rows(name, seeds, &limits)))
     })?;
     rows.sort_by_key(|&(at, _)| at);
-    let columns = Columns::new(false, &["seeds", "method"])
+    let columns = Columns::new(None, &["seeds", "method"])
         .with(Kind::Decimal, &["below", "above"])
         .with(Kind::Whole, &["pages", "pages_saved", "bytes_saved", "seconds_saved"])
         .with(Kind::Decimal, &["high_reached"]);

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use clap::Args;
 use linkfold::{
-    Analysis, ColinksOptions, Error, Level, LinksOptions, Question, Result, RowOptions, Selection, Side,
-    UrlsOptions,
+    Analysis, ColinksOptions, Error, Level, LinksOptions, NetworkOptions, Question, Result, RowOptions,
+    Selection, Side, UrlsOptions,
 };
 
 use crate::ExitStatus;
@@ -43,7 +43,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let Arguments { from, to, side, colinks, options, rows, output, selection, mut reading } = arguments;
     let mut shared = ColinksOptions::default();
-    (shared.level, shared.count) = (options.level, options.count);
+    (shared.level, shared.count, shared.network) = (options.level, options.count, options.network.clone());
     let (paths, least) = (&mut reading.input.paths, usize::from(reading.input.path_list.is_none()));
     let is_colinks = colinks || options != shared;
     let is_input = |path: &Path| path.exists() || path == Path::new("-");
@@ -64,11 +64,15 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let question = if is_colinks || (options.level.is_some() && has_two) {
         Question::Colinks(options)
     } else if options.level.is_some() || side.is_some() {
+        if options.network != NetworkOptions::default() {
+            return Err(Error::Usage("a row of urls is in no network".to_owned()));
+        }
         let mut urls = UrlsOptions::default();
         (urls.level, urls.count, urls.side) = (options.level, options.count, side);
         Question::Urls(urls)
     } else {
         let mut links = LinksOptions::default();
+        links.network = options.network;
         (links.from, links.to, links.count) =
             (from, to.or((from.is_none() && !has_two).then_some(Level::Site)), options.count);
         Question::Links(links)

@@ -11,9 +11,9 @@ use crate::{ExitStatus, terminal};
 pub struct Arguments {
     /// A new or empty folder
     store: PathBuf,
-    /// The analyses to keep current
+    /// The analyses to keep current [default: none]
     #[arg(long, value_name = "FILE")]
-    pipeline: PathBuf,
+    pipeline: Option<PathBuf>,
     #[command(flatten)]
     options: StoreOptions,
     /// Show only errors
@@ -22,7 +22,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {
-    Store::init(&arguments.store, &Pipeline::load(&arguments.pipeline)?, &arguments.options)?;
+    let pipeline = arguments.pipeline.map(Pipeline::load).transpose()?.unwrap_or_default();
+    Store::init(&arguments.store, &pipeline, &arguments.options)?;
     if !arguments.quiet {
         terminal::say(&format!("Made the store {}.\n", arguments.store.display()));
     }

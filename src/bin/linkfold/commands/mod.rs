@@ -3,10 +3,12 @@
 mod add;
 mod anchors;
 mod audit;
+mod backlinks;
 mod colinks;
 mod completions;
 #[cfg(feature = "crawler")]
 mod crawl;
+mod diff;
 mod estimate;
 mod explain;
 mod extract;
@@ -15,7 +17,9 @@ mod init;
 mod inspect;
 mod links;
 mod man;
+mod nodes;
 mod outliers;
+mod outlinks;
 mod pages;
 mod prune;
 mod remove;
@@ -25,6 +29,7 @@ mod run;
 mod sample;
 mod segments;
 mod show;
+mod similar;
 mod status;
 mod track;
 mod urls;
@@ -52,6 +57,26 @@ pub enum Command {
     /// Count links by their anchor text
     #[command(after_help = "Example: linkfold anchors crawl.warc.gz --to site --fold-case --top 20")]
     Anchors(anchors::Arguments),
+    /// Find who matters: PageRank, harmonic centrality, HITS, components and clusters
+    #[command(
+        after_help = "Example: linkfold nodes crawl.warc.gz --measure pagerank --sort pagerank --top 20"
+    )]
+    Nodes(nodes::Arguments),
+    /// List who links to some sites or pages, and since when
+    #[command(after_help = "Example: linkfold backlinks crawl.warc.gz --of example.org")]
+    Backlinks(backlinks::Arguments),
+    /// List whom some sites or pages link to
+    #[command(after_help = "Example: linkfold outlinks crawl.warc.gz --of example.org")]
+    Outlinks(outlinks::Arguments),
+    /// List the sites that are most often linked together with one
+    #[command(after_help = "Example: linkfold similar crawl.warc.gz --of example.org --top 20")]
+    Similar(similar::Arguments),
+    /// List the rows that differ between two crawls or periods
+    #[command(
+        after_help = "Example: linkfold diff --before 2025.warc.gz --after 2026.warc.gz --common",
+        mut_arg("paths", |paths| paths.required_unless_present_any(["path_list", "before"]))
+    )]
+    Diff(diff::Arguments),
     /// Run the analyses of a pipeline file in one pass
     #[command(after_help = "Example: linkfold run pipelines/recommended.toml crawl/ -o results")]
     Run(run::Arguments),
@@ -64,7 +89,7 @@ pub enum Command {
     /// Show URLs at every level
     #[command(after_help = "Example: linkfold segments www.scit.wlv.ac.uk/courses/index.html")]
     Segments(segments::Arguments),
-    /// Make a store: a folder that keeps counts current as crawls arrive and leave
+    /// Make a store: a folder that indexes crawls, and keeps counts current
     #[command(after_help = "Example: linkfold init web --pipeline pipelines/recommended.toml --window 3")]
     Init(init::Arguments),
     /// Add files to a crawl in a store
@@ -140,6 +165,11 @@ impl Command {
             Command::Links(arguments) => links::run(arguments),
             Command::Colinks(arguments) => colinks::run(arguments),
             Command::Anchors(arguments) => anchors::run(arguments),
+            Command::Nodes(arguments) => nodes::run(arguments),
+            Command::Backlinks(arguments) => backlinks::run(arguments),
+            Command::Outlinks(arguments) => outlinks::run(arguments),
+            Command::Similar(arguments) => similar::run(arguments),
+            Command::Diff(arguments) => diff::run(arguments),
             Command::Run(arguments) => run::run(arguments),
             Command::Extract(arguments) => extract::run(arguments),
             Command::Inspect(arguments) => inspect::run(arguments),

@@ -1,0 +1,239 @@
+//! Finds in the index the captures that some analyses can count.
+
+use super::{IndexKey, Indexed, LONE_REVISITS, LinkIndex, View, push_reversed, set_place, shortened};
+use crate::capture::{Capture, packed};
+use crate::common::{Counter, Result, Tally, Workspace};
+use crate::dataflow::relations::Copies;
+use crate::dataflow::runtime::Worker;
+use crate::input::FileReport;
+use crate::method::{Analysis, Ends, Internal};
+use crate::relation::{Encode, Reader, Relation, Sorter, Untyped};
+use crate::segment::{Prefix, Segmenter};
+
+/// A scan is quicker than looking up more than one page in this many, beyond the first few.
+const MOST_PAGES: u64 = 8;
+const FEW_PAGES: u64 = 1 << 10;
+/// The workers take single pages in turns of this many, since neighbours share a block.
+const TURN: usize = 16;
+
+/// The places under a reversed host whose path starts so.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Span {
+    host: Vec<u8>,
+    path: Vec<u8>,
+}
+
+impl Span {
+    fn of(prefix: &Prefix) -> Span {
+        let mut host = Vec::new();
+        push_reversed(&prefix.host, &mut host);
+        Span { host, path: shortened(&prefix.rest).to_vec() }
+    }
+
+    /// Spans in order that hold all of these, and of which no two meet.
+    fn merged(mut spans: Vec<Span>) -> Vec<Span> {
+        spans.sort_unstable();
+        spans.dedup_by(|inner, outer| {
+            let is_inside = inner.host.starts_with(&outer.host);
+            if is_inside {
+                outer.path.truncate(
+                    outer.path.iter().zip(&inner.path).take_while(|(one, other)| one == other).count(),
+                );
+            }
+            is_inside
+        });
+        spans
+    }
+
+    fn holds(&self, place: &[u8]) -> bool {
+        place.starts_with(&self.host) && split(place).1.starts_with(&self.path)
+    }
+
+    /// Goes through its entries for as long as `visit` says so. It passes over the other paths of each host.
+    fn for_each(
+        &self,
+        view: View,
+        reader: &mut Reader<'_, Indexed>,
+        mut visit: impl FnMut(IndexKey<'_>, i64) -> Result<bool>,
+    ) -> Result<()> {
+        reader.seek(IndexKey::start(view, &self.host))?;
+        while let Some((key, Copies(copies))) = reader.next()? {
+            let (host, path) = split(key.place);
+            let next = if key.view != view as u8 || !host.starts_with(&self.host) {
+                break;
+            } else if path.starts_with(&self.path) {
+                if visit(key, copies)? { continue } else { break }
+            } else if *path < *self.path {
+                [host, &[0], &self.path].concat()
+            } else {
+                [host, &[1]].concat()
+            };
+            reader.seek(IndexKey::start(view, &next))?;
+        }
+        Ok(())
+    }
+}
+
+/// The host of a place, and what follows its zero byte.
+fn split(place: &[u8]) -> (&[u8], &[u8]) {
+    let zero = memchr::memchr(0, place).unwrap_or(0);
+    (&place[..zero], &place[zero + 1..])
+}
+
+/// For each list that an end of the analysis's links must lie in, that end and the spans which hold the list.
+fn reaches(analysis: &Analysis) -> impl Iterator<Item = (usize, Vec<Span>)> {
+    let Analysis { method, rules, .. } = analysis;
+    (0..2).flat_map(move |end| {
+        let only = method.only[end].iter().filter(move |_| method.reported[end].is_some());
+        let lists =
+            only.map(|only| only.iter().map(String::as_str).collect()).chain(rules.required_segments(end));
+        let places = lists.filter_map(|list: Vec<&str>| rules.segmenter.places(list.iter().copied()));
+        places.map(move |places| (end, places.iter().map(Span::of).collect()))
+    })
+}
+
+/// What is to be read of an index.
+pub(crate) struct Lookup {
+    index: LinkIndex,
+    views: [View; 2],
+    /// By source and by target. Only one of the two has any.
+    spans: Ends<Vec<Span>>,
+    /// The places of further captures, outside the spans.
+    pages: Relation<Untyped>,
+    /// On the files that the index stands for.
+    pub reports: Vec<FileReport>,
+    /// What is known of all the captures, read or not.
+    pub tally: Tally,
+}
+
+impl Lookup {
+    /// Whether the index has all that the analysis needs to know of a capture.
+    pub fn can_serve(analysis: &Analysis) -> bool {
+        analysis.comparison.is_none() && analysis.rules.geoip.is_none() && !analysis.rules.needs_states()
+    }
+
+    /// `None` if a scan is needed, or would be quicker. `open` gives the index by source or by target.
+    pub fn plan(
+        analyses: &[Analysis],
+        open: impl Fn(usize) -> Result<Relation<Indexed>>,
+        reports: Vec<FileReport>,
+        workspace: &Workspace,
+    ) -> Result<Option<Lookup>> {
+        let unwraps = analyses.iter().any(|analysis| analysis.rules.given.segments.unwrap);
+        let views = [View::Both, if unwraps { View::Unwrapped } else { View::AsWritten }];
+        let mut lookup = Lookup {
+            index: Default::default(),
+            views,
+            spans: Default::default(),
+            pages: Relation::default(),
+            reports,
+            tally: Tally::default(),
+        };
+        let mut needs_whole_captures = false;
+        for analysis in analyses {
+            let (rules, mut choices) = (&analysis.rules, Vec::from_iter(reaches(analysis)));
+            if choices.is_empty() || !Lookup::can_serve(analysis) || rules.given.segments.unwrap != unwraps {
+                return Ok(None);
+            }
+            choices.iter().try_for_each(|&(end, _)| lookup.open(end, &open))?;
+            if choices.len() > 1 {
+                choices.sort_by_cached_key(|(end, spans)| lookup.size(*end, spans));
+            }
+            let (end, spans) = choices.swap_remove(0);
+            // A link within one host is only in its page's capture.
+            if end == 1 && (rules.internal != Internal::Drop || rules.segmenter.splits_hosts()) {
+                lookup.spans[0]
+                    .extend(spans.iter().map(|span| Span { host: span.host.clone(), path: Vec::new() }));
+            }
+            lookup.spans[end].extend(spans);
+            needs_whole_captures |= rules.keeps_only_latest() || !analysis.method.reads_links();
+        }
+        lookup.spans = lookup.spans.map(Span::merged);
+        for end in lookup.index.iter().filter(|end| !end.is_empty()).take(1) {
+            lookup.tally.add(Counter::LoneRevisits, end.reader().get(LONE_REVISITS)?.0 as u64);
+        }
+        lookup.tally.add(Counter::Lookups, 1);
+        if needs_whole_captures || !lookup.spans[0].is_empty() {
+            lookup.open(0, &open)?;
+            return lookup.with_pages_of_links(&Segmenter::plain(unwraps), workspace);
+        }
+        Ok(Some(lookup))
+    }
+
+    fn open(&mut self, end: usize, open: impl Fn(usize) -> Result<Relation<Indexed>>) -> Result<()> {
+        if self.index[end].is_empty() {
+            self.index[end] = open(end)?;
+        }
+        Ok(())
+    }
+
+    /// About how many bytes the spans hold.
+    fn size(&self, end: usize, spans: &[Span]) -> usize {
+        let of_span = |(span, view): (&Span, View)| {
+            let mut start = Vec::new();
+            IndexKey::start(view, &span.host).encode(&mut start);
+            self.index[end].runs().iter().map(|run| run.bytes_within(&start)).sum::<usize>()
+        };
+        spans.iter().flat_map(|span| self.views.map(|view| (span, view))).map(of_span).sum()
+    }
+
+    /// Puts in place of the links by target the pages that they are on, with all their captures.
+    fn with_pages_of_links(mut self, segmenter: &Segmenter, workspace: &Workspace) -> Result<Option<Lookup>> {
+        let (mut pages, mut links) = (Sorter::<Untyped>::new(workspace), self.index[1].reader());
+        let (mut capture, mut url, mut place) = Default::default();
+        let (mut found, most) = (0, self.index[0].entries() / MOST_PAGES + FEW_PAGES);
+        for (view, span) in
+            self.views.iter().flat_map(|&view| self.spans[1].iter().map(move |span| (view, span)))
+        {
+            span.for_each(view, &mut links, |link, _| {
+                packed::unpack(link.capture, &mut capture);
+                if segmenter.cut_into(&capture.url, None, &mut url).is_ok() {
+                    set_place(&url, &mut place);
+                    let earlier = &self.spans[0][..self.spans[0].partition_point(|span| span.host <= place)];
+                    if !earlier.last().is_some_and(|span| span.holds(&place)) {
+                        pages.push(&place, [1, 0])?;
+                    }
+                }
+                found += 1;
+                Ok(found <= most)
+            })?;
+            if found > most {
+                return Ok(None);
+            }
+        }
+        (self.pages, self.spans[1]) = (pages.finish()?, Vec::new());
+        Ok(Some(self))
+    }
+
+    /// Gives `take` this worker's share of the captures, each with its copies.
+    pub(in crate::dataflow) fn for_each(
+        &self,
+        worker: &Worker,
+        mut take: impl FnMut(&mut Capture, i64) -> Result<()>,
+    ) -> Result<()> {
+        let mut capture = Capture::default();
+        let mut take = |key: IndexKey<'_>, copies| {
+            packed::unpack(key.capture, &mut capture);
+            take(&mut capture, copies)
+        };
+        for view in self.views {
+            for (index, spans) in self.index.iter().zip(&self.spans) {
+                let mut reader = index.reader();
+                for span in worker.share_of(spans) {
+                    span.for_each(view, &mut reader, |key, copies| take(key, copies).map(|()| true))?;
+                }
+            }
+            let (mut reader, mut pages) = (self.index[0].reader(), 0);
+            self.pages.for_each(|place, _| {
+                pages += 1;
+                match worker.thread().holds(pages / TURN) {
+                    true => reader
+                        .within(IndexKey::start(view, place))?
+                        .for_each(|key, Copies(copies)| take(key, copies)),
+                    false => Ok(()),
+                }
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+//! A store's index: its captures in the order of their address, and its links in the order of their target.
+//!
+//! Hosts are reversed, so that a suffix, a site, a host, a directory or a page is one range. `write` makes the change in
+//! the index, and `lookup` finds the captures that some analyses can count. Those are more than the analyses keep, and
+//! go through the same steps as the captures of a scan, so the index changes no result.
+
+mod lookup;
+mod write;
+
+pub(crate) use lookup::Lookup;
+pub(super) use write::{KINDS, Operator, operator};
+
+use super::relations::Copies;
+use crate::method::Ends;
+use crate::relation::{Encode, Relation, Schema};
+use crate::segment::{Level, Segments};
+
+/// By source, each whole capture. By target, each link that leaves its host, as a capture with that link alone.
+pub(crate) type LinkIndex = Ends<Relation<Indexed>>;
+
+/// A place holds this much of the port, the path and the query.
+const LONGEST_PATH: usize = 128;
+
+/// Under which choice of `--unwrap` an entry is at its place.
+#[derive(Clone, Copy, PartialEq)]
+enum View {
+    Both = 1,
+    AsWritten,
+    Unwrapped,
+    /// The one entry whose copies are the revisits without an original.
+    LoneRevisits,
+}
+
+const LONE_REVISITS: IndexKey<'static> =
+    IndexKey { view: View::LoneRevisits as u8, place: &[0, 0], capture: &[] };
+
+pub(crate) enum Indexed {}
+
+#[derive(Clone, Copy)]
+pub(crate) struct IndexKey<'a> {
+    view: u8,
+    /// The reversed host and the path, each with a zero byte after it.
+    place: &'a [u8],
+    /// Packed.
+    capture: &'a [u8],
+}
+
+impl<'a> IndexKey<'a> {
+    /// What the keys start with whose places start so.
+    fn start(view: View, place: &'a [u8]) -> IndexKey<'a> {
+        IndexKey { view: view as u8, place, capture: &[] }
+    }
+}
+
+impl Encode for IndexKey<'_> {
+    fn encode(&self, out: &mut Vec<u8>) {
+        out.push(self.view);
+        out.extend_from_slice(self.place);
+        out.extend_from_slice(self.capture);
+    }
+}
+
+impl Schema for Indexed {
+    type Key<'a> = IndexKey<'a>;
+    type Value = Copies;
+
+    fn decode(key: &[u8]) -> IndexKey<'_> {
+        let end = memchr::memchr_iter(0, key).nth(1).map_or(key.len(), |zero| zero + 1);
+        IndexKey { view: key[0], place: &key[1..end], capture: &key[end..] }
+    }
+}
+
+/// `www.a.org` becomes `org.a.www.`, which starts as every host under `a.org` does.
+fn push_reversed(host: &str, out: &mut Vec<u8>) {
+    for label in host.rsplit('.') {
+        out.extend_from_slice(label.as_bytes());
+        out.push(b'.');
+    }
+}
+
+fn shortened(path: &str) -> &[u8] {
+    &path.as_bytes()[..path.len().min(LONGEST_PATH)]
+}
+
+fn set_place(url: &Segments, out: &mut Vec<u8>) {
+    let host = url.get(Level::Domain);
+    out.clear();
+    push_reversed(host, out);
+    out.push(0);
+    out.extend_from_slice(shortened(&url.get(Level::Page)[host.len()..]));
+    out.push(0);
+}

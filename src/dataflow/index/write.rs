@@ -1,0 +1,104 @@
+//! The change in the index that follows from a change in the captures.
+
+use std::ops::Range;
+
+use super::{IndexKey, Indexed, LONE_REVISITS, LinkIndex, View, set_place};
+use crate::capture::{Capture, Extra, Kinds, Role, packed};
+use crate::common::Result;
+use crate::dataflow::read::{MapOperator, Mapper};
+use crate::dataflow::relations::Copies;
+use crate::dataflow::runtime::Worker;
+use crate::dataflow::runtime::parts::Packer;
+use crate::method::Ends;
+use crate::relation::Sorter;
+use crate::segment::{Base, Level, Segmenter, Segments};
+
+/// What the index holds of a capture, as far as the capture has it.
+pub(in crate::dataflow) const KINDS: Kinds =
+    Kinds::ALL.with(Extra::Anchors, true).with(Extra::TableFacts, true).with(Extra::Originals, true);
+
+pub(in crate::dataflow) type Operator<'w> = MapOperator<'w, Indexer>;
+
+/// Entries add up in any order, so each worker sorts its own, and sends none.
+pub(in crate::dataflow) fn operator(worker: &Worker) -> Operator<'_> {
+    let (source, target, place, bytes) = Default::default();
+    let (segmenters, sorters) =
+        ([false, true].map(Segmenter::plain), [(); 2].map(|()| Sorter::new(&worker.workspace)));
+    MapOperator::new(
+        worker,
+        Indexer { segmenters, source, target, place, bytes, sorters, lone_revisits: 0 },
+        0,
+        1,
+    )
+}
+
+impl Operator<'_> {
+    /// This worker's change in the index, and the revisits that arrive without their original or lose it.
+    pub fn into_index(self) -> Result<(LinkIndex, u64)> {
+        let mut indexer = self.mapper();
+        let [by_source, by_target] = indexer
+            .sorters
+            .each_mut()
+            .map(|sorter| std::mem::replace(sorter, Sorter::new(&self.worker().workspace)));
+        Ok(([by_source.finish()?, by_target.finish()?], indexer.lone_revisits))
+    }
+}
+
+pub(in crate::dataflow) struct Indexer {
+    /// Without `--unwrap` and with it. The addresses below are cut by each, but by the second only if that matters.
+    segmenters: [Segmenter; 2],
+    source: [Segments; 2],
+    target: [Segments; 2],
+    place: Vec<u8>,
+    bytes: Vec<u8>,
+    sorters: Ends<Sorter<Indexed>>,
+    lone_revisits: u64,
+}
+
+/// The views in which a thing has an entry, each with the index of its segmenter.
+fn views(is_wrapped: bool) -> &'static [(View, usize)] {
+    if is_wrapped { &[(View::AsWritten, 0), (View::Unwrapped, 1)] } else { &[(View::Both, 0)] }
+}
+
+impl Mapper for Indexer {
+    fn map(&mut self, capture: &Capture, links: Range<usize>, copies: i64, _: &mut [Packer]) -> Result<()> {
+        let Indexer { segmenters, source, target, place, bytes, sorters, lone_revisits } = self;
+        if capture.role == Role::Revisit {
+            *lone_revisits += copies.max(0) as u64;
+            return sorters.iter_mut().try_for_each(|sorter| sorter.push(LONE_REVISITS, Copies(copies)));
+        } else if segmenters
+            .iter()
+            .zip(&mut *source)
+            .any(|(segmenter, cut)| segmenter.cut_into(&capture.url, None, cut).is_err())
+        {
+            return Ok(());
+        }
+        let mut push = |end: usize, view: View, url: &Segments, links: Range<usize>| {
+            set_place(url, place);
+            bytes.clear();
+            packed::pack_with_links(capture, links, KINDS, bytes);
+            sorters[end].push(IndexKey { view: view as u8, place, capture: bytes }, Copies(copies))
+        };
+        let is_replay = source[0].is_wrapped();
+        if links.start == 0 {
+            views(is_replay).iter().try_for_each(|&(view, at)| push(0, view, &source[at], 0..usize::MAX))?;
+        }
+        let base = (capture.role != Role::LinkRows).then(|| Base::new(&capture.url, &capture.base));
+        for (index, link) in (links.start..).zip(capture.links_at(links)) {
+            let cut = |at: usize, target: &mut [Segments; 2]| {
+                segmenters[at].cut_near(link.href, base.as_ref(), Some(&source[at]), &mut target[at]).is_ok()
+            };
+            if !cut(0, target) {
+                continue;
+            }
+            for &(view, at) in views(is_replay || target[0].is_wrapped()) {
+                if (at == 0 || cut(at, target))
+                    && target[at].get(Level::Domain) != source[at].get(Level::Domain)
+                {
+                    push(1, view, &target[at], index..index + 1)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,105 @@
+//! `--attributes`: the user's own table of what they know of each segment.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use crate::common::{Error, Result, is_prefix, rows};
+use crate::input::OptionFiles;
+use crate::method::segment_at;
+use crate::output::{Cell, Kind};
+use crate::segment::{Level, Segmenter};
+
+#[derive(Debug)]
+pub(crate) struct Attributes {
+    pub columns: Vec<(String, Kind)>,
+    rows: HashMap<String, Vec<String>>,
+}
+
+impl Attributes {
+    /// The first column of segments holds the keys, and the row above its first segment is the header.
+    pub(super) fn read(
+        path: &Path,
+        level: Level,
+        segmenter: &Segmenter,
+        files: &mut OptionFiles,
+    ) -> Result<Attributes> {
+        let (lines, faulty) = (Vec::from_iter(rows(&files.read(path)?)), |problem: String| {
+            Error::content(path.display(), problem)
+        });
+        let is_segment = |cell: &String| {
+            let is_address =
+                is_prefix(cell) && cell.parse::<f64>().is_err() && segmenter.prefix(cell).is_ok();
+            is_address || segmenter.site_name(cell).is_some()
+        };
+        let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
+        let header = lines.iter().position(|(_, cells)| filled(cells) > 1).unwrap_or(lines.len());
+        let first = lines
+            .iter()
+            .enumerate()
+            .skip(header)
+            .find_map(|(at, (_, cells))| Some((at, cells.iter().position(is_segment)?)));
+        // A TLD or a country looks like any other word.
+        let (start, key) = first.filter(|_| level > Level::Stld).unwrap_or((header + 1, 0));
+        if start == header || start >= lines.len() {
+            return Err(faulty(
+                "expected a header, and then a segment and its attributes on each row".to_owned(),
+            ));
+        }
+        let header = &lines[start - 1].1;
+        let others = Vec::from_iter((0..header.len()).filter(|&at| at != key && !header[at].is_empty()));
+        let mut found = HashMap::<String, Vec<String>>::default();
+        for (line, cells) in lines[start..].iter().filter(|(_, cells)| cells != header) {
+            let cell = |at: usize| cells.get(at).cloned().unwrap_or_default();
+            let segment = segment_at(level, &cell(key), segmenter)
+                .map_err(|why| faulty(format!("line {line}: {why}")))?;
+            let values = Vec::from_iter(others.iter().map(|&at| cell(at)));
+            if filled(cells) > filled(&values) + 1 {
+                return Err(faulty(format!("line {line}: a cell has no header above it")));
+            } else if *found.entry(segment.clone()).or_insert_with(|| values.clone()) != values {
+                return Err(faulty(format!("line {line}: an earlier row gives {segment} other values")));
+            }
+        }
+        let column = |(at, &place): (usize, &usize)| {
+            (header[place].clone(), kind_of(found.values().map(|values| values[at].as_str())))
+        };
+        Ok(Attributes { columns: others.iter().enumerate().map(column).collect(), rows: found })
+    }
+
+    pub fn segments(&self) -> impl Iterator<Item = &str> {
+        self.rows.keys().map(String::as_str)
+    }
+
+    /// They are empty for a segment that has no row.
+    pub fn cells(&self, segment: &str) -> impl Iterator<Item = Cell<'static>> {
+        let values = self.rows.get(segment);
+        self.columns.iter().enumerate().map(move |(at, (_, kind))| {
+            let value = values.map_or("", |values| &values[at]);
+            match kind {
+                Kind::Text => value.replace(char::is_control, " ").into(),
+                Kind::Whole => Cell::Whole(value.parse().ok()),
+                Kind::Decimal | Kind::Real => Cell::Real(real(value)),
+            }
+        })
+    }
+}
+
+/// A comma is a decimal mark, unless it could be one between thousands.
+fn real(value: &str) -> Option<f64> {
+    let is_ambiguous = value.rsplit_once(',').is_some_and(|(_, digits)| digits.len() == 3);
+    value.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite() && !is_ambiguous)
+}
+
+/// A number with a leading zero is a code, and stays text.
+fn kind_of<'a>(values: impl Iterator<Item = &'a str> + Clone) -> Kind {
+    let mut values = values.filter(|value| !value.is_empty());
+    if values.clone().any(|value| matches!(value.as_bytes(), [b'0', b'0'..=b'9', ..])) {
+        Kind::Text
+    } else if values.clone().all(|value| value.parse::<i64>().is_ok()) {
+        Kind::Whole
+    } else if values.all(|value| real(value).is_some()) {
+        Kind::Real
+    } else {
+        Kind::Text
+    }
+}

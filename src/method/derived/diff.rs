@@ -1,0 +1,115 @@
+//! The options of `diff`.
+
+use std::path::PathBuf;
+
+use crate::common::{Result, options, refuse};
+use crate::input::OptionFiles;
+use crate::method::narrowing::crawl_names;
+use crate::method::{Analysis, ColinksOptions, LinksOptions, Question};
+use crate::output::{Columns, Kind};
+use crate::segment::Level;
+
+options! {
+    /// Options of [`Question::Diff`](crate::Question).
+    #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+    #[serde(rename_all = "kebab-case")]
+    #[command(next_help_heading = "Counting")]
+    #[non_exhaustive]
+    pub struct DiffOptions {
+        /// Crawls, comma-separated, or a period such as 2024-03. Without INPUT, the inputs themselves
+        #[arg(long, value_name = "A", value_delimiter = ',', required = true)]
+        pub before: Vec<String>,
+        /// What to compare that with
+        #[arg(long, value_name = "B", value_delimiter = ',', required = true)]
+        pub after: Vec<String>,
+        /// Count only the links of pages that both sides have
+        #[arg(long)]
+        pub common: bool,
+        /// Report sources at this level. With neither --from nor --to, both are site
+        #[arg(long, value_name = "LEVEL", ignore_case = true, hide_possible_values = true)]
+        pub from: Option<Level>,
+        /// Report targets at this level
+        #[arg(long, value_name = "LEVEL", ignore_case = true, hide_possible_values = true)]
+        pub to: Option<Level>,
+        /// Compare colinks, with their options, in place of links
+        #[arg(long)]
+        pub colinks: bool,
+        /// The options of colinks. Its `count` and its `among` are for links too.
+        #[command(flatten)]
+        #[serde(flatten)]
+        pub counting: ColinksOptions,
+    }
+}
+
+impl DiffOptions {
+    /// The count that is made of each side.
+    pub(in crate::method) fn compared(&self) -> Result<Question> {
+        let (count, network) = (self.counting.count, self.counting.network.clone());
+        let of_links = ColinksOptions { count, network, ..ColinksOptions::default() };
+        match self.colinks {
+            _ if !self.counting.measure.is_empty() => refuse!("diff compares counts, and has no --measure"),
+            true if self.from.or(self.to).is_some() => {
+                refuse!("--from and --to are for links; colinks have --level and --connector")
+            }
+            true => Ok(Question::Colinks(self.counting.clone())),
+            false if self.counting != of_links => {
+                refuse!(
+                    "in diff, --level, --direction, --connector, --nodes, --with, --max-degree and --force need --colinks"
+                )
+            }
+            false => Ok(Question::Links(LinksOptions {
+                from: self.from,
+                to: self.to,
+                count,
+                ..LinksOptions::default()
+            })),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Diff {
+    /// For before and after: the labels of some crawls, or one period.
+    pub sides: [Vec<String>; 2],
+    /// The same as inputs, each once.
+    pub inputs: Vec<PathBuf>,
+    pub keeps_only_common: bool,
+}
+
+impl Diff {
+    pub(super) fn new(
+        options: &DiffOptions,
+        analysis: &mut Analysis,
+        files: &mut OptionFiles,
+    ) -> Result<Diff> {
+        if options.before.is_empty() || options.after.is_empty() {
+            refuse!("diff needs --before and --after");
+        } else if analysis.rules.period.is_some() {
+            refuse!("diff compares two periods, which --before and --after name, and has no --per");
+        }
+        options.counting.network.keep_among("diff", analysis, files)?;
+        let sides = [crawl_names(&options.before, files)?, crawl_names(&options.after, files)?];
+        let mut inputs = Vec::new();
+        for name in options.before.iter().chain(&options.after) {
+            match name.starts_with('@') {
+                true => {
+                    inputs.extend(crawl_names(std::slice::from_ref(name), files)?.iter().map(PathBuf::from))
+                }
+                false => inputs.push(PathBuf::from(name)),
+            }
+        }
+        inputs.sort();
+        inputs.dedup();
+        Ok(Diff { sides, inputs, keeps_only_common: options.common })
+    }
+
+    pub(super) fn columns(count: &Columns) -> Columns {
+        count.only_keys().with(Kind::Whole, &["before", "after", "change"])
+    }
+
+    pub(super) fn clauses(&self) -> Vec<String> {
+        Vec::from_iter(
+            self.keeps_only_common.then(|| "only pages that both sides have were counted".to_owned()),
+        )
+    }
+}

@@ -1,0 +1,102 @@
+//! The rules that a question makes of the user's, by keeping fewer links or other ones.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::filter::Filter;
+use super::{Rules, Selection};
+use crate::common::{Result, entries, refuse, time};
+use crate::input::{OptionFiles, crawl_label};
+use crate::segment::{Level, Segments};
+
+/// The labels of the crawls in a LIST.
+pub(super) fn crawl_names(values: &[String], files: &mut OptionFiles) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for value in values {
+        match value.strip_prefix('@') {
+            Some(path) => {
+                names.extend(entries(&files.read(Path::new(path))?).map(|(_, name)| crawl_label(name)))
+            }
+            None => names.push(crawl_label(value)),
+        }
+    }
+    Ok(names)
+}
+
+/// What stands for a page among those of [`Rules::with_pages`].
+pub(crate) fn page_hash(page: &str) -> u128 {
+    xxh3_128(page.as_bytes())
+}
+
+impl Rules {
+    fn narrowed(&self, narrowing: String) -> Rules {
+        Rules { narrowings: [&self.narrowings[..], &[narrowing]].concat(), ..self.clone() }
+    }
+
+    /// With one more list that an end must lie in, or outside.
+    pub(super) fn with_list(
+        &self,
+        end: usize,
+        list: (&str, &[String]),
+        is_in: bool,
+        files: &mut OptionFiles,
+    ) -> Result<Rules> {
+        let mut filters = <[Filter; 2]>::clone(&self.filters);
+        filters[end].push(list, is_in, &self.segmenter, files)?;
+        let (filters, option_files, memory) = (filters.into(), files.hash(), files.memory());
+        Ok(Rules { filters, option_files, memory, ..self.narrowed(format!("{end} {is_in} {list:?}")) })
+    }
+
+    /// With the same sources, and every link of theirs.
+    pub fn of_sources(&self) -> Arc<Rules> {
+        let mut rules = self.without_filters().narrowed(format!("sources of {:?}", self.given));
+        rules.filters = [self.filters[0].clone(), Filter::default()].into();
+        rules.into()
+    }
+
+    /// With only these crawls, of those that it keeps.
+    pub fn with_crawls(&self, crawls: &[String]) -> Rules {
+        let kept = crawls.iter().filter(|crawl| self.keeps_crawl(crawl)).cloned().collect();
+        Rules { crawls: Some(kept), states: None, ..self.narrowed(format!("crawls {crawls:?}")) }
+    }
+
+    /// With only the captures of one year, month or day, or `None` if the text is no date.
+    pub fn within_period(&self, period: &str) -> Result<Option<Rules>> {
+        let Some((first, last)) = time::parse_span(period) else { return Ok(None) };
+        if self.dates.is_some() {
+            refuse!("with periods to compare, leave --since and --until out");
+        }
+        let given = Selection {
+            since: Some(period.to_owned()),
+            until: Some(period.to_owned()),
+            ..self.given.clone()
+        };
+        Ok(Some(Rules { dates: Some(first..=last), given, ..self.clone() }))
+    }
+
+    /// With only the source pages that have these hashes, which must be in order.
+    pub fn with_pages(&self, pages: &Arc<[u128]>) -> Rules {
+        Rules {
+            pages: Some(Arc::clone(pages)),
+            ..self.narrowed(format!("pages at {:p}", Arc::as_ptr(pages)))
+        }
+    }
+
+    pub(super) fn keeps_page(&self, source: &Segments) -> bool {
+        self.pages
+            .as_ref()
+            .is_none_or(|pages| pages.binary_search(&page_hash(source.get(Level::Page))).is_ok())
+    }
+
+    /// The numbers of the entries of `--of` that cover a URL at this end.
+    pub fn entries_covering<'a>(&'a self, end: usize, url: &'a Segments) -> impl Iterator<Item = usize> {
+        self.filters[end].counted_list().into_iter().flat_map(|list| list.matches(url))
+    }
+
+    /// The segments of each list that this end must lie in.
+    pub fn required_segments(&self, end: usize) -> impl Iterator<Item = Vec<&str>> {
+        self.filters[end].required().map(|list| list.segments())
+    }
+}

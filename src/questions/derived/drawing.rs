@@ -1,0 +1,137 @@
+//! `--around`, `links --nodes`, and the columns of nodes: a network that is ready to draw.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::measures::{Measured, needs, unused_attributes};
+use super::network::{Needs, Network};
+use super::{Part, nodes, partners};
+use crate::common::{Result, Workspace};
+use crate::method::{Among, Analysis, Colinks, Drawing, Nodes, Order, Shape};
+use crate::output::{Cell, Columns, Listing, NodeColumns, Table, falling_count};
+use crate::questions::Job;
+use crate::summary::Summary;
+
+/// The count itself and, if nodes are to be measured, those of `nodes`.
+pub(super) fn counts(job: &mut Job, analysis: &Analysis, options: &Drawing) -> Result<Vec<Analysis>> {
+    let mut count = match options.most_nodes {
+        Some(_) => analysis.in_order(Order::Any),
+        None => Analysis { derived: None, ..analysis.clone() },
+    };
+    if let Some(segment) = &options.around {
+        keep_around(job, &mut count, segment)?;
+    }
+    let measured = options.nodes.iter().filter(|(nodes, _)| !nodes.measures.is_empty());
+    Ok([partners::narrowed(job, count)?]
+        .into_iter()
+        .chain(measured.flat_map(|(_, graph)| nodes::counts(graph)))
+        .collect())
+}
+
+fn keep_around(job: &mut Job, count: &mut Analysis, segment: &str) -> Result<()> {
+    let alone = HashSet::from_iter([segment.to_owned()]);
+    let mut own = vec![count.in_order(Order::Any)];
+    if let Shape::Colinks(colinks) = &mut own[0].method.shape {
+        *colinks =
+            Colinks { with: Some(segment.to_owned()), nodes: None, measures: Vec::new(), ..colinks.clone() };
+    } else {
+        own.push(own[0].clone());
+        (0..2).for_each(|end| own[end].method.only[end] = Some(alone.clone().into()));
+    }
+    let segments = partners::segments_in(&job.count_first("--around", &own)?, &[0, 1], alone)?;
+    match &mut count.method.shape {
+        Shape::Colinks(colinks) => {
+            count.method.only[colinks.end()] =
+                colinks.ignores_other_segments().then(|| Arc::clone(&segments));
+            colinks.among = Some(Among::exactly(segments));
+        }
+        _ => count.method.only = [Some(Arc::clone(&segments)), Some(segments)],
+    }
+    Ok(())
+}
+
+pub(super) fn finish(
+    analysis: &Analysis,
+    options: &Drawing,
+    mut parts: Vec<Part>,
+    summary: &mut Summary,
+    workspace: &Workspace,
+) -> Result<Table> {
+    let Part { mut table, section, .. } = parts.remove(0);
+    if let Some(most) = options.most_nodes {
+        table = between_top_nodes(analysis, &table, most, workspace)?;
+    }
+    summary.push_derived(section, analysis, Some(&table))?;
+    if let Some(segment) = options.around.as_ref().filter(|_| table.all_rows == 0) {
+        summary.warn_of_result(format!("{segment} has no neighbours"));
+    }
+    if let Some((nodes, _)) = &options.nodes {
+        table.node_columns = Some(node_columns(&table, nodes, &parts, summary, workspace)?);
+    }
+    Ok(table)
+}
+
+/// The rows between those nodes of each period that have most neighbours. Of equals, the first by name are kept.
+fn between_top_nodes(
+    analysis: &Analysis,
+    links: &Table,
+    most: usize,
+    workspace: &Workspace,
+) -> Result<Table> {
+    let networks = Network::of_tables(links, None, Needs::PLAIN, workspace)?;
+    let mut kept = HashSet::default();
+    for (period, network) in &networks {
+        let mut ranked = Vec::from_iter(
+            (0..network.graph.nodes()).map(|node| (Reverse(network.graph.neighbours(node)), node)),
+        );
+        ranked.sort_unstable();
+        kept.extend(ranked.into_iter().take(most).map(|(_, node)| (period.as_str(), network.name(node))));
+    }
+    let mut listing = Listing::new(&analysis.rows, workspace);
+    links.for_each(|row| {
+        let mut keys = row.keys();
+        let period = analysis.rules.period.and_then(|_| keys.next()).unwrap_or_default();
+        let is_kept = keys.all(|segment| kept.contains(&(period, segment)));
+        if is_kept { listing.push(falling_count(row.count), row.count, row.cells()) } else { Ok(()) }
+    })?;
+    listing.finish(analysis.columns())
+}
+
+/// `graph` has the counts of `nodes`, unless there is nothing to measure.
+fn node_columns(
+    shown: &Table,
+    options: &Nodes,
+    graph: &[Part],
+    summary: &mut Summary,
+    workspace: &Workspace,
+) -> Result<NodeColumns> {
+    let mut cells = HashMap::<String, Vec<Cell<'static>>>::default();
+    shown.for_each(|row| {
+        cells.extend(row.keys().map(|segment| (segment.to_owned(), Vec::new())));
+        Ok(())
+    })?;
+    let networks = match graph {
+        [links, pages] => Network::of_tables(&links.table, Some(&pages.table), needs(options), workspace)?,
+        _ => Default::default(),
+    };
+    if let Some(network) = networks.values().next() {
+        let measured = Measured::new(network, options, workspace)?;
+        cells
+            .iter_mut()
+            .for_each(|(segment, cells)| cells.extend(measured.cells(segment, network.find(segment))));
+        measured.notes.into_iter().for_each(|note| summary.note(note));
+        measured.warnings.into_iter().for_each(|warning| summary.warn_of_result(warning));
+    } else if let Some(attributes) = &options.attributes {
+        cells.iter_mut().for_each(|(segment, cells)| cells.extend(attributes.cells(segment)));
+    }
+    unused_attributes(options, |segment| cells.contains_key(segment))
+        .into_iter()
+        .for_each(|warning| summary.warn_of_result(warning));
+    Ok(NodeColumns {
+        columns: options.columns_after(Columns::new(None, &["label"])),
+        measures: options.measures.len(),
+        cells,
+    })
+}

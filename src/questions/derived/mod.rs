@@ -1,0 +1,78 @@
+//! The questions whose tables are worked out from those of one or more counts.
+//!
+//! Each file says which counts its question needs, and makes its table of theirs. All the counts share one pass.
+
+mod diff;
+mod drawing;
+mod measures;
+mod neighbours;
+mod network;
+mod nodes;
+mod partners;
+mod similar;
+
+use std::borrow::Cow;
+
+use super::Job;
+use crate::common::{Result, Workspace};
+use crate::input::Input;
+use crate::method::{Analysis, Derived};
+use crate::output::Table;
+use crate::summary::{Section, Summary};
+
+/// One of the counts that a question has asked for, and what came of it.
+pub(super) struct Part {
+    pub count: Analysis,
+    pub table: Table,
+    pub section: Section,
+}
+
+/// A diff that is given no input reads those which it compares.
+pub(super) fn input_of<'a>(analyses: &[Analysis], input: &'a Input) -> Cow<'a, Input> {
+    match analyses.first().and_then(|analysis| analysis.derived.as_deref()) {
+        Some(Derived::Diff(diff)) if input.paths.is_empty() && input.path_list.is_none() => {
+            Cow::Owned(Input { paths: diff.inputs.clone(), ..input.clone() })
+        }
+        _ => Cow::Borrowed(input),
+    }
+}
+
+pub(super) fn needs_graph(analysis: &Analysis) -> bool {
+    matches!(analysis.derived.as_deref(), Some(Derived::Nodes(_) | Derived::Drawing(_)))
+}
+
+/// The counts that an analysis needs. It may first make others, on which those depend.
+pub(super) fn counts(job: &mut Job, analysis: &Analysis) -> Result<Vec<Analysis>> {
+    analysis.check_sort()?;
+    match analysis.derived.as_deref() {
+        None => Ok(vec![partners::narrowed(job, analysis.clone())?]),
+        Some(Derived::Nodes(_)) => Ok(nodes::counts(analysis)),
+        Some(Derived::Neighbours(options)) => Ok(neighbours::counts(analysis, options)),
+        Some(Derived::Similar) => Ok(vec![partners::narrowed(job, similar::count(analysis))?]),
+        Some(Derived::Diff(options)) => diff::counts(job, analysis, options),
+        Some(Derived::Drawing(options)) => drawing::counts(job, analysis, options),
+    }
+}
+
+/// The table of an analysis, whose account it adds to the summary.
+pub(super) fn finish(
+    analysis: &Analysis,
+    mut parts: Vec<Part>,
+    summary: &mut Summary,
+    workspace: &Workspace,
+) -> Result<Table> {
+    match analysis.derived.as_deref() {
+        None => {
+            let Part { table, section, .. } = parts.remove(0);
+            summary.push_section(section);
+            Ok(table)
+        }
+        Some(Derived::Nodes(options)) => nodes::finish(analysis, options, parts, summary, workspace),
+        Some(Derived::Neighbours(options)) => {
+            neighbours::finish(analysis, options, parts, summary, workspace)
+        }
+        Some(Derived::Similar) => similar::finish(analysis, parts.remove(0), summary, workspace),
+        Some(Derived::Diff(options)) => diff::finish(analysis, options, parts, summary, workspace),
+        Some(Derived::Drawing(options)) => drawing::finish(analysis, options, parts, summary, workspace),
+    }
+}

@@ -1,0 +1,140 @@
+//! The graph that a table of links makes, with the names of its nodes.
+
+use std::collections::BTreeMap;
+
+use indicatif::BinaryBytes;
+
+use crate::common::{Error, NameTable, Result, Workspace, amount};
+use crate::graph::{Graph, NodeId};
+use crate::output::Table;
+
+/// The memory that a graph takes for each edge and each node, at most, with what is worked out from it.
+#[derive(Clone, Copy)]
+pub(super) struct Needs {
+    pub edge: u64,
+    pub node: u64,
+    pub has_weights: bool,
+}
+
+impl Needs {
+    pub const PLAIN: Needs = Needs { edge: 12, node: 80, has_weights: false };
+
+    fn check(self, edges: u64, nodes: u64, names: usize, workspace: &Workspace) -> Result<()> {
+        let (needed, room) =
+            (edges * self.edge + nodes * self.node + names as u64, workspace.graph_memory() as u64);
+        if needed <= room && nodes < NodeId::MAX.into() {
+            return Ok(());
+        }
+        Err(Error::TooLarge(format!(
+            "a graph of {} takes {} or more, and has {} of --memory: give about {} more, or a coarser --level or filters",
+            amount(edges, "edge"),
+            BinaryBytes(needed),
+            BinaryBytes(room),
+            BinaryBytes(needed.saturating_sub(room) / 2 * 3),
+        )))
+    }
+}
+
+/// Its nodes are numbered in order of name.
+pub(super) struct Network {
+    pub graph: Graph,
+    /// For each node: the sums of its edges' counts in and out, and its captured pages.
+    pub sums: Vec<[u64; 3]>,
+    names: NameTable,
+    /// The id in `names` of each node.
+    ids: Vec<u32>,
+}
+
+/// A network whose nodes are still numbered as they came.
+#[derive(Default)]
+struct Draft {
+    names: NameTable,
+    sums: Vec<[u64; 3]>,
+    edges: Vec<[NodeId; 2]>,
+    weights: Vec<f64>,
+}
+
+impl Draft {
+    #[inline]
+    fn node(&mut self, name: &str) -> NodeId {
+        let id = self.names.id(name.as_bytes());
+        self.sums.resize(self.names.len(), [0; 3]);
+        id
+    }
+
+    fn finish(self) -> Network {
+        let Draft { names, sums, mut edges, weights } = self;
+        let ids = names.in_order();
+        let mut nodes = vec![0; ids.len()];
+        (0..).zip(&ids).for_each(|(node, &id)| nodes[id as usize] = node);
+        edges.as_flattened_mut().iter_mut().for_each(|end| *end = nodes[*end as usize]);
+        let in_order = ids.iter().map(|&id| sums[id as usize]).collect();
+        drop((sums, nodes));
+        Network { graph: Graph::new(ids.len(), edges, weights), sums: in_order, names, ids }
+    }
+}
+
+impl Network {
+    /// One for each period, or for the empty one without `--per`. A segment's row to itself makes no edge.
+    pub fn of_tables(
+        links: &Table,
+        pages: Option<&Table>,
+        needs: Needs,
+        workspace: &Workspace,
+    ) -> Result<BTreeMap<String, Network>> {
+        needs.check(links.all_rows, 0, 0, workspace)?;
+        let (mut drafts, has_period) = (BTreeMap::<String, Draft>::new(), links.columns.keys > 2);
+        if !has_period {
+            let draft = drafts.entry(String::new()).or_default();
+            draft.edges.reserve_exact(links.all_rows as usize);
+            draft.weights.reserve_exact(if needs.has_weights { links.all_rows as usize } else { 0 });
+        }
+        let mut rows = 0u64;
+        for table in [links].into_iter().chain(pages) {
+            table.for_each(|row| {
+                let mut keys = row.keys();
+                let period = if has_period { keys.next().unwrap_or_default() } else { "" };
+                let draft = match drafts.get_mut(period) {
+                    Some(draft) => draft,
+                    None => drafts.entry(period.to_owned()).or_default(),
+                };
+                match (keys.next().unwrap_or_default(), keys.next()) {
+                    (source, Some(target)) if source == target => {}
+                    (source, Some(target)) => {
+                        let [from, to] = [source, target].map(|name| draft.node(name));
+                        draft.sums[to as usize][0] += row.count;
+                        draft.sums[from as usize][1] += row.count;
+                        draft.edges.push([from, to]);
+                        draft.weights.extend(needs.has_weights.then_some(row.count as f64));
+                    }
+                    (segment, None) => {
+                        let node = draft.node(segment);
+                        draft.sums[node as usize][2] = row.count;
+                    }
+                }
+                rows += 1;
+                if rows.is_multiple_of(1 << 16) {
+                    check(&drafts, links.all_rows, needs, workspace)
+                } else {
+                    Ok(())
+                }
+            })?;
+        }
+        check(&drafts, links.all_rows, needs, workspace)?;
+        Ok(drafts.into_iter().map(|(period, draft)| (period, draft.finish())).collect())
+    }
+
+    pub fn name(&self, node: usize) -> &str {
+        self.names.text(self.ids[node])
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.ids.binary_search_by_key(&name.as_bytes(), |&id| self.names.name(id)).ok()
+    }
+}
+
+fn check(drafts: &BTreeMap<String, Draft>, edges: u64, needs: Needs, workspace: &Workspace) -> Result<()> {
+    let sum = |size: fn(&NameTable) -> usize| drafts.values().map(|draft| size(&draft.names)).sum::<usize>();
+    workspace.progress.check()?;
+    needs.check(edges, sum(NameTable::len) as u64, sum(NameTable::memory), workspace)
+}

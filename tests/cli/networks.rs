@@ -1,0 +1,126 @@
+//! `nodes`, and the options that make a network to draw.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::support::{Folder, linking, random_links, run, table};
+
+fn ends(row: &str) -> [&str; 2] {
+    let mut cells = row.split(' ');
+    [(); 2].map(|()| cells.next().unwrap())
+}
+
+#[test]
+fn an_orphan_has_a_row_and_a_loop_is_no_edge() {
+    let pages = [
+        linking("a.example/1", "2024-01-01", "b.example/1 b.example/2 a.example/2"),
+        linking("a.example/2", "2024-01-01", "b.example/1"),
+        linking("b.example/", "2025-01-01", "c.example"),
+        linking("orphan.example/", "2025-01-01", ""),
+    ];
+    let ran =
+        run("nodes --internal keep --measure inlinks,outlinks,pages,harmonic,component", pages.concat());
+    assert!(ran.out.starts_with("node\tin\tout\tinlinks\t"));
+    let expected = [
+        "b.example 1 1 3 1 1 1 1",
+        "c.example 1 0 1 0 0 1.5 1",
+        "a.example 0 1 0 3 2 0 1",
+        "orphan.example 0 0 0 0 1 0 2",
+    ];
+    assert_eq!(ran.says("4 nodes and 2 edges").rows(), expected);
+    assert_eq!(
+        run("nodes --per year --min-count 1", pages.concat()).rows(),
+        ["2024 b.example 1 0", "2025 c.example 1 0"]
+    );
+}
+
+#[test]
+fn measures_do_not_depend_on_the_workers() {
+    let folder = Folder::new().with("links", random_links(1, 6000));
+    let measures = "pagerank,harmonic,authority,hub,component,cluster";
+    let [one, three] = [1, 3].map(|workers| {
+        folder.run(&format!("nodes links --level page --measure {measures} --weighted --workers {workers}"))
+    });
+    assert!(one.rows().len() > 3000 && one.out == three.out);
+    assert!((one.says("with modularity 0.").numbers("pagerank").iter().sum::<f64>() - 1.0).abs() < 1e-8);
+}
+
+#[test]
+fn flags_of_measures_are_obeyed_or_refused() {
+    let input = table("a.example b.example");
+    assert_eq!(run("nodes --measure pagerank --damping 0", &input).numbers("pagerank"), [0.5; 2]);
+    run("nodes --damping 0.5", &input).exits(2).says("--damping needs --measure pagerank");
+    run("nodes --measure pagerank --damping 1", &input).exits(2).says("from 0 to");
+    run("nodes --measure harmonic --weighted", &input).exits(2).says("--weighted needs");
+    run("links --node-measure pagerank", &input).exits(2).says("are for gexf");
+    run("links --to site --nodes 3", &input).exits(2).says("at one level");
+    run("audit --nodes 3", &input).exits(2).says("--nodes");
+}
+
+#[test]
+fn a_graph_that_cannot_fit_is_refused_with_its_size() {
+    let input = String::from_iter((0..60_000).map(|site| format!("s{site}.example\tt{site}.example\n")));
+    run("nodes --measure harmonic --memory 32M", input).exits(1).says("a graph of 60,000 edges takes");
+}
+
+#[test]
+fn parts_of_a_network_are_rows_of_the_whole() {
+    let folder = Folder::new().with("links", random_links(2, 400));
+    folder.write("top.tsv", folder.run("nodes links --top 12").out);
+    let top = folder.run("nodes links --top 12");
+    for command in [
+        "links links",
+        "colinks links --measure cosine",
+        "colinks links --measure association,fractional --max-degree 20",
+    ] {
+        let all = folder.run(command).rows();
+        let among = |nodes: &BTreeSet<&str>| {
+            Vec::from_iter(all.iter().filter(|row| ends(row).iter().all(|end| nodes.contains(end))).cloned())
+        };
+        let mut neighbours = BTreeMap::<&str, BTreeSet<&str>>::new();
+        for [one, other] in all.iter().flat_map(|row| [ends(row), [ends(row)[1], ends(row)[0]]]) {
+            neighbours.entry(one).or_insert(BTreeSet::from([one])).insert(other);
+        }
+        let mut parts = vec![
+            ("--among @top.tsv", BTreeSet::from_iter(top.column("node"))),
+            ("--around s6.example", neighbours["s6.example"].clone()),
+        ];
+        if command.starts_with("links") {
+            let mut ranked = Vec::from_iter(neighbours.keys().copied());
+            ranked.sort_by_key(|node| usize::MAX - neighbours[node].len());
+            parts.push(("--nodes 9", ranked.into_iter().take(9).collect()));
+        }
+        for (flags, nodes) in parts {
+            assert!((3..all.len()).contains(&among(&nodes).len()), "{command} {flags}");
+            assert_eq!(folder.run(&format!("{command} {flags}")).rows(), among(&nodes), "{command} {flags}");
+        }
+    }
+}
+
+#[test]
+fn attributes_join_however_they_are_saved() {
+    let folder = Folder::new().with("links", table("a.example b.example c.example"));
+    let expected = "node,in,out,\"kind, broadly\",in_2,share\nb.example,1,0,'=club,20,\nc.example,1,0,,,\na.example,0,2,school,7,0.5\n";
+    for text in [
+        "site\tkind, broadly\tin\tshare\na.example\tschool\t7\t0.5\nb.example\t=club\t20\t\n",
+        "\u{feff}Our sites;;;\r\n;;;\r\nkind, broadly;Site;in;share\r\nschool;https://WWW.A.example/;7;0,5\r\n=club;b.example;20;\r\n",
+    ] {
+        folder.write("own.csv", text);
+        assert_eq!(folder.run("nodes links --attributes own.csv --format csv").exits(0).out, expected);
+    }
+    folder.write("own.csv", "site,kind\na.example,<b>\nd.example,x\n");
+    let map =
+        folder.run("links links --attributes own.csv --node-measure cluster,pagerank --format vosviewer");
+    let item = &serde_json::from_str::<serde_json::Value>(&map.says("no node here: d.example").out).unwrap()
+        ["network"]["items"][0];
+    assert!(
+        item["cluster"] == 1
+            && item["weights"]["pagerank"].is_f64()
+            && item["description"] == "kind: &lt;b&gt;",
+        "{item}"
+    );
+    folder.write("own.csv", "site,kind\na.example,x\nwww.a.example,y\n");
+    folder
+        .run("nodes links --attributes own.csv")
+        .exits(1)
+        .says("line 3: an earlier row gives a.example other values");
+}
