@@ -17,7 +17,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import ada_url
-
 from check_lists import check_lists
 from checking import run_checks
 from measure import LINKFOLD

@@ -12,10 +12,9 @@ import duckdb
 import networkx
 import openpyxl
 import pyarrow.parquet
+from checking import Outcomes, expect, output, rows, run_checks
 from mmdb_writer import MMDBWriter
 from netaddr import IPSet
-
-from checking import Outcomes, expect, output, rows, run_checks
 
 NAMES = ['say "hi" now', "<b>&amp; c", "=1+1", "-2+3", "@it's, so; é", "]]><!--"]
 # A URL is the only way in for control characters, which it escapes.

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Installs the last commit in three ways, and runs the main job with each binary in an empty folder. Needs maturin.
+# Installs the last commit with cargo and with pip, from git and from a package,
+# and runs the main job with each binary in an empty folder. Needs maturin.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 project=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-# The dependencies are built once for all three.
+# The dependencies are built once for all four.
 export CARGO_TARGET_DIR=$project/target
 
 main_job() {
@@ -22,7 +23,10 @@ tar -xzf "$(ls -t target/package/linkfold-*.crate | head -1)" -C "$scratch"
 cargo install --quiet --locked --path "$scratch"/linkfold-* --root "$scratch/package"
 main_job "$scratch/package/bin/linkfold"
 
-maturin build --quiet --release --out "$scratch/wheels"
-python3 -m venv "$scratch/venv"
-"$scratch/venv/bin/pip" install --quiet --no-index "$scratch"/wheels/*.whl
-main_job "$scratch/venv/bin/linkfold"
+maturin sdist --out "$scratch/sdist"
+for source in "git+file://$project" "$scratch"/sdist/*.tar.gz; do
+    python3 -m venv --clear "$scratch/venv"
+    "$scratch/venv/bin/pip" install --quiet "$source"
+    main_job "$scratch/venv/bin/linkfold"
+    "$scratch/venv/bin/python" -c 'import linkfold; assert len(linkfold.urls("fixtures/wetlands.warc"))'
+done

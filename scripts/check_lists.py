@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import ada_url
-
 from measure import LINKFOLD
 
 # A row's addresses and weight, or None for a row that is not to be counted.

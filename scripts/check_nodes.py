@@ -13,7 +13,6 @@ from pathlib import Path
 
 import igraph
 import networkx
-
 from checking import Outcomes, expect, output, rows, run_checks
 from measure import SCRIPTS
 

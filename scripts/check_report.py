@@ -10,12 +10,11 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+from browser import set_scheme, start
+from checking import Outcomes, expect, output, run_checks
 from selenium.webdriver import ActionChains, Chrome, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
-
-from browser import set_scheme, start
-from checking import Outcomes, expect, output, run_checks
 
 CSS = By.CSS_SELECTOR
 HOSTILE = "</script><img src=x onerror=document.title='run'>"

@@ -69,11 +69,11 @@ pub use method::{
     Nofollow, OutlinksOptions, Pipeline, Question, Recrawl, Revisits, Selection, Side, SimilarOptions,
     TargetStatus, UrlsOptions,
 };
-pub use output::{Format, Row, RowOptions, Sort, Table, write_segments};
+pub use output::{Format, Row, RowOptions, Sort, Table, segments_table, write_segments};
 pub use questions::{
     Audit, Cluster, ClusterOptions, EstimateOptions, Inspection, LinkColumn, OutliersOptions, PagesOptions,
     PruneOptions, SampleOptions, Threshold, audit, count, estimate, explain, extract, extract_captures,
-    extract_columns, inspect, outliers, pages, prune, sample,
+    extract_columns, extract_table, inspect, outliers, pages, prune, sample,
 };
 pub use segment::{Level, Rejection, SUFFIX_LIST, SegmentOptions, Segmenter, Segments};
 pub use store::{

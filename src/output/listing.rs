@@ -26,6 +26,7 @@ impl Listing {
         count: u64,
         cells: impl IntoIterator<Item: Into<Cell<'a>>>,
     ) -> Result<()> {
+        self.workspace.progress.check()?;
         self.rows += 1;
         if count < self.options.held().min_count.unwrap_or(0) {
             return Ok(());

@@ -30,7 +30,7 @@ pub(crate) use lines::LineWriter;
 pub(crate) use listing::Listing;
 pub(crate) use node_columns::NodeColumns;
 pub use row_options::RowOptions;
-pub use segments::write_segments;
+pub use segments::{segments_table, write_segments};
 pub use sort::Sort;
 pub use table::{Row, Table};
 

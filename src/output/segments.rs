@@ -6,9 +6,14 @@ use super::{Columns, Format, Table};
 use crate::common::{Resources, Result, Workspace};
 use crate::segment::{Level, Segments};
 
-/// Writes one row for each URL, with a column for each level.
+/// Writes the [`segments_table`] of some URLs.
 pub fn write_segments(urls: &[Segments], format: Format, out: impl Write) -> Result<()> {
+    segments_table(urls)?.write(format, out)
+}
+
+/// One row for each URL, with a column for each level.
+pub fn segments_table(urls: &[Segments]) -> Result<Table> {
     let columns = Columns::new(None, &Vec::from_iter(Level::ALL.iter().map(|level| level.name())));
     let rows = urls.iter().map(|url| Level::ALL.iter().map(|&level| url.get(level).into()).collect());
-    Table::of(columns, rows, &Workspace::new(&Resources::default())?)?.write(format, out)
+    Table::of(columns, rows, &Workspace::new(&Resources::default())?)
 }

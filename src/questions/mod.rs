@@ -24,7 +24,7 @@ pub(crate) use audit::{Audited, AuditedRow, Auditor, COUNTINGS, Finding};
 pub use cluster::{Cluster, ClusterOptions};
 pub use estimate::{EstimateOptions, estimate};
 pub use explain::explain;
-pub use extract::{LinkColumn, extract, extract_captures, extract_columns};
+pub use extract::{LinkColumn, extract, extract_captures, extract_columns, extract_table};
 pub use inspect::{Inspection, inspect};
 pub(crate) use job::Job;
 pub use job::count;

@@ -1,5 +1,6 @@
 //! The first page of help, which groups the commands by task.
 
+use std::ffi::OsString;
 use std::fmt::Write;
 
 use clap::{CommandFactory, FromArgMatches};
@@ -39,6 +40,8 @@ Exit status: 0 done; 1 failed, no result; 2 wrong usage; 3 a result was written,
 
 /// The groups of flags that many commands share, which only `--help` lists in full.
 const SHARED_GROUPS: [&str; 6] = ["Which links count", "Segments", "Input", "Running", "Cluster", "Networks"];
+/// The same for the flags that other commands take from `colinks`.
+const OF_COLINKS: [&str; 6] = ["direction", "nodes", "with", "max_degree", "force", "measure"];
 /// A command with no more flags than this lists them all under `-h` too.
 const FEW_FLAGS: usize = 14;
 
@@ -52,9 +55,12 @@ fn shortened(command: clap::Command) -> clap::Command {
         "{example}\n\n`linkfold {} --help` lists every flag: filters, switches, input, memory and more.",
         command.get_name()
     );
+    let borrows_from_colinks =
+        command.get_name() != "colinks" && command.get_arguments().any(|flag| flag.get_id() == "direction");
     let hide = |flag: clap::Arg| {
         let is_shared = flag.get_help_heading().is_some_and(|heading| SHARED_GROUPS.contains(&heading));
-        let is_hidden = is_shared && !flag.is_required_set();
+        let is_borrowed = borrows_from_colinks && OF_COLINKS.contains(&flag.get_id().as_str());
+        let is_hidden = (is_shared || is_borrowed) && !flag.is_required_set();
         flag.hide_short_help(is_hidden)
     };
     command.mut_args(hide).after_help(more).after_long_help(example)
@@ -77,8 +83,8 @@ pub fn command() -> clap::Command {
     command.version(&*version.leak()).after_help(AFTER_HELP).help_template(template)
 }
 
-pub fn parse() -> Command {
-    let matches = command().get_matches();
+pub fn parse(words: Vec<OsString>) -> Command {
+    let matches = command().get_matches_from(words);
     // The files that options name are read before the count starts, and must fit too.
     crate::allocator::respect(
         matches.subcommand().and_then(|(_, flags)| flags.try_get_one("memory").ok()?.copied()),
@@ -103,7 +109,7 @@ mod tests {
                 1
             );
             let screen = one.clone().term_width(110).render_help().to_string();
-            assert!(screen.lines().count() <= 45, "{screen}");
+            assert!(screen.lines().count() <= 40, "{screen}");
             let example = one.get_after_help().unwrap().to_string();
             let words = example.lines().next().unwrap().split(' ').skip(1).take_while(|word| *word != ">");
             assert_eq!(

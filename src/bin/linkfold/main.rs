@@ -1,20 +1,23 @@
 //! The command line: it turns arguments into library calls, and is the only code that prints.
+//!
+//! The Python package holds this code too, so that its keywords are these flags and its wheel has the command.
 
-mod allocator;
-mod arguments;
-mod commands;
-mod destination;
-mod help;
-mod shared;
-mod signals;
-mod terminal;
+pub(crate) mod allocator;
+pub(crate) mod arguments;
+pub(crate) mod commands;
+pub(crate) mod destination;
+pub(crate) mod help;
+pub(crate) mod shared;
+pub(crate) mod signals;
+pub(crate) mod terminal;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use linkfold::Error;
 
 #[derive(Clone, Copy)]
-enum ExitStatus {
+pub(crate) enum ExitStatus {
     Done = 0,
     Failed = 1,
     WrongUsage = 2,
@@ -23,8 +26,12 @@ enum ExitStatus {
 }
 
 fn main() -> ExitCode {
+    ExitCode::from(run(std::env::args_os().collect()))
+}
+
+pub(crate) fn run(words: Vec<OsString>) -> u8 {
     signals::listen();
-    let status = help::parse().run().unwrap_or_else(|error| {
+    let status = help::parse(words).run().unwrap_or_else(|error| {
         terminal::say(&format!("error: {error}\n"));
         match error {
             Error::Usage(_) => ExitStatus::WrongUsage,
@@ -32,5 +39,5 @@ fn main() -> ExitCode {
             _ => ExitStatus::Failed,
         }
     });
-    ExitCode::from(status as u8)
+    status as u8
 }

@@ -62,7 +62,7 @@ pub struct Check<O: Args> {
     pub reading: Reading,
 }
 
-impl<O: Args> Check<O> {
+impl<O: Args + Send + 'static> Check<O> {
     pub fn analysis(&self) -> Result<Analysis> {
         Ok(Analysis::new(&Question::Links(self.links.clone()), &self.selection)?.with_rows(self.rows.clone()))
     }
@@ -73,11 +73,11 @@ impl<O: Args> Check<O> {
         self
     }
 
-    pub fn run(self, work: fn(&Analysis, &O, &Input, &Resources) -> Result<Counted>) -> Result<ExitStatus> {
-        let analysis = self.analysis()?;
-        tabulate(&self.output, &self.reading, |input, resources| {
-            work(&analysis, &self.options, input, resources)
-        })
+    pub fn request(self, work: fn(&Analysis, &O, &Input, &Resources) -> Result<Counted>) -> Result<Request> {
+        let (analysis, options) = (self.analysis()?, self.options);
+        Ok(Request::new(self.output, self.reading, move |input, resources| {
+            work(&analysis, &options, input, resources)
+        }))
     }
 }
 
@@ -94,26 +94,39 @@ pub struct Scoring<O: Args> {
     pub reading: Reading,
 }
 
-impl<O: Args> Scoring<O> {
-    pub fn run(self, work: fn(&O, &Selection, &Input, &Resources) -> Result<Counted>) -> Result<ExitStatus> {
-        tabulate(&self.output, &self.reading, |input, resources| {
-            work(&self.options, &self.selection, input, resources)
-        })
+impl<O: Args + Send + 'static> Scoring<O> {
+    pub fn request(self, work: fn(&O, &Selection, &Input, &Resources) -> Result<Counted>) -> Request {
+        let Scoring { options, output, selection, reading } = self;
+        Request::new(output, reading, move |input, resources| work(&options, &selection, input, resources))
     }
 }
 
-/// For a command whose result is one table.
-pub fn tabulate(
-    output: &Output,
-    reading: &Reading,
-    work: impl FnOnce(&Input, &Resources) -> Result<Counted>,
-) -> Result<ExitStatus> {
-    let Reading { input, resources, reporting } = reading;
-    let ((destination, format), messages) =
-        (output.open(&input.paths)?, Messages::open(reporting, &input.paths)?);
-    let counted = messages.while_running(resources, || work(input, resources))?;
-    destination.write(|out| counted.tables[0].write(format, out))?;
-    messages.finish(&counted.summary)
+type Work = dyn FnOnce(&Input, &Resources) -> Result<Counted> + Send;
+
+/// What a command asks for whose result is one table.
+pub struct Request {
+    output: Output,
+    pub reading: Reading,
+    pub work: Box<Work>,
+}
+
+impl Request {
+    pub fn new(
+        output: Output,
+        reading: Reading,
+        work: impl FnOnce(&Input, &Resources) -> Result<Counted> + Send + 'static,
+    ) -> Request {
+        Request { output, reading, work: Box::new(work) }
+    }
+
+    pub fn run(self) -> Result<ExitStatus> {
+        let Reading { input, resources, reporting } = &self.reading;
+        let ((destination, format), messages) =
+            (self.output.open(&input.paths)?, Messages::open(reporting, &input.paths)?);
+        let counted = messages.while_running(resources, || (self.work)(input, resources))?;
+        destination.write(|out| counted.tables[0].write(format, out))?;
+        messages.finish(&counted.summary)
+    }
 }
 
 /// Counts alone, or as the process of a cluster that gets the result.

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use super::columns::{LinkColumn, LinkFacts};
 use crate::capture::{Capture, Details, Link};
 use crate::common::{Error, Resources, Result, lock, refuse};
-use crate::dataflow::{Visited, Visitor, visit};
+use crate::dataflow::{Counted, Visited, Visitor, visit};
 use crate::input::{Input, OptionFiles, Source};
 use crate::method::{Internal, LinkSink, Rules, Selection};
 use crate::output::{BatchBuilder, Cell, Format, LineWriter, Listing, RowBuffer, RowOptions};
@@ -34,8 +34,30 @@ pub fn extract_columns(
     input: &Input,
     resources: &Resources,
     format: Format,
-    out: impl Write + Send,
+    mut out: impl Write + Send,
 ) -> Result<Summary> {
+    let Counted { tables, summary } = list(wanted, selection, (input, resources), format, &mut out)?;
+    tables.iter().try_for_each(|table| table.write(format, &mut out)).map(|()| summary)
+}
+
+/// As [`extract_columns`], as the only table of a result.
+pub fn extract_table(
+    wanted: &[LinkColumn],
+    selection: &Selection,
+    input: &Input,
+    resources: &Resources,
+) -> Result<Counted> {
+    list(wanted, selection, (input, resources), Format::Parquet, std::io::sink())
+}
+
+/// Streams the links if the format has lines, and otherwise gives them as a table.
+fn list(
+    wanted: &[LinkColumn],
+    selection: &Selection,
+    (input, resources): (&Input, &Resources),
+    format: Format,
+    out: impl Write + Send,
+) -> Result<Counted> {
     let rules = Rules::new(selection, Internal::Drop, &mut OptionFiles::default())?;
     if wanted.is_empty() || (1..wanted.len()).any(|at| wanted[..at].contains(&wanted[at])) {
         refuse!("--columns takes at least one column, and each only once");
@@ -73,17 +95,16 @@ pub fn extract_columns(
         visitors.iter_mut().try_for_each(LinkLister::write_batch)?;
     }
     drop(visitors);
-    if let Some(listing) = output.listing {
-        let listing = listing.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
-        listing.finish(columns.clone())?.write(format, &mut lock(&output.stream).1)?;
-    }
+    let listing =
+        output.listing.map(|listing| listing.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner));
+    let tables = listing.into_iter().map(|listing| listing.finish(columns.clone())).collect::<Result<_>>()?;
     summary.push_listing(
         ["extract", "Links were listed, with no duplicates dropped"],
         &rules,
         &selected,
         true,
     );
-    Ok(summary)
+    Ok(Counted { tables, summary })
 }
 
 /// Where all workers' rows go.

@@ -6,4 +6,4 @@ mod links;
 
 pub use captures::extract_captures;
 pub use columns::LinkColumn;
-pub use links::{extract, extract_columns};
+pub use links::{extract, extract_columns, extract_table};

@@ -12,18 +12,18 @@ use crate::{ExitStatus, signals};
 #[derive(Args)]
 pub struct Arguments {
     /// The store's folder
-    store: PathBuf,
+    pub store: PathBuf,
 
     /// The crawl that they belong to; it may be new
     #[arg(long, value_name = "NAME")]
-    crawl: String,
+    pub crawl: String,
     /// Also keep the scores of pages, which the pipeline may need later
     #[arg(long)]
-    scores: bool,
+    pub scores: bool,
     #[command(flatten)]
-    options: AddOptions,
+    pub options: AddOptions,
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

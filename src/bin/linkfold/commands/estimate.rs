@@ -2,11 +2,10 @@
 
 use linkfold::{EstimateOptions, Result};
 
-use crate::ExitStatus;
-use crate::shared::Check;
+use crate::shared::{Check, Request};
 
 pub type Arguments = Check<EstimateOptions>;
 
-pub fn run(arguments: Arguments) -> Result<ExitStatus> {
-    arguments.of_inlinks().run(linkfold::estimate)
+pub fn request(arguments: Arguments) -> Result<Request> {
+    arguments.of_inlinks().request(linkfold::estimate)
 }

@@ -8,9 +8,8 @@ use linkfold::{
     Selection, Side, UrlsOptions,
 };
 
-use crate::ExitStatus;
 use crate::arguments::{Output, Reading};
-use crate::shared::tabulate;
+use crate::shared::Request;
 
 /// The options of all three counts. The segments of the row are the last of the inputs.
 #[derive(Args)]
@@ -40,7 +39,7 @@ pub struct Arguments {
     reading: Reading,
 }
 
-pub fn run(arguments: Arguments) -> Result<ExitStatus> {
+pub fn request(arguments: Arguments) -> Result<Request> {
     let Arguments { from, to, side, colinks, options, rows, output, selection, mut reading } = arguments;
     let mut shared = ColinksOptions::default();
     (shared.level, shared.count, shared.network) = (options.level, options.count, options.network.clone());
@@ -78,5 +77,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
         Question::Links(links)
     };
     let analysis = Analysis::new(&question, &selection)?.with_rows(rows);
-    tabulate(&output, &reading, |input, resources| linkfold::explain(&analysis, &row, input, resources))
+    Ok(Request::new(output, reading, move |input, resources| {
+        linkfold::explain(&analysis, &row, input, resources)
+    }))
 }

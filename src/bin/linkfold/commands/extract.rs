@@ -11,10 +11,10 @@ use crate::terminal::Messages;
 pub struct Arguments {
     /// Write every capture with all its links as Parquet, which all commands read in place of the dumps
     #[arg(long, conflicts_with = "format")]
-    captures: bool,
+    pub captures: bool,
     /// With --captures, add the scores of pages, for `pages`, `homogeneity` and `prune`
     #[arg(long, requires = "captures")]
-    scores: bool,
+    pub scores: bool,
     /// The columns, comma-separated
     #[arg(
         long,
@@ -23,13 +23,13 @@ pub struct Arguments {
         default_value = "source,target",
         conflicts_with = "captures"
     )]
-    columns: Vec<LinkColumn>,
+    pub columns: Vec<LinkColumn>,
     #[command(flatten)]
-    output: Output,
+    pub output: Output,
     #[command(flatten)]
-    selection: Selection,
+    pub selection: Selection,
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

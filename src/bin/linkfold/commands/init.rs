@@ -10,15 +10,15 @@ use crate::{ExitStatus, terminal};
 #[derive(Args)]
 pub struct Arguments {
     /// A new or empty folder
-    store: PathBuf,
+    pub store: PathBuf,
     /// The analyses to keep current [default: none]
     #[arg(long, value_name = "FILE")]
-    pipeline: Option<PathBuf>,
+    pub pipeline: Option<PathBuf>,
     #[command(flatten)]
-    options: StoreOptions,
+    pub options: StoreOptions,
     /// Show only errors
     #[arg(short, long)]
-    quiet: bool,
+    pub quiet: bool,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

@@ -1,4 +1,4 @@
-//! The list of commands. Each has a file of its name, with its `Arguments` and its `run`.
+//! The list of commands. Each has a file of its name, with its `Arguments` and its `run` or `request`.
 
 mod add;
 mod anchors;
@@ -9,8 +9,8 @@ mod completions;
 #[cfg(feature = "crawler")]
 mod crawl;
 mod diff;
-mod estimate;
-mod explain;
+pub mod estimate;
+pub mod explain;
 mod extract;
 mod homogeneity;
 mod init;
@@ -18,15 +18,15 @@ mod inspect;
 mod links;
 mod man;
 mod nodes;
-mod outliers;
+pub mod outliers;
 mod outlinks;
-mod pages;
-mod prune;
+pub mod pages;
+pub mod prune;
 mod remove;
 #[cfg(feature = "web")]
 mod report;
 mod run;
-mod sample;
+pub mod sample;
 mod segments;
 mod show;
 mod similar;
@@ -182,16 +182,16 @@ impl Command {
             Command::Watch(arguments) => watch::run(arguments),
             Command::Status(arguments) => status::run(arguments),
             Command::Verify(arguments) => verify::run(arguments),
-            Command::Explain(arguments) => explain::run(arguments),
+            Command::Explain(arguments) => explain::request(arguments)?.run(),
             Command::Audit(arguments) => audit::run(arguments),
-            Command::Sample(arguments) => sample::run(arguments),
-            Command::Outliers(arguments) => outliers::run(arguments),
-            Command::Estimate(arguments) => estimate::run(arguments),
+            Command::Sample(arguments) => sample::request(arguments)?.run(),
+            Command::Outliers(arguments) => outliers::request(arguments)?.run(),
+            Command::Estimate(arguments) => estimate::request(arguments)?.run(),
             #[cfg(feature = "web")]
             Command::Report(arguments) => report::run(arguments),
-            Command::Pages(arguments) => pages::run(arguments),
+            Command::Pages(arguments) => pages::request(arguments).run(),
             Command::Homogeneity(arguments) => homogeneity::run(arguments),
-            Command::Prune(arguments) => prune::run(arguments),
+            Command::Prune(arguments) => prune::request(arguments).run(),
             #[cfg(feature = "crawler")]
             Command::Crawl(arguments) => crawl::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),

@@ -2,11 +2,10 @@
 
 use linkfold::{OutliersOptions, Result};
 
-use crate::ExitStatus;
-use crate::shared::Check;
+use crate::shared::{Check, Request};
 
 pub type Arguments = Check<OutliersOptions>;
 
-pub fn run(arguments: Arguments) -> Result<ExitStatus> {
-    arguments.of_inlinks().run(linkfold::outliers)
+pub fn request(arguments: Arguments) -> Result<Request> {
+    arguments.of_inlinks().request(linkfold::outliers)
 }

@@ -1,12 +1,11 @@
 //! `linkfold pages` scores pages.
 
-use linkfold::{PagesOptions, Result};
+use linkfold::PagesOptions;
 
-use crate::ExitStatus;
-use crate::shared::Scoring;
+use crate::shared::{Request, Scoring};
 
 pub type Arguments = Scoring<PagesOptions>;
 
-pub fn run(arguments: Arguments) -> Result<ExitStatus> {
-    arguments.run(linkfold::pages)
+pub fn request(arguments: Arguments) -> Request {
+    arguments.request(linkfold::pages)
 }

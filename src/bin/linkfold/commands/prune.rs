@@ -1,12 +1,11 @@
 //! `linkfold prune` replays a crawl without the links of poor pages.
 
-use linkfold::{PruneOptions, Result};
+use linkfold::PruneOptions;
 
-use crate::ExitStatus;
-use crate::shared::Scoring;
+use crate::shared::{Request, Scoring};
 
 pub type Arguments = Scoring<PruneOptions>;
 
-pub fn run(arguments: Arguments) -> Result<ExitStatus> {
-    arguments.run(linkfold::prune)
+pub fn request(arguments: Arguments) -> Request {
+    arguments.request(linkfold::prune)
 }

@@ -12,12 +12,12 @@ use crate::shared::change_store;
 #[derive(Args)]
 pub struct Arguments {
     /// The store's folder
-    store: PathBuf,
+    pub store: PathBuf,
     /// The crawl to take out
     #[arg(long, value_name = "NAME")]
-    crawl: String,
+    pub crawl: String,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

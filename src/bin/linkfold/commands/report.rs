@@ -14,14 +14,14 @@ use crate::{ExitStatus, terminal};
 pub struct Arguments {
     /// The HTML file to write
     #[arg(short, long, value_name = "FILE", default_value = "report.html")]
-    output: PathBuf,
+    pub output: PathBuf,
     /// Add a table for each analysis in this file. The keys at its top choose the links for all figures
     #[arg(long, value_name = "FILE")]
-    pipeline: Option<PathBuf>,
+    pub pipeline: Option<PathBuf>,
     #[command(flatten)]
-    selection: Selection,
+    pub selection: Selection,
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

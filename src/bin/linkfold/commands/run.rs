@@ -14,15 +14,15 @@ use crate::terminal::Messages;
 #[derive(Args)]
 pub struct Arguments {
     /// A TOML file of [analysis.NAME] tables, whose keys are the long flags
-    pipeline: PathBuf,
+    pub pipeline: PathBuf,
 
     /// Write NAME.tsv for each analysis, and summary.json, into this folder
     #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
+    pub output: PathBuf,
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
     #[command(flatten)]
-    cluster: ClusterOptions,
+    pub cluster: ClusterOptions,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

@@ -2,11 +2,10 @@
 
 use linkfold::{Result, SampleOptions};
 
-use crate::ExitStatus;
-use crate::shared::Check;
+use crate::shared::{Check, Request};
 
 pub type Arguments = Check<SampleOptions>;
 
-pub fn run(arguments: Arguments) -> Result<ExitStatus> {
-    arguments.run(linkfold::sample)
+pub fn request(arguments: Arguments) -> Result<Request> {
+    arguments.request(linkfold::sample)
 }

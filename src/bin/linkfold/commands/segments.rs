@@ -10,11 +10,11 @@ use crate::{ExitStatus, terminal};
 pub struct Arguments {
     /// Addresses; one without a scheme is taken as http
     #[arg(required = true, value_name = "URL")]
-    urls: Vec<String>,
+    pub urls: Vec<String>,
     #[command(flatten)]
-    output: Output,
+    pub output: Output,
     #[command(flatten)]
-    options: SegmentOptions,
+    pub options: SegmentOptions,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

@@ -12,17 +12,17 @@ use crate::terminal::Messages;
 #[derive(Args)]
 pub struct Arguments {
     /// The store's folder
-    store: PathBuf,
+    pub store: PathBuf,
     /// Its name in the store's pipeline
-    analysis: String,
+    pub analysis: String,
     #[command(flatten)]
-    options: ShowOptions,
+    pub options: ShowOptions,
     #[command(flatten)]
-    output: Output,
+    pub output: Output,
     #[command(flatten)]
-    resources: Resources,
+    pub resources: Resources,
     #[command(flatten)]
-    reporting: Reporting,
+    pub reporting: Reporting,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

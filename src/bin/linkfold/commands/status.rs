@@ -11,10 +11,10 @@ use crate::{ExitStatus, terminal};
 #[derive(Args)]
 pub struct Arguments {
     /// The store's folder
-    store: PathBuf,
+    pub store: PathBuf,
     /// Write JSON, with the name of every file
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

@@ -12,12 +12,12 @@ use crate::shared::change_store;
 #[derive(Args)]
 pub struct Arguments {
     /// The store's folder
-    store: PathBuf,
+    pub store: PathBuf,
     /// The analyses to keep current from now on
     #[arg(long, value_name = "FILE")]
-    pipeline: PathBuf,
+    pub pipeline: PathBuf,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

@@ -12,9 +12,9 @@ use crate::{ExitStatus, terminal};
 #[derive(Args)]
 pub struct Arguments {
     /// The store's folder
-    store: PathBuf,
+    pub store: PathBuf,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

@@ -16,13 +16,13 @@ const POLL: Duration = Duration::from_millis(250);
 #[derive(Args)]
 pub struct Arguments {
     /// The store's folder
-    store: PathBuf,
+    pub store: PathBuf,
     /// The folder in which crawl files arrive
-    folder: PathBuf,
+    pub folder: PathBuf,
     #[command(flatten)]
-    options: WatchOptions,
+    pub options: WatchOptions,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {

@@ -1,0 +1,73 @@
+"""The command's flags as keywords, and its messages in their words."""
+
+import json
+import keyword
+import re
+from dataclasses import dataclass
+
+from . import _native
+
+# These choose where a result is written, or make a process part of a cluster.
+ONLY_FOR_THE_SHELL = {"output", "format", "summary", "json", "pairs", "captures", "hosts", "process", "peer-timeout"}
+
+
+@dataclass(frozen=True)
+class Flag:
+    name: str
+    help: str
+    kind: str
+    choices: list[str]
+    is_repeated: bool
+    is_required: bool
+
+    @property
+    def keyword(self) -> str:
+        name = self.name.replace("-", "_")
+        return f"{name}_" if keyword.iskeyword(name) else name
+
+    @property
+    def annotation(self) -> str:
+        if self.kind == "switch":
+            return "bool"
+        one = {"list": "Segments", "date": "Date", "path": "File", "real": "float", "whole": "int", "word": "Word"}[self.kind]
+        one = "str" if self.choices else one
+        return f"{one} | Iterable[{one}]" if self.is_repeated and self.kind != "list" else one
+
+
+_DESCRIBED = json.loads(_native.describe_commands())
+_EVERY_FLAG = {flag["name"]: Flag(**flag) for command in _DESCRIBED.values() for flag in command["flags"]}
+_CHOICES = {choice for command in _DESCRIBED.values() for flag in command["flags"] for choice in flag["choices"]}
+
+
+def about(command: str) -> str:
+    return str(_DESCRIBED[command]["about"])
+
+
+def flags_of(command: str) -> dict[str, Flag]:
+    """By keyword."""
+    # In `extract`, --scores is only for a file of captures.
+    hidden = ONLY_FOR_THE_SHELL | ({"scores"} if command == "extract" else set())
+    flags = [Flag(**flag) for flag in _DESCRIBED[command]["flags"] if flag["name"] not in hidden]
+    return {flag.keyword: flag for flag in flags}
+
+
+def in_keywords(message: str) -> str:
+    """Turns `--count site-page` into `count="site-page"`, and `--fold-www` into `fold_www=True`."""
+
+    def reword(found: re.Match[str]) -> str:
+        flag, after, value = _EVERY_FLAG.get(found[1]), found[2] or "", found[3] or ""
+        if flag is None:
+            return found[0]
+        if flag.kind == "switch":
+            return f"{flag.keyword}=True{after}"
+        if value.startswith("<"):
+            return flag.keyword
+        if value.isdigit() or value.isupper():
+            return f"{flag.keyword}={value}"
+        words = value.split("-" if flag.name == "count" else ",")
+        if flag.choices or flag.name in ["count", "measure"]:
+            if all(word in _CHOICES or word == "all" for word in words):
+                return f'{flag.keyword}="{value}"'
+        return flag.keyword + after
+
+    return re.sub(r"(?<![\w/.-])--([a-z]+(?:-[a-z]+)*)( (<[^>]*>|\w+(?:[-,]\w+)*))?", reword, message)

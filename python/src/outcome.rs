@@ -1,0 +1,68 @@
+//! What a command gives Python in place of printing it.
+
+use linkfold::{Counted, Update};
+use pyo3::prelude::*;
+use serde_json::{Value, json};
+
+use crate::table::Table;
+
+#[pyclass(frozen, get_all)]
+pub struct Outcome {
+    tables: Vec<Table>,
+    summary: Option<Summary>,
+    /// Whatever else it has, as JSON.
+    details: String,
+}
+
+impl Outcome {
+    pub fn new(tables: Vec<linkfold::Table>, summary: Option<linkfold::Summary>, details: &Value) -> Outcome {
+        let (tables, summary) =
+            (tables.into_iter().map(Table::new).collect(), summary.map(|summary| Summary(summary.into())));
+        Outcome { tables, summary, details: details.to_string() }
+    }
+
+    pub fn of_details(details: &Value) -> Outcome {
+        Outcome::new(Vec::new(), None, details)
+    }
+}
+
+impl From<Counted> for Outcome {
+    fn from(counted: Counted) -> Outcome {
+        Outcome::new(counted.tables, Some(counted.summary), &Value::Null)
+    }
+}
+
+impl From<Update> for Outcome {
+    fn from(update: Update) -> Outcome {
+        let details = json!({
+            "commit": update.commit,
+            "changed_rows": Value::from_iter(update.changed_rows),
+            "already_stored": update.already_stored,
+            "notes": update.notes,
+        });
+        Outcome::new(Vec::new(), update.summary, &details)
+    }
+}
+
+#[pyclass(frozen)]
+#[derive(Clone)]
+pub struct Summary(std::sync::Arc<linkfold::Summary>);
+
+#[pymethods]
+impl Summary {
+    fn text(&self) -> String {
+        crate::terminal::harmless(&self.0.to_string())
+    }
+
+    fn json(&self, py: Python<'_>) -> String {
+        py.detach(|| self.0.to_json())
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings().map(crate::terminal::harmless).collect()
+    }
+
+    fn losses(&self) -> String {
+        crate::terminal::harmless(&self.0.losses())
+    }
+}
