@@ -7,12 +7,15 @@ Inputs that are missing from DIR are made first. Each figure is the median of wh
 """
 
 import argparse
+import statistics
+import time
 from pathlib import Path
 
 from benchmark import in_turn, peer
 from benchmark_store import linkfold, new_store
 from checking import rows
 from measure import LINKFOLD, standard_input
+from serving import ask, explorer
 
 RUNNING = ["--workers", "2", "--quiet"]
 MOST_LINKS = 1000
@@ -26,6 +29,13 @@ def nodes(folder: Path, name: str, rounds: int) -> None:
     assert other.output.split() == [str(sum(map(any, degrees))), str(sum(inward for inward, _ in degrees))]
     print("| Job | linkfold | ClickHouse and igraph | Times as fast |\n|---|--:|--:|--:|")
     print(f"| `nodes --measure pagerank,component` | {own} | {other} | {other.seconds / own.seconds:.1f} |\n", flush=True)
+
+
+def page_seconds(address: str, site: str) -> float:
+    start = time.perf_counter()
+    ask(address, "segment", {"name": site})
+    assert ask(address, "table", {"command": "backlinks", "of": site})["rows"]
+    return time.perf_counter() - start
 
 
 def index(folder: Path, name: str, rounds: int) -> None:
@@ -42,6 +52,12 @@ def index(folder: Path, name: str, rounds: int) -> None:
         found, scanned = in_turn(jobs, rounds)
         assert found.output == scanned.output
         print(f"| `{question}` | {found.seconds:.3f} s | {scanned.seconds:.2f} s | {scanned.seconds / found.seconds:.0f} |")
+    largest = sites[0]["node"]
+    scan = in_turn([[LINKFOLD, "backlinks", str(store), str(empty), "--of", site, "--top=50", *RUNNING]], rounds)[0].seconds
+    with explorer(store, "--workers", 2) as (address, _):
+        for segment in [site, largest]:
+            page = statistics.median(page_seconds(address, segment) for _ in range(rounds))
+            print(f"| The explorer's page of {segment} | {page:.3f} s | {scan:.2f} s | {scan / page:.1f} |")
     if name != "tsv-large":
         linkfold("add", store, *standard_input(folder, "wat-more"), "--crawl", "more")
         show = [LINKFOLD, "show", str(store), "pairs", *RUNNING]

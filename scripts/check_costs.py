@@ -12,10 +12,12 @@ import resource
 import subprocess
 import tempfile
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from checking import Outcomes, expect, run_checks
 from measure import LINKFOLD, SCRIPTS, measure
+from serving import ask, explorer
 
 LIMIT = 200 << 20
 MARGIN = 1.15
@@ -91,6 +93,18 @@ def counts_and_networks_fit(folder: Path, scale: int) -> Outcomes:
         yield within_limit("colinks", "colinks", links, *out)
 
 
+def the_explorer_fits_under_50_requests(folder: Path, _scale: int) -> Outcomes:
+    """It reads the links of the check above."""
+    heavy = [{"to": "site"}, {"from": "page", "to": "page"}, {"command": "backlinks", "of": "s1.example"}] * 2
+    light = [{"command": "backlinks", "of": f"s{site}.example"} for site in range(1000, 1044)]
+    with explorer(folder / "web.tsv", "--memory", LIMIT, "--workers", 2) as (address, process), ThreadPoolExecutor(50) as pool:
+        answers = list(pool.map(lambda keys: ask(address, "table", keys), heavy + light))
+        share = int(Path(f"/proc/{process}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / LIMIT
+    print(f"  the explorer: {share:.0%} of the limit", flush=True)
+    yield expect(all(answer["rows"] for answer in answers), "an answer has no rows")
+    yield expect(share <= MARGIN, f"the explorer takes {share:.0%} of --memory")
+
+
 def a_cluster_shares_out_generations(folder: Path, _scale: int) -> Outcomes:
     """Were the work repeated, three processes would take three times the processor time of one."""
     rng, file = random.Random(1), folder / "pages.warc"
@@ -110,7 +124,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--scale", type=int, default=1, help="how many times the usual number of links")
     checks = [removing_costs_no_more_than_adding, a_page_with_a_million_links_fits, long_lists_fit]
-    checks += [counts_and_networks_fit, a_cluster_shares_out_generations]
+    checks += [counts_and_networks_fit, the_explorer_fits_under_50_requests, a_cluster_shares_out_generations]
     with tempfile.TemporaryDirectory() as folder:
         run_checks(checks, Path(folder), parser.parse_args().scale)
 

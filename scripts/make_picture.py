@@ -1,25 +1,19 @@
 #!/usr/bin/env python3
-"""Write docs/report.png, from the crawls in fixtures/."""
+"""Write docs/explorer.png, from the crawls in fixtures/."""
 
-import base64
 import tempfile
 from pathlib import Path
 
-from browser import start
-from checking import output
+from browser import CSS, chromium, settle
 from measure import SCRIPTS
+from selenium.webdriver import Keys
+from serving import explorer
 
-# The page's head, its first two charts, and the colink map.
-EXCERPT = """
-const later = "#top figure:nth-child(n + 3), #maps figure:last-child, #maps ~ section";
-document.querySelectorAll(`${later}, footer, figcaption, h2, details, .near`).forEach((part) => part.remove());
-document.querySelector("nav").style.marginBottom = "1rem";
-return document.body.getBoundingClientRect().toJSON();
-"""
-
-with tempfile.TemporaryDirectory() as scratch, start(Path(scratch)) as browser:
-    output("report", *sorted(SCRIPTS.parent.glob("fixtures/wetlands*.warc")), "-o", page := Path(scratch, "report.html"))
-    browser.get(page.as_uri())
-    clip = browser.execute_script(EXCERPT) | {"scale": 1}
-    picture = browser.execute_cdp_cmd("Page.captureScreenshot", {"clip": clip, "captureBeyondViewport": True})
-    (SCRIPTS.parent / "docs/report.png").write_bytes(base64.b64decode(picture["data"]))
+crawls = sorted(SCRIPTS.parent.glob("fixtures/wetlands*.warc"))
+with tempfile.TemporaryDirectory() as scratch, explorer(*crawls) as (address, _), chromium(Path(scratch)) as browser:
+    browser.get(f"{address}#/map")
+    settle(browser)
+    browser.find_element(CSS, "canvas").send_keys(Keys.ARROW_RIGHT)
+    browser.execute_script("document.activeElement.blur(); scrollTo(0, 0)")
+    settle(browser)
+    browser.save_screenshot(SCRIPTS.parent / "docs/explorer.png")

@@ -82,4 +82,4 @@ pub use store::{
 pub use summary::Summary;
 pub use text::{Metric, TextOptions, TextPart};
 #[cfg(feature = "web")]
-pub use web::{Report, report};
+pub use web::{Explorer, Report, ServeOptions, report};

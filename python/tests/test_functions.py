@@ -68,7 +68,7 @@ def test_the_functions_with_other_arguments():
 def test_every_command_with_a_result_has_a_function_with_all_its_flags():
     help_of = lambda words: subprocess.run([sys.executable, "-m", "linkfold", *words], capture_output=True, text=True).stdout  # noqa: E731
     commands = set(re.findall(r"^  ([a-z]+)  ", help_of(["--help"]), re.MULTILINE))
-    assert commands - set(dir(linkfold)) - set(dir(linkfold.Store)) == {"inspect", "crawl", "completions", "man"}
+    assert commands - set(dir(linkfold)) - set(dir(linkfold.Store)) == {"inspect", "serve", "crawl", "completions", "man"}
     flags = {
         flag.replace("-", "_") for flag in re.findall(r"^ {2,6}(?:-., )?--([a-z-]+)", help_of(["links", "--help"]), re.MULTILINE)
     }

@@ -36,5 +36,7 @@ pub(crate) use tally::{Counter, Tally};
 pub(crate) use threads::lock;
 pub use time::Period;
 pub(crate) use time::{Time, sortable};
+#[cfg(feature = "web")]
+pub(crate) use wording::shell_word;
 pub(crate) use wording::{amount, grouped, some_of};
 pub(crate) use workspace::{CHUNK_SIZE, Workspace};

@@ -168,7 +168,7 @@ macro_rules! words {
 }
 pub(crate) use words;
 
-words!(String, PathBuf, u32, u64, usize, NonZeroUsize, f64);
+words!(String, PathBuf, u16, u32, u64, usize, NonZeroUsize, f64);
 
 /// The choice that a word names, in any letter case. Each comes with its variant's name and its synonyms.
 pub(crate) fn choose<T: Copy>(word: &str, choices: &[(T, &str, &[&str])]) -> Result<T, String> {

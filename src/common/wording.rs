@@ -18,3 +18,11 @@ pub(crate) fn some_of<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<St
         more => Some(format!("{} and {more} more", first.join(", "))),
     }
 }
+
+/// A word as it is typed in a POSIX shell.
+#[cfg(feature = "web")]
+pub(crate) fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty()
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./:,=@%+".contains(&byte));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

@@ -39,6 +39,18 @@ impl Workspace {
         Workspace::one_of(slurm::tasks_on_this_node(), resources)
     }
 
+    /// What each of up to `most` runs may use that go on at once, and how many of them fit.
+    #[cfg(feature = "web")]
+    pub fn share_among(most: u64, resources: &Resources) -> Result<(Resources, usize)> {
+        Workspace::new(resources)?;
+        let memory = resources.memory.unwrap_or_else(|| allowed_memory() / 2);
+        let runs = (memory / (4 * WORKER_MEMORY)).clamp(1, most);
+        Ok((
+            Resources { memory: Some((memory / runs).max(WORKER_MEMORY)), ..resources.clone() },
+            runs as usize,
+        ))
+    }
+
     /// For one of several `processes` that share this machine's memory, or a cgroup's.
     pub fn one_of(processes: usize, resources: &Resources) -> Result<Workspace> {
         let memory =

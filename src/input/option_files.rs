@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::common::{Error, Result, decode_text, entries, is_prefix, is_separator};
 
 /// Reads them relative to a folder: a pipeline's own, or the current one.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct OptionFiles {
     folder: PathBuf,
     /// The text of each file that has been read, by the name that its option gives. A store keeps these.

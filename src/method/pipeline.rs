@@ -173,15 +173,9 @@ impl Pipeline {
         self.check_name(name).map_err(Error::Usage)?;
         let own = own.as_table().ok_or_else(|| Error::Usage("this must be a table of keys".to_owned()))?;
         let kind = own.get("kind").or(top.get("kind")).and_then(Value::as_str).map(str::to_lowercase);
-        let Some(kind) = KINDS.iter().find(|known| Some(known.name) == kind.as_deref()) else {
-            refuse!("kind must be one of {}", KINDS.map(|kind| format!("{:?}", kind.name)).join(", "));
-        };
-        let keys = (kind.parse)(own, top);
-        let (question, selection, mut rows, format) = keys.map_err(Error::Usage)?;
-        rows.for_matrix = format == Some(Format::Matrix);
-        let analysis = Analysis::with_files(&question, &selection, files)?;
+        let (analysis, format) = Analysis::of_keys(&kind.unwrap_or_default(), [own, top], files)?;
         let (analysis, format) =
-            (Analysis { name: name.to_owned(), rows, ..analysis }, format.unwrap_or(Format::Tsv));
+            (Analysis { name: name.to_owned(), ..analysis }, format.unwrap_or(Format::Tsv));
         analysis.check_format(format)?;
         if format == Format::Vosviewer && name.eq_ignore_ascii_case("summary") {
             return Err(Error::Usage("summary.json is the run's own; choose another name".to_owned()));
@@ -238,6 +232,22 @@ impl Pipeline {
         let own = self.shared.resources.clone();
         let (workers, memory) = (given.workers.or(own.workers), given.memory.or(own.memory));
         Resources { workers, memory, temp: given.temp.or(own.temp), ..given }
+    }
+}
+
+impl Analysis {
+    /// From the keys of an analysis of this kind, and those that stand above it.
+    pub(crate) fn of_keys(
+        kind: &str,
+        [own, top]: [&Table; 2],
+        files: &mut OptionFiles,
+    ) -> Result<(Analysis, Option<Format>)> {
+        let Some(kind) = KINDS.iter().find(|known| known.name == kind) else {
+            refuse!("kind must be one of {}", KINDS.map(|kind| format!("{:?}", kind.name)).join(", "));
+        };
+        let (question, selection, mut rows, format) = (kind.parse)(own, top).map_err(Error::Usage)?;
+        rows.for_matrix = format == Some(Format::Matrix);
+        Ok((Analysis::with_files(&question, &selection, files)?.with_rows(rows), format))
     }
 }
 

@@ -276,6 +276,14 @@ impl Segmenter {
         Ok(Prefix::of(&segments))
     }
 
+    /// Whether a text is a TLD or a public suffix.
+    #[cfg(feature = "web")]
+    pub(crate) fn is_suffix(&self, text: &str) -> bool {
+        self.cut(text).is_ok_and(|cut| {
+            cut.get(Level::Stld) == text && (text.contains('.') || self.suffixes.knows_tld(text))
+        })
+    }
+
     /// Whether two URLs of one host can be in different sites.
     #[inline]
     pub(crate) fn splits_hosts(&self) -> bool {

@@ -6,6 +6,8 @@
 mod change;
 mod counts;
 mod folder;
+#[cfg(feature = "web")]
+mod loading;
 mod lookup;
 mod manifest;
 mod save;
@@ -126,18 +128,18 @@ impl Store {
         self.folder.sources(&self.manifest, self.manifest.counted())
     }
 
+    /// The label and the last time of each crawl that counts, oldest first.
     #[cfg(feature = "web")]
-    pub(crate) fn counted_crawls(&self) -> Vec<(String, Vec<Source>)> {
-        let mut crawls = Vec::from_iter(self.manifest.counted());
-        crawls.sort_by_key(|crawl| crawl.last_time());
+    pub(crate) fn crawl_times(&self) -> Vec<(String, Option<crate::common::Time>)> {
+        let mut crawls = Vec::from_iter(
+            self.manifest.counted().map(|crawl| (crate::input::crawl_label(&crawl.name), crawl.last_time())),
+        );
+        crawls.sort_by_key(|&(_, time)| time);
         crawls
-            .into_iter()
-            .map(|crawl| (crawl.name.clone(), self.folder.sources(&self.manifest, [crawl])))
-            .collect()
     }
 
     /// On the files that count.
-    fn reports(&self) -> Vec<FileReport> {
+    pub(crate) fn reports(&self) -> Vec<FileReport> {
         let mut reports = Vec::from_iter(self.manifest.counted_files().map(|file| file.report.clone()));
         reports.iter_mut().for_each(FileReport::let_damage_pass);
         reports

@@ -90,12 +90,6 @@ impl Sources {
         (self.shard.is_none() && store.manifest.counted_files().count() == self.files.len()).then_some(store)
     }
 
-    /// If the input is one store, the name and the files of each crawl that it counts.
-    #[cfg(feature = "web")]
-    pub fn crawls(&self) -> Vec<(String, Vec<Source>)> {
-        self.only_store().map(Store::counted_crawls).unwrap_or_default()
-    }
-
     fn push(&mut self, path: &Path, servers: &mut Servers) -> Result<()> {
         let before = self.files.len();
         if path == Path::new("-") {

@@ -176,6 +176,11 @@ impl Summary {
         self.sections.iter().map(|section| (section.name.as_str(), section.method.as_str()))
     }
 
+    #[cfg(feature = "web")]
+    pub(crate) fn notes(&self) -> impl Iterator<Item = &String> {
+        self.sections.iter().flat_map(|section| &section.notes)
+    }
+
     /// The inputs, and all that was read or left out, which the first analysis stands for.
     pub(crate) fn account(&self) -> (&[FileReport], Tally) {
         let mut tally = self.read.clone();

@@ -10,6 +10,7 @@ mod collections;
 mod crawl;
 mod docs;
 mod documents;
+mod explorer;
 mod exports;
 mod formats;
 mod index;

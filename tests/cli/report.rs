@@ -1,9 +1,19 @@
 //! The report, as text. `scripts/check_report.py` opens it in a browser.
 
-use crate::support::{Folder, run};
+use serde_json::{Value, json};
 
-fn attribute<'a>(element: &'a str, name: &str) -> &'a str {
-    element.split_once(&format!("{name}=\"")).unwrap().1.split_once('"').unwrap().0
+use crate::support::{FIXTURES, Folder, linking, run, table};
+
+/// The data of each figure of one kind.
+fn figures(html: &str, kind: &str) -> Vec<Value> {
+    let data =
+        |rest: &str| serde_json::from_str(&htmlize::unescape(rest.split_once('"').unwrap().0)).unwrap();
+    html.split(&format!("data-kind=\"{kind}\" data-figure=\"")).skip(1).map(data).collect()
+}
+
+/// One field of each item.
+fn each(items: &Value, field: &str) -> Value {
+    items.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
 }
 
 #[test]
@@ -14,18 +24,17 @@ fn the_map_separates_planted_communities() {
         format!("from{}.fi\tc{community}-{}.fi\n", link % 400, random.u8(..20))
     };
     let html = run("report -o -", (0..3200).map(link).collect::<String>()).out;
-    let map = html.split("Link network").next().unwrap();
-    let node = |element| {
-        let place =
-            Vec::from_iter(attribute(element, "data-place").split(' ').map(|at| at.parse::<f64>().unwrap()));
-        (&attribute(element, "aria-label")[..2], attribute(element, "data-cluster"), place)
+    let map = figures(&html, "map").remove(0);
+    let node = |node: &Value| {
+        let place = [0, 1].map(|axis| node["place"][axis].as_f64().unwrap());
+        (node["name"].as_str().unwrap()[..2].to_owned(), node["cluster"].as_u64(), place)
     };
-    let nodes = Vec::from_iter(map.split("<g class=\"node\"").skip(1).map(node));
+    let nodes = Vec::from_iter(map["map"]["nodes"].as_array().unwrap().iter().map(node));
     assert_eq!(nodes.len(), 80);
     for (community, cluster, place) in &nodes {
         assert!(nodes.iter().all(|other| (other.0 == *community) == (other.1 == *cluster)));
         let distance =
-            |other: &&(_, _, Vec<f64>)| (other.2[0] - place[0]).hypot(other.2[1] - place[1]) as u32;
+            |other: &&(_, _, [f64; 2])| (other.2[0] - place[0]).hypot(other.2[1] - place[1]) as u32;
         assert_eq!(
             nodes.iter().filter(|other| other.2 != *place).min_by_key(distance).unwrap().0,
             *community
@@ -73,5 +82,57 @@ fn one_link_or_none_still_makes_a_page() {
     for links in ["a.fi\tb.fi\n", "a.fi/1\ta.fi/2\n"] {
         let ran = run("report -o -", links);
         assert!(ran.exits(0).out.contains("nothing to show here") && !ran.out.contains("NaN"));
+    }
+}
+
+#[test]
+fn a_sites_lists_have_the_largest_first_in_the_right_direction_and_say_how_many_more() {
+    let links = |site: usize| (0..=site).map(move |page| format!("s{site}.fi/ hub.fi/{page}\n"));
+    let html =
+        run("report -o -", table(&((0..14).flat_map(links).collect::<String>() + "hub.fi/ s3.fi/"))).out;
+    let network = figures(&html, "map").pop().unwrap();
+    assert_eq!(network["map"]["nodes"][0]["name"], "hub.fi");
+    let lists = &network["lists"][0];
+    assert_eq!(each(lists, "title"), json!(["Linked from", "Links to"]));
+    assert_eq!((&lists[0]["rows"][0], &lists[0]["more"]), (&json!(["s13.fi", "14"]), &json!(4)));
+    assert_eq!(lists[0]["command"], "linkfold backlinks INPUT --of hub.fi --count site-page");
+    assert_eq!(lists[1]["rows"], json!([["s3.fi", "1"]]));
+}
+
+#[test]
+fn the_colink_map_leaves_out_what_one_connector_holds() {
+    let targets = |prefix: &str| String::from_iter((0..12).map(|site| format!(" {prefix}{site}.fi")));
+    let links = format!("a.fi{0}\nb.fi{0}\nc.fi{1}", targets("firm"), targets("loose"));
+    let html = run("report -o -", table(&links)).out;
+    let map = &figures(&html, "map")[0]["map"];
+    assert!(!each(&map["nodes"], "name").to_string().contains("loose"));
+    assert_eq!(map["leftOut"], 12);
+    assert!(html.contains("It leaves out 12 sites"));
+}
+
+#[test]
+fn change_has_a_true_time_axis_the_size_of_each_step_and_the_movers() {
+    let pages = [("2001", "old.fi same.fi"), ("2002", "same.fi"), ("2020", "new.fi same.fi newer.fi")];
+    let pages =
+        pages.map(|(year, targets)| linking(&format!("a.fi/{year}"), &format!("{year}-05-05"), targets));
+    let charts = figures(&run("report -o -", pages.concat()).out, "lines");
+    let [ranks, top, movers] = &charts[..] else { panic!("{charts:?}") };
+    assert!(ranks["steps"].as_array().unwrap().contains(&json!({ "label": "site-page", "isMarked": true })));
+    assert_eq!(each(&top["steps"], "time"), json!([978307200000u64, 1009843200000u64, 1577836800000u64]));
+    assert_eq!(each(&top["steps"], "size"), json!([2, 1, 3]));
+    assert_eq!(each(&movers["series"], "label"), json!(["new.fi", "newer.fi", "old.fi", "same.fi"]));
+    assert_eq!(each(&movers["series"], "isDashed"), json!([false, false, true, true]));
+}
+
+#[test]
+fn the_page_has_no_private_path_and_the_size_of_a_stores_input() {
+    let folder = Folder::new();
+    folder.run("init web").exits(0);
+    folder.run("add web FIXTURES/wetlands.warc --crawl spring").exits(0);
+    let size = std::fs::metadata(format!("{FIXTURES}/wetlands.warc")).unwrap().len();
+    for input in [folder.path("web").display().to_string(), "FIXTURES/wetlands.warc".to_owned()] {
+        let html = folder.run(&format!("report {input} -o -")).exits(0).out.replace(',', "");
+        assert!(!html.contains(FIXTURES) && !html.contains(folder.path("").to_str().unwrap()));
+        assert!(html.contains(&format!(">{size}<")));
     }
 }

@@ -11,7 +11,11 @@ use crate::commands::Command;
 /// Each task, its commands, and an example.
 const TASKS: [(&str, &str, &str); 7] = [
     ("Count", "links colinks urls anchors run", "colinks crawl.warc.wat.gz --top 20"),
-    ("Ask the next question", "backlinks outlinks similar nodes diff", "backlinks web --of example.org"),
+    (
+        "Ask the next question",
+        "serve backlinks outlinks similar nodes diff",
+        "backlinks web --of example.org",
+    ),
     ("Look at the input", "inspect extract segments", "inspect backlinks.xlsx"),
     (
         "Check and publish",

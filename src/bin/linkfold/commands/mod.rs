@@ -28,6 +28,8 @@ mod report;
 mod run;
 pub mod sample;
 mod segments;
+#[cfg(feature = "web")]
+mod serve;
 mod show;
 mod similar;
 mod status;
@@ -131,6 +133,10 @@ pub enum Command {
     /// Estimate what a truncated list would have given in full
     #[command(after_help = "Example: linkfold estimate backlinks.csv --to site --reported 12000")]
     Estimate(estimate::Arguments),
+    /// Explore in a browser, where every number opens its links
+    #[command(after_help = "Example: linkfold serve crawl.warc.gz")]
+    #[cfg(feature = "web")]
+    Serve(serve::Arguments),
     /// Make one HTML file of charts, maps and checks
     #[command(after_help = "Example: linkfold report crawl.warc.gz -o report.html")]
     #[cfg(feature = "web")]
@@ -189,6 +195,8 @@ impl Command {
             Command::Estimate(arguments) => estimate::request(arguments)?.run(),
             #[cfg(feature = "web")]
             Command::Report(arguments) => report::run(arguments),
+            #[cfg(feature = "web")]
+            Command::Serve(arguments) => serve::run(arguments),
             Command::Pages(arguments) => pages::request(arguments).run(),
             Command::Homogeneity(arguments) => homogeneity::run(arguments),
             Command::Prune(arguments) => prune::request(arguments).run(),

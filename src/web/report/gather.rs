@@ -2,13 +2,15 @@
 
 use foldhash::HashSet;
 
+use super::change::Change;
+use super::maps::ListedMap;
 use super::quality::Quality;
 use super::tables::Excerpt;
 use crate::common::{Period, Result};
 use crate::dataflow::Counted;
-use crate::input::FileKind;
+use crate::input::{FileKind, FileReport};
 use crate::method::{Analysis, ColinksOptions, Measure, Method, Question, Shape, Side};
-use crate::output::{RowOptions, RowView, Table};
+use crate::output::{RowOptions, RowView};
 use crate::questions::{Audited, AuditedRow, Auditor, Finding, Job, Plan};
 use crate::segment::Level;
 use crate::summary::Summary;
@@ -17,8 +19,6 @@ const TOP: usize = 100;
 const MAP_NODES: usize = 150;
 /// The link network has this many of the top sources, and of the top targets.
 const NETWORK_ENDS: usize = 30;
-const FOLLOWED_SITES: usize = 7;
-const MOST_PERIODS: usize = 40;
 
 /// The first rows of a count, and its method.
 pub(super) struct Top {
@@ -26,19 +26,17 @@ pub(super) struct Top {
     pub method: String,
 }
 
-/// The top targets in each crawl or period.
-pub(super) struct Change {
-    pub steps: Vec<String>,
-    pub sites: Vec<(String, Vec<u64>)>,
-}
-
 pub(super) struct Gathered {
     pub targets: Top,
     pub sources: Top,
     pub tlds: Top,
     pub tld_pairs: Top,
-    pub site_pairs: Top,
-    pub colinks: Top,
+    pub site_pairs: (Top, ListedMap),
+    pub colinks: (Top, ListedMap),
+    /// The counting of `targets`, `sources` and `site_pairs`.
+    pub counting: String,
+    /// Each input by its file's name alone, since the page may be published.
+    pub files: Vec<FileReport>,
     pub audited: Vec<AuditedRow>,
     pub findings: Vec<Finding>,
     /// What else the audit has to say.
@@ -59,13 +57,14 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
     };
     let links =
         |from, to| asking(Question::Links(crate::method::LinksOptions { from, to, ..Default::default() }));
+    let alike = |from, to| inlinks.with_method(Method { reported: [from, to], ..inlinks.method.clone() });
     let mut plan = Plan::default();
     let auditor = Auditor::new(&inlinks.clone().with_rows(rows(TOP)), &mut plan);
     let [sources, tlds, tld_pairs, site_pairs] = [
-        links(site, None)?.with_rows(rows(TOP)),
+        alike(site, None).with_rows(rows(TOP)),
         links(None, tld)?.with_rows(rows(TOP)),
         links(tld, tld)?,
-        links(site, site)?,
+        alike(site, site),
     ]
     .map(|analysis| plan.add(analysis));
     let colinks = ColinksOptions {
@@ -92,18 +91,34 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
         Excerpt::new(&tables[at], most, is_wanted).map(|rows| Top { rows, method })
     };
     let first = |at: usize| top(at, TOP, &|_| true);
-    let among = |at: usize, ends: &[&Top], most: usize| {
-        let names: HashSet<&str> = ends.iter().flat_map(|end| end.rows.names().take(most)).collect();
-        top(at, usize::MAX, &|row| row.keys().take(2).all(|name| names.contains(name)))
-    };
     let (targets, sources) = (first(0)?, first(sources)?);
-    let followed = Vec::from_iter(targets.rows.names().take(FOLLOWED_SITES));
+    let ends: HashSet<&str> =
+        [&sources, &targets].iter().flat_map(|end| end.rows.names().take(NETWORK_ENDS)).collect();
+    let counting = inlinks.settled_by(&summary.account().1)?.method.counting().to_string();
+    let map = |at: usize, is_wanted: &dyn Fn(RowView<'_>) -> bool| {
+        Ok::<_, crate::common::Error>((
+            top(at, TOP, is_wanted)?,
+            ListedMap::new(&tables[at], is_wanted, &counting, &job.workspace)?,
+        ))
+    };
+    let (site_pairs, colinks) =
+        (map(site_pairs, &|row| row.keys().all(|name| ends.contains(name)))?, map(colinks, &|_| true)?);
+    let stored = job.sources.only_store().map(|store| store.reports()).unwrap_or_default();
+    let file = |file: &FileReport| {
+        // A scan of a store reads its captures, and not the input that they came from.
+        let bytes =
+            stored.iter().find(|stored| stored.name == file.name).map_or(file.bytes, |stored| stored.bytes);
+        FileReport { name: file_name(&file.name).to_owned(), bytes, ..file.clone() }
+    };
+    let files = summary.account().0.iter().map(file).collect();
     let has_text = summary.holds(&[FileKind::Warc, FileKind::Arc, FileKind::Wet]);
     Ok(Gathered {
         tlds: first(tlds)?,
         tld_pairs: top(tld_pairs, 5000, &|_| true)?,
-        site_pairs: among(site_pairs, &[&sources, &targets], NETWORK_ENDS)?,
-        colinks: top(colinks, usize::MAX, &|_| true)?,
+        site_pairs,
+        colinks,
+        counting,
+        files,
         own: pipeline
             .iter()
             .zip(first_own..)
@@ -117,7 +132,7 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
                 Ok((analysis.name.clone(), Top { method, ..first(at)? }))
             })
             .collect::<Result<_>>()?,
-        change: change(given, &followed, &tables[periods], job)?,
+        change: Change::gather(given, &tables[periods], job)?,
         quality: if has_text { Quality::gather(inlinks, pipeline, job)? } else { None },
         targets,
         sources,
@@ -128,56 +143,6 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
     })
 }
 
-/// By the crawls of a store, or else by the periods that `seen` shows.
-fn change(inlinks: &Analysis, followed: &[&str], seen: &Table, job: &mut Job) -> Result<Option<Change>> {
-    let mut change = Change {
-        steps: Vec::new(),
-        sites: followed.iter().map(|&site| (site.to_owned(), Vec::new())).collect(),
-    };
-    let mut crawls = job.sources.crawls();
-    crawls.retain(|(_, files)| files.iter().all(|file| inlinks.rules.keeps_crawl(&file.crawl)));
-    let mut tables = Vec::new();
-    if crawls.len() > 1 && inlinks.rules.period.is_none() {
-        let mut inlinks = inlinks.clone();
-        std::sync::Arc::make_mut(&mut inlinks.rules).crawls = None;
-        for (name, files) in crawls.split_off(crawls.len().saturating_sub(MOST_PERIODS)) {
-            let all = std::mem::replace(&mut job.sources.files, files);
-            tables.push(job.count(std::slice::from_ref(&inlinks))?.tables.remove(0));
-            job.sources.files = all;
-            change.steps.push(name);
-        }
-    } else {
-        change.steps = seen.rows()?.map(|row| Ok(row?.cells.swap_remove(0))).collect::<Result<_>>()?;
-        change.steps.sort();
-        change.steps.dedup();
-        let mut period = inlinks.rules.period.or(Some(Period::Month));
-        let years = HashSet::from_iter(change.steps.iter().map(|step| step.get(..4))).len();
-        if inlinks.rules.period.is_none() && years > 2 {
-            change.steps.iter_mut().for_each(|step| step.truncate(4));
-            change.steps.dedup();
-            period = Some(Period::Year);
-        }
-        if change.steps.len() < 2 {
-            return Ok(None);
-        }
-        change.steps.drain(..change.steps.len().saturating_sub(MOST_PERIODS));
-        tables =
-            job.count(&[Analysis { rules: inlinks.rules.with_period(period), ..inlinks.clone() }])?.tables;
-    }
-    change.sites.iter_mut().for_each(|(_, counts)| counts.resize(change.steps.len(), 0));
-    for (at, table) in tables.iter().enumerate() {
-        for row in table.rows()? {
-            let row = row?;
-            let step = if table.columns.keys == 1 {
-                Some(at)
-            } else {
-                change.steps.iter().position(|step| *step == row.cells[0])
-            };
-            let site = change.sites.iter_mut().find(|(site, _)| *site == row.cells[table.columns.keys - 1]);
-            if let Some(((_, counts), step)) = site.zip(step) {
-                counts[step] = row.count;
-            }
-        }
-    }
-    Ok(Some(change).filter(|change| !change.sites.is_empty()))
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
 }

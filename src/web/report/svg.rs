@@ -1,13 +1,13 @@
-//! What all figures share. Each carries its own styles as attributes, so that it stands alone as a file.
+//! What the figures share that are drawn here, and not by a script.
+//! Each carries its own styles as attributes, so that it stands alone as a file.
 
 use maud::{Markup, html};
-use unicode_width::UnicodeWidthChar;
 
 /// Okabe and Ito's colours, which people with any common colour blindness tell apart, and a grey for the rest.
 const COLOURS: [&str; 8] =
     ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#999999"];
 pub(super) const FONT_SIZE: f64 = 12.0;
-pub(super) const WIDE: f64 = 1000.0;
+
 pub(super) const HALF: f64 = 490.0;
 
 pub(super) fn colour(index: usize) -> &'static str {
@@ -28,18 +28,6 @@ pub(super) fn shorten(text: &str, most: usize) -> String {
         true => text.chars().take(most - 1).chain(['…']).collect(),
         false => text.to_owned(),
     }
-}
-
-/// At least the width of a text in Helvetica or Arial.
-pub(super) fn text_width(text: &str) -> f64 {
-    let ems = text.chars().map(|character| match character {
-        'i' | 'j' | 'l' | '.' | 'f' | 't' | ' ' | '/' | ':' => 0.29,
-        'r' | '-' | '(' | ')' => 0.34,
-        'm' | 'w' | 'A'..='Z' | '&' | '%' => 0.9,
-        'a'..='z' | '0'..='9' | '_' => 0.57,
-        _ => character.width().unwrap_or(1) as f64,
-    });
-    ems.sum::<f64>() * FONT_SIZE
 }
 
 pub(super) fn svg([width, height]: [f64; 2], title: &str, role: &str, content: Markup) -> Markup {

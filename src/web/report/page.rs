@@ -1,27 +1,30 @@
 //! The page around the figures. All text goes through maud, which escapes it, and none into the script.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::{Value, json};
 
-use super::bars::bars;
-use super::gather::{Change, Gathered, Top};
+use super::change::Change;
+use super::gather::{Gathered, Top, file_name};
 use super::heat::heat;
-use super::lines;
-use super::network::NetworkFigure;
+use super::maps::ListedMap;
 use super::quality::Quality;
 use super::tables::Excerpt;
 use crate::common::{Counter, amount, grouped, some_of};
 use crate::input::FileKind;
 use crate::output::{Columns, Kind};
-use crate::questions::AuditedRow;
+use crate::questions::{AuditedRow, COUNTINGS};
 use crate::segment::SUFFIX_LIST;
+use crate::web::{DRAWING_SCRIPT, SHARED_STYLE};
 
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 const LISTED_FINDINGS: usize = 10;
+const BARS: usize = 15;
+const RANKED_SITES: usize = 10;
 
 pub(super) fn page(all: &Gathered) -> Markup {
-    let (files, tally) = all.summary.account();
-    let names = files.iter().map(|file| file.name.rsplit(['/', '\\']).next().unwrap_or_default());
+    let (files, tally) = (&all.files, all.summary.account().1);
+    let names = files.iter().map(|file| file.name.as_str());
     let title = match files.len() {
         0..=2 => format!("Links in {}", some_of(names).unwrap_or("an empty input".to_owned())),
         many => format!("Links in {}", amount(many as u64, "file")),
@@ -39,8 +42,9 @@ pub(super) fn page(all: &Gathered) -> Markup {
         Vec::from_iter(sections.into_iter().filter_map(|(id, name, content)| Some((id, name, content?))));
     let figures = [
         (tally.get(Counter::Pages), "pages"),
-        (tally.get(Counter::Links), "links"),
-        (tally.get(Counter::Kept), "links kept"),
+        (tally.get(Counter::Rows), "rows"),
+        (tally.links_read(), "links"),
+        (tally.links_kept(), "links kept"),
         (all.sources.rows.all_rows, "source sites"),
         (all.targets.rows.all_rows, "target sites"),
     ];
@@ -53,7 +57,7 @@ pub(super) fn page(all: &Gathered) -> Markup {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 link rel="icon" href="data:,";
                 title { (title) }
-                style { (PreEscaped(include_str!("report.css"))) }
+                style { (PreEscaped(SHARED_STYLE)) }
             }
             body {
                 header {
@@ -69,7 +73,7 @@ pub(super) fn page(all: &Gathered) -> Markup {
                 }
                 main { @for (id, name, content) in &sections { section id=(id) { h2 { (name) } (content) } } }
                 footer { "Made by linkfold " (env!("CARGO_PKG_VERSION")) ", with the " (SUFFIX_LIST) "." }
-                script { (PreEscaped(include_str!("report.js"))) }
+                script { (PreEscaped(DRAWING_SCRIPT)) (PreEscaped(include_str!("../assets/report.js"))) }
             }
         }
     }
@@ -89,7 +93,7 @@ fn figure(
                 @if picture.is_some() { button.save aria-label={ "Save as SVG: " (title) } { "Save SVG" } }
             }
             @if let Some(picture) = picture {
-                (picture)
+                .picture { (picture) }
                 @if let Some(rows) = rows { (rows.table(title, false)) }
             } @else { p.empty { "This input has nothing to show here." } }
             figcaption { (caption) }
@@ -97,9 +101,16 @@ fn figure(
     }
 }
 
+/// The place of a figure that a script draws from this data.
+fn drawn(kind: &str, data: &Value) -> Markup {
+    html! { .drawing data-kind=(kind) data-figure=(data.to_string()) { noscript { "This figure needs scripts. Its table is below." } } }
+}
+
 fn top(all: &Gathered) -> Markup {
     let chart = |title, top: &Top| {
-        figure(title, &top.method, |title| Some(bars(&top.rows.rows, title)), Some(&top.rows))
+        let bars =
+            top.rows.rows.iter().take(BARS).map(|row| json!({ "name": row.cells[0], "value": row.count }));
+        figure(title, &top.method, |_| Some(drawn("bars", &bars.collect())), Some(&top.rows))
     };
     let (pairs, caption) =
         (&all.tld_pairs.rows, format!("{} Shades are on a logarithmic scale.", all.tld_pairs.method));
@@ -114,28 +125,47 @@ fn top(all: &Gathered) -> Markup {
 }
 
 fn maps(all: &Gathered) -> Markup {
-    let map = |title, about: &str, top: &Top, is_directed| {
-        let network =
-            Some(NetworkFigure::new(&top.rows.rows, is_directed)).filter(|network| !network.is_empty());
-        let caption = format!(
-            "{about} Colours are Leiden clusters, and lines are each site's three strongest ties. {}",
-            top.method
-        );
-        figure(title, &caption, |title| Some(network?.draw(title)), Some(&top.rows))
+    let map = |title, about: &str, (top, listed): &(Top, ListedMap)| {
+        let left_out = match listed.map.left_out as u64 {
+            0 => String::new(),
+            sites => format!(" It leaves out {} that only single connectors hold.", amount(sites, "site")),
+        };
+        let draw = |_: &str| (!listed.map.nodes.is_empty()).then(|| drawn("map", &json!(listed)));
+        figure(title, &format!("{about}{left_out} {}", top.method), draw, Some(&top.rows))
     };
     html! {
-        (map("Colink map", "Sites lie close together if the same sites link to them, as measured by the cosine.", &all.colinks, false))
-        (map("Link network", "The top sources and targets. Arrows point from source to target.", &all.site_pairs, true))
+        (map("Colink map", "Sites lie close together if the same sites link to them, as measured by the cosine.", &all.colinks))
+        (map("Link network", "The top sources and targets.", &all.site_pairs))
     }
+}
+
+/// Each site's rank under every counting that the input allows, with that of the report among them.
+fn ranks_chart(all: &Gathered) -> Value {
+    let rows = &all.audited[..all.audited.len().min(RANKED_SITES)];
+    let mut columns = Vec::from_iter(COUNTINGS.iter().enumerate().map(|(at, (name, ..))| {
+        (*name, Vec::from_iter(rows.iter().map(|row| row.ranks[at].map(|[_, rank]| rank))))
+    }));
+    columns.retain(|(_, ranks)| ranks.iter().any(Option::is_some));
+    if columns.iter().all(|(name, _)| *name != all.counting) {
+        let rank =
+            |row: &AuditedRow| Some(1 + rows.iter().filter(|other| other.count > row.count).count() as u64);
+        columns.insert(columns.len().min(1), (&all.counting, rows.iter().map(rank).collect()));
+    }
+    let series = rows.iter().enumerate().map(|(at, row)| {
+        let label = if row.warning.is_empty() { row.keys[0].clone() } else { format!("{} ({})", row.keys[0], row.warning) };
+        json!({ "label": label, "isDashed": !row.warning.is_empty(), "values": Vec::from_iter(columns.iter().map(|(_, ranks)| ranks[at])) })
+    });
+    let steps = columns.iter().map(|(name, _)| json!({ "label": name, "isMarked": *name == all.counting }));
+    json!({ "unit": "rank", "isRanks": true, "steps": Vec::from_iter(steps), "series": Vec::from_iter(series) })
 }
 
 fn checks(all: &Gathered) -> Markup {
     let rows = all.audited.iter().map(|row| row.cells().iter().map(ToString::to_string).collect());
     let table = Excerpt::of(AuditedRow::columns(&["target"]), rows);
     let caption = "Each line is one of the most linked sites. One that falls from left to right owes its place to repeated \
- links. Under X-Y counting, links count once if their sources share an X and their targets a Y.";
+ links. Under X-Y counting, links count once if their sources share an X and their targets a Y. This report uses the one in bold.";
     html! {
-        (figure("Ranks under each way of counting", caption, |title| Some(lines::ranks(&all.audited, title)), Some(&table)))
+        (figure("Ranks under each way of counting", caption, |_| Some(drawn("lines", &ranks_chart(all))), Some(&table)))
         @for remark in all.remarks.iter().take(LISTED_FINDINGS) { p { (remark) } }
         @if all.findings.is_empty() {
             @if !all.summary.holds(&[FileKind::HostTable]) {
@@ -152,22 +182,21 @@ fn checks(all: &Gathered) -> Markup {
 }
 
 fn change(change: &Change) -> Markup {
-    let rows = change.sites.iter().flat_map(|(site, counts)| {
+    let rows = change.counts.iter().flat_map(|(site, counts)| {
         change
             .steps
             .iter()
             .zip(counts)
-            .map(|(step, count)| vec![step.clone(), site.clone(), count.to_string()])
+            .map(|(step, count)| vec![step.label.clone(), site.clone(), count.to_string()])
     });
     let table = Excerpt::of(Columns::new(None, &["period", "target"]).with(Kind::Whole, &["count"]), rows);
-    let caption =
-        "Each crawl or period is counted apart, by the method above. A larger crawl gives larger counts.";
-    figure(
-        "The most linked sites over time",
-        caption,
-        |title| Some(lines::change(change, title)),
-        Some(&table),
-    )
+    let sizes = "Each crawl or period is counted apart, by the method of this report. The grey bars are the sum of all sites' inlinks in each.";
+    let movers =
+        format!("Solid lines rose most from the first step to the last, and dashed ones fell most. {sizes}");
+    html! {
+        (figure("The most linked sites over time", sizes, |_| Some(drawn("lines", &change.top_chart())), Some(&table)))
+        (figure("Risers and fallers", &movers, |_| Some(drawn("lines", &change.movers_chart()?)), None))
+    }
 }
 
 fn quality(quality: &Quality) -> Markup {
@@ -194,11 +223,13 @@ fn own(analyses: &[(String, Top)]) -> Markup {
 }
 
 fn input(all: &Gathered) -> Markup {
-    let (files, tally) = all.summary.account();
+    let (named, tally) = all.summary.account();
+    let without_folders =
+        |text: String| named.iter().fold(text, |text, file| text.replace(&file.name, file_name(&file.name)));
     let left_out =
         tally.left_out().map(|(counter, amount)| vec![counter.words().to_owned(), amount.to_string()]);
     let left_out = Excerpt::of(Columns::new(None, &["left_out"]).with(Kind::Whole, &["amount"]), left_out);
-    let files = files.iter().map(|file| {
+    let files = all.files.iter().map(|file| {
         let numbers = [file.bytes, file.tally.get(Counter::Pages), file.tally.get(Counter::Rows)]
             .map(|number| number.to_string());
         [&[file.name.clone(), file.kind.name().to_owned()][..], &numbers].concat()
@@ -210,11 +241,16 @@ fn input(all: &Gathered) -> Markup {
     let mut summary = all.summary.clone();
     summary.truncate(1);
     let warnings = Vec::from_iter(
-        summary.warnings().map(str::to_owned).chain(summary.damage().take(20).map(ToString::to_string)),
+        summary
+            .warnings()
+            .map(str::to_owned)
+            .chain(summary.damage().take(20).map(ToString::to_string))
+            .map(without_folders),
     );
     html! {
         @if !warnings.is_empty() { ul.warning { @for warning in &warnings { li { (warning) } } } }
         (files.table("Inputs", true))
         @if left_out.rows.is_empty() { p { "Nothing was left out." } } @else { (left_out.table("Left out", true)) }
+        @if tally.has_weights() { p { "Each row stands for as many links as its weight. What is left out is tallied in rows." } }
     }
 }

@@ -1,0 +1,112 @@
+//! The explorer: a read-only web application over a store, on this machine alone.
+//!
+//! The page's scripts ask `routes` for tables and maps, by the keys of a pipeline. `guard` decides who may ask, `query` makes an
+//! analysis of the keys, `jobs` bounds the work that goes on at once, and `answers` gives the results as JSON.
+
+mod answers;
+mod guard;
+mod jobs;
+mod query;
+mod routes;
+
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jobs::Jobs;
+use query::Defaults;
+
+use crate::common::{Error, Progress, Resources, Result, Workspace, options};
+use crate::input::Input;
+use crate::method::Selection;
+use crate::store::{Sources, Store};
+
+/// How often the server looks whether it is to stop.
+const POLL: Duration = Duration::from_millis(50);
+
+options! {
+    /// Options of an [`Explorer`].
+    #[derive(Clone, Debug, Default, PartialEq, Eq)]
+    #[command(next_help_heading = "Serving")]
+    #[non_exhaustive]
+    pub struct ServeOptions {
+        /// Listen on this port of 127.0.0.1 [default: any that is free]
+        #[arg(long, value_name = "N")]
+        pub port: Option<u16>,
+    }
+}
+
+/// A web application in which every number opens the links that make it. It listens on loopback only.
+pub struct Explorer {
+    listener: TcpListener,
+    served: Arc<Served>,
+    progress: Progress,
+    /// It holds the store, if the input was none.
+    _temporary: Option<tempfile::TempDir>,
+}
+
+/// What all requests share.
+struct Served {
+    store: PathBuf,
+    address: SocketAddr,
+    defaults: Defaults,
+    jobs: Jobs,
+    /// Tells this server's answers from those that a browser has kept of an earlier one on its port.
+    nonce: u64,
+}
+
+impl Explorer {
+    /// Takes its port, and loads any input but a single store into a temporary one. `selection` is where each view starts.
+    pub fn new(
+        selection: &Selection,
+        input: &Input,
+        options: &ServeOptions,
+        resources: &Resources,
+    ) -> Result<Explorer> {
+        let (defaults, jobs) = (Defaults::new(selection, input)?, Jobs::new(resources)?);
+        let wanted = SocketAddr::from((Ipv4Addr::LOCALHOST, options.port.unwrap_or(0)));
+        let listener = TcpListener::bind(wanted).map_err(|error| failure(wanted, error))?;
+        let address = listener.local_addr().map_err(|error| failure(wanted, error))?;
+        let sources = Sources::find(input, &resources.progress)?;
+        let (store, temporary) = match sources.only_store() {
+            Some(store) => (store.path().to_owned(), None),
+            None => {
+                let workspace = Workspace::new(resources)?;
+                let folder = tempfile::Builder::new().prefix("linkfold-").tempdir_in(&workspace.temp);
+                let folder = folder.map_err(|error| workspace.temporary_failure(error))?;
+                Store::load(folder.path(), &sources, &input.options, resources)?;
+                (folder.path().to_owned(), Some(folder))
+            }
+        };
+        let served = Arc::new(Served { store, address, defaults, jobs, nonce: fastrand::u64(..) });
+        Ok(Explorer { listener, served, progress: resources.progress.clone(), _temporary: temporary })
+    }
+
+    /// Such as `http://127.0.0.1:8000/`.
+    pub fn address(&self) -> String {
+        format!("http://{}/", self.served.address)
+    }
+
+    /// Answers requests until [`Progress::stop`] is called on the resources that it was made with.
+    pub fn serve(self) -> Result<()> {
+        let (address, progress) = (self.served.address, self.progress);
+        let serve = || {
+            self.listener.set_nonblocking(true)?;
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            runtime.block_on(async {
+                let listener = tokio::net::TcpListener::from_std(self.listener)?;
+                tokio::spawn(axum::serve(listener, routes::router(self.served)).into_future());
+                while progress.check().is_ok() {
+                    tokio::time::sleep(POLL).await;
+                }
+                Ok(())
+            })
+        };
+        serve().map_err(|error| failure(address, error))
+    }
+}
+
+fn failure(address: SocketAddr, source: std::io::Error) -> Error {
+    Error::Io { file: address.to_string(), source }
+}

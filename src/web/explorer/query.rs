@@ -1,0 +1,155 @@
+//! From the parameters of a request to an analysis, and to the command that gives the same rows.
+
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use crate::common::{Resources, Result, refuse, shell_word};
+use crate::dataflow::Counted;
+use crate::input::{Input, OptionFiles};
+use crate::method::{Analysis, Selection};
+use crate::output::Format;
+use crate::questions;
+
+/// The commands that a request may name.
+const COMMANDS: [&str; 9] =
+    ["urls", "links", "colinks", "anchors", "nodes", "backlinks", "outlinks", "similar", "diff"];
+
+/// The keys that it may set. None of them names a file, or lifts a limit.
+const KEYS: &str = "after among anchor-matches around before colinks common connector count crawl damping direction directory-depth \
+    drop-query drop-sessions drop-tracking except fold-case fold-index fold-www follow format from internal kinds known-tlds level lost \
+    max-degree measure min-count min-sources min-targets node-measure nodes nofollow of per platforms private-suffixes recrawl resolution \
+    revisits seed side since sort source-in source-not-in target-in target-not-in target-status to top total until unwrap weighted with";
+
+/// What the explorer was started with.
+pub(super) struct Defaults {
+    /// The filters and switches, as the keys of a pipeline.
+    pub keys: Table,
+    /// Those that the keys name. They are read once, and no request adds one from the disk.
+    files: OptionFiles,
+    /// The inputs and their flags, as they are typed.
+    pub input: String,
+}
+
+/// The options that are set, as keys.
+fn keys_of(options: &impl serde::Serialize) -> Table {
+    let options = serde_json::json!(options);
+    let is_set = |value: &Value| {
+        value.as_bool() != Some(false) && value.as_array().is_none_or(|values| !values.is_empty())
+    };
+    let key = |(key, value): (&String, _)| Some((key.clone(), Value::try_from(value).ok().filter(is_set)?));
+    options.as_object().into_iter().flatten().filter_map(key).collect()
+}
+
+fn flags(keys: &Table) -> String {
+    let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let flag = |(key, value): (&String, &Value)| {
+        let value = match value {
+            Value::Boolean(true) => return format!(" --{key}"),
+            Value::Array(values) => Vec::from_iter(values.iter().map(word)).join(","),
+            value => word(value),
+        };
+        format!(" --{key}{}{}", if value.starts_with('-') { '=' } else { ' ' }, shell_word(&value))
+    };
+    keys.iter().filter(|(_, value)| value.as_bool() != Some(false)).map(flag).collect()
+}
+
+impl Defaults {
+    pub fn new(selection: &Selection, input: &Input) -> Result<Defaults> {
+        if selection.per.is_some() {
+            refuse!("serve has no --per: the trend of each segment counts crawls or periods apart");
+        }
+        let mut files = OptionFiles::default();
+        Analysis::inlinks(selection, &mut files)?;
+        let typed = |path: &Path| shell_word(&path.to_string_lossy());
+        let lists = input
+            .path_list
+            .iter()
+            .chain(&input.more_path_lists.0)
+            .map(|list| format!("--paths {}", typed(list)));
+        let others = input
+            .prefix
+            .iter()
+            .map(|prefix| format!("--prefix {}", shell_word(prefix)))
+            .chain(input.shard.map(|shard| format!("--shard {shard}")));
+        let words = Vec::from_iter(input.paths.iter().map(|path| typed(path)).chain(lists).chain(others));
+        Ok(Defaults {
+            keys: keys_of(selection),
+            files,
+            input: words.join(" ") + &flags(&keys_of(&input.options)),
+        })
+    }
+}
+
+pub(super) struct Query {
+    pub analysis: Analysis,
+    pub format: Option<Format>,
+    /// The segments of the row to explain, if one is to be.
+    row: Vec<String>,
+    pub command: String,
+}
+
+impl Query {
+    /// `command` names the question, each `row` a segment to explain, and the others are keys. An empty one undoes its default.
+    ///
+    /// A list's key with `.one` takes its value for a single entry, whatever that holds.
+    pub fn new<'a>(
+        parameters: impl Iterator<Item = &'a (String, String)>,
+        defaults: &Defaults,
+    ) -> Result<Query> {
+        let (mut keys, mut files, mut literals) = (defaults.keys.clone(), defaults.files.clone(), Vec::new());
+        let (mut command, mut row) = ("links", Vec::new());
+        for (name, value) in parameters {
+            let (key, is_one) = name.strip_suffix(".one").map_or((name.as_str(), false), |key| (key, true));
+            let names_file =
+                value.split(',').any(|entry| entry.trim().starts_with('@')) && key != "anchor-matches";
+            match key {
+                "command" if COMMANDS.contains(&value.as_str()) => command = value,
+                "row" => row.push(value.clone()),
+                _ if !KEYS.split(' ').any(|known| known == key) => {
+                    refuse!("the explorer has no {name}={value}")
+                }
+                _ if is_one && (names_file || value.contains(',')) => {
+                    let file = format!("entry-{}", literals.len());
+                    files.texts.insert(file.clone(), value.clone());
+                    keys.insert(key.to_owned(), format!("@{file}").into());
+                    literals.push((format!("@{file}"), format!("@<(echo {})", shell_word(value))));
+                }
+                _ if names_file => refuse!("{key}: the explorer reads no @FILE; give it to `linkfold serve`"),
+                _ if value.is_empty() => drop(keys.remove(key)),
+                _ => drop(
+                    keys.insert(
+                        key.to_owned(),
+                        value
+                            .parse()
+                            .ok()
+                            .filter(|_| key != "anchor-matches")
+                            .map_or_else(|| value.as_str().into(), Value::Boolean),
+                    ),
+                ),
+            }
+        }
+        let (analysis, format) = Analysis::of_keys(command, [&keys, &Table::new()], &mut files)?;
+        let start = match command {
+            _ if row.is_empty() => command.to_owned(),
+            "colinks" => "explain --colinks".to_owned(),
+            _ => "explain".to_owned(),
+        };
+        let segments = String::from_iter(row.iter().map(|segment| format!(" {}", shell_word(segment))));
+        let typed = literals.iter().fold(flags(&keys), |flags, (file, literal)| flags.replace(file, literal));
+        Ok(Query {
+            analysis,
+            format,
+            row,
+            command: format!("linkfold {start} {}{segments}{typed}", defaults.input),
+        })
+    }
+
+    pub fn count(&self, store: &Path, resources: &Resources) -> Result<Counted> {
+        let input = Input::new([store]);
+        match self.row.is_empty() {
+            true => questions::count(std::slice::from_ref(&self.analysis), &input, resources),
+            false => questions::explain(&self.analysis, &self.row, &input, resources),
+        }
+    }
+}
