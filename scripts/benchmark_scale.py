@@ -1,51 +1,28 @@
 #!/usr/bin/env python3
-"""Time counts within a memory limit and on two processes, and print Markdown tables.
+"""Time counts within a memory limit, and print Markdown tables.
 
-    benchmark_scale.py DIR [--only limits skew cluster]
+    benchmark_scale.py DIR [--only limits skew]
 
 Inputs that are missing from DIR are made first. Every row of each result is written, and compared.
 """
 
 import argparse
 import filecmp
-import os
 import subprocess
-import threading
-from contextlib import suppress
+import time
 from pathlib import Path
 
-from benchmark import JOBS, in_turn, linkfold, peer
-from measure import LINKFOLD, SCRIPTS, Measured, measure, standard_input
-
-
-def with_disk(command: list[str], folder: Path) -> tuple[Measured, float]:
-    """Also the peak size in MB of the temporary files, which have no names and are found among the open ones."""
-    temp, sizes, done = (folder / "temp").resolve(), [0], threading.Event()
-    temp.mkdir(exist_ok=True)
-
-    def watch() -> None:
-        while not done.wait(0.5):
-            with suppress(OSError):
-                for file in Path("/proc").glob("[0-9]*/fd/*"):
-                    with suppress(OSError):
-                        if os.readlink(file).startswith(str(temp)):
-                            sizes.append(file.stat().st_blocks * 512)
-
-    threading.Thread(target=watch, daemon=True).start()
-    measured = measure([*command, "--temp", str(temp)])
-    done.set()
-    return measured, max(sizes) / 1e6
+from benchmark import JOBS, linkfold, peer
+from clustering import watch
+from measure import LINKFOLD, Measured, measure, row, standard_input
 
 
 def both(command: list[str], memory: str, folder: Path) -> list[object]:
-    ample = measure([*command, "--memory", "20G", "-o", str(folder / "ample.tsv")])
-    limited, disk = with_disk([*command, "--memory", memory, "-o", str(folder / "limited.tsv")], folder)
+    ample, began = measure([*command, "--memory", "20G", "-o", str(folder / "ample.tsv")]), time.perf_counter()
+    [used] = watch([subprocess.Popen([*command, "--memory", memory, "--temp", folder, "-o", folder / "limited.tsv"])])
+    limited = Measured(time.perf_counter() - began, used.memory / 1e6, "")
     assert filecmp.cmp(folder / "ample.tsv", folder / "limited.tsv", shallow=False)
-    return [memory, limited, f"{disk:,.0f} MB", ample]
-
-
-def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+    return [memory, limited, f"{used.disk / 1e6:,.0f} MB", ample]
 
 
 def limits(folder: Path) -> None:
@@ -78,23 +55,8 @@ def skew(folder: Path) -> None:
         row(title, *both([LINKFOLD, *job.split(), str(folder / "skew.tsv"), "--workers", "2", "-q"], "300M", folder))
 
 
-def loopback_bytes() -> int:
-    return int(Path("/sys/class/net/lo/statistics/tx_bytes").read_text())
-
-
-def cluster(folder: Path) -> None:
-    print("\n| Job | One process, two workers | Two processes, one worker each | Ratio | Traffic |\n|---|--:|--:|--:|--:|")
-    launcher = ["env", f"LINKFOLD={LINKFOLD}", str(SCRIPTS / "local-cluster.sh"), "2"]
-    for job, words in JOBS.items():
-        arguments, before = [*words.split(), *standard_input(folder, "tsv"), "--top", "100", "-q"], loopback_bytes()
-        commands = [[LINKFOLD, *arguments, "--workers", "2"], [*launcher, *arguments, "--workers", "1"]]
-        one, two = in_turn(commands, 3)
-        assert one.output == two.output
-        row(job, one, two, f"{two.seconds / one.seconds:.2f}", f"{(loopback_bytes() - before) / 3e6:.0f} MB")
-
-
 def main() -> None:
-    parts = {"limits": limits, "skew": skew, "cluster": cluster}
+    parts = {"limits": limits, "skew": skew}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

@@ -23,7 +23,8 @@ from serving import explorer
 
 # Each has numbers that open.
 VIEWS = """overview overview?by=outlinks&level=domain&count=page-page overview?by=pages overview?internal=keep&level=page
-    compare compare?rows=links compare?rows=colinks links?command=nodes links?command=colinks links?command=colinks&count=site-page
+    compare compare?rows=links compare?rows=colinks links?command=nodes links?command=colinks
+    links?command=colinks&count=site-page
     segment?name=birdatlas.example segment?name=birdatlas.example&from=page&count=all segment?name=fentrust.example&tab=Outlinks
     segment?name=birdatlas.example&tab=Anchors segment?name=birdatlas.example&tab=Similar segment?name=birdatlas.example&tab=Trend
     segment?name=birdatlas.example&tab=Trend&per=month segment?name=birdatlas.example&tab=Inside segment?name=example""".split()
@@ -56,7 +57,8 @@ def open_numbers(browser: WebDriver, address: str, folder: Path) -> Outcomes:
             visit(browser, link)
             said = text_of(browser, ".pager, [role=alert]")
             # The number of connectors is that of the rows.
-            yield expect(said.endswith(f"add up to {number}") or said.startswith(f"{number} row"), f"{link}: {said}, not {number}")
+            adds_up = said.endswith(f"add up to {number}") or said.startswith(f"{number} row")
+            yield expect(adds_up, f"{link}: {said}, not {number}")
 
 
 def find_the_way(browser: WebDriver, address: str) -> Outcomes:
@@ -67,7 +69,8 @@ def find_the_way(browser: WebDriver, address: str) -> Outcomes:
     yield expect("--count all" in text_of(browser, ".command"), "the counting cannot be changed in place")
     browser.back()
     yield expect("--count all" not in text_of(browser, ".command"), "going back keeps the counting")
-    for typed, title in [("BirdAtlas.example", "birdatlas.example"), ("https://fentrust.example/", "fentrust.example"), ("atlas", "Sites")]:
+    titles = {"BirdAtlas.example": "birdatlas.example", "https://fentrust.example/": "fentrust.example", "atlas": "Sites"}
+    for typed, title in titles.items():
         search = browser.find_element(CSS, "[role=search] input")
         search.clear()
         search.send_keys(typed, Keys.ENTER)
@@ -78,7 +81,8 @@ def find_the_way(browser: WebDriver, address: str) -> Outcomes:
 
 
 def add_hostile_crawl(browser: WebDriver, address: str, store: Path) -> Outcomes:
-    links = f'<a href="https://birdatlas.example/{html.escape(HOSTILE)}">{html.escape(HOSTILE)}</a><a href="javascript:run()">x</a>'
+    text = html.escape(HOSTILE)
+    links = f'<a href="https://birdatlas.example/{text}">{text}</a><a href="javascript:run()">x</a>'
     block = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{links}"
     head = "WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: https://hostile.example/\r\nWARC-Date: 2025-01-01T00:00:00Z"
     (file := store.with_suffix(".warc")).write_text(f"{head}\r\nContent-Length: {len(block)}\r\n\r\n{block}\r\n\r\n")

@@ -14,12 +14,14 @@ from selenium.webdriver.remote.webelement import WebElement
 
 SVG = "{http://www.w3.org/2000/svg}"
 SMALLEST_TEXT = """
-const sizes = [...document.querySelectorAll("svg text")].filter((text) => text.checkVisibility());
-return Math.min(12, ...sizes.map((text) => parseFloat(getComputedStyle(text).fontSize) * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b)));
+const texts = [...document.querySelectorAll("svg text")].filter((text) => text.checkVisibility());
+const scale = (text) => Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b);
+return Math.min(12, ...texts.map((text) => parseFloat(getComputedStyle(text).fontSize) * scale(text)));
 """
 NAMELESS = """
 const name = (part) => part.ariaLabel || part.labels?.[0]?.textContent || part.textContent.trim();
-return [...document.querySelectorAll("a, button, input, select, canvas, [role=img]")].filter((part) => !name(part)).map((part) => part.outerHTML);
+const parts = [...document.querySelectorAll("a, button, input, select, canvas, [role=img]")];
+return parts.filter((part) => !name(part)).map((part) => part.outerHTML);
 """
 
 
@@ -70,7 +72,7 @@ def use_map(panel: WebElement, folder: Path) -> Outcomes:
     near, search = panel.find_element(CSS, ".near"), panel.find_element(CSS, "input[type=search]")
     file, circles, names = saved_map(panel, folder)
     text = " ".join(ElementTree.parse(file).getroot().itertext())
-    yield expect(all(words in text for words in ["Colours are", "area grows", "counting"]), "the SVG lacks its key or method")
+    yield expect(all(words in text for words in ["Colours are", "area grows", "were counted"]), "the SVG lacks its key or method")
     yield expect({0, 1, 2} <= set(names), "the largest nodes have no names")
     yield expect(not (strays := stray_names(browser, circles, names)), f"{strays} lie nearer to other nodes")
     picture = subprocess.run(["rsvg-convert", file], check=True, stdout=subprocess.PIPE).stdout

@@ -50,6 +50,10 @@ def median(runs: list[Measured]) -> Measured:
     return Measured(seconds, statistics.median(run.megabytes for run in runs), runs[0].output)
 
 
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
 def standard_input(folder: Path, name: str) -> list[str]:
     """The files of one of INPUTS, which are made if they are missing."""
     if not (folder / name).exists():

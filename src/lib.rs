@@ -17,6 +17,9 @@
 //! # Ok::<(), linkfold::Error>(())
 //! ```
 
+// The lower layers do not know which features use them. The build with all features finds what is unused.
+#![cfg_attr(not(all(feature = "crawler", feature = "web")), allow(dead_code, unused_imports))]
+
 // Each layer uses only those before it, which tests/layers.rs checks. docs/architecture.md is the map.
 mod common;
 
@@ -58,10 +61,10 @@ pub use arrow_array;
 /// The version of Arrow's types that [`Table::schema`] gives.
 pub use arrow_schema;
 pub use capture::LinkKind;
-pub use common::{Damage, Error, Period, Progress, Resources, Result, Shard};
+pub use common::{Damage, Error, Membership, Period, Progress, Resources, Result, Shard};
 #[cfg(feature = "crawler")]
 pub use crawl::{CrawlOptions, Crawled, Scope, crawl};
-pub use dataflow::Counted;
+pub use dataflow::{Counted, remove_checkpoint};
 pub use input::{DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
 pub use method::{
     Analysis, AnchorsOptions, BacklinksOptions, ColinksOptions, Counting, DiffOptions, Direction, Follow,
@@ -73,7 +76,7 @@ pub use output::{Format, Row, RowOptions, Sort, Table, segments_table, write_seg
 pub use questions::{
     Audit, Cluster, ClusterOptions, EstimateOptions, Inspection, LinkColumn, OutliersOptions, PagesOptions,
     PruneOptions, SampleOptions, Threshold, audit, count, estimate, explain, extract, extract_captures,
-    extract_columns, extract_table, inspect, outliers, pages, prune, sample,
+    extract_columns, extract_table, inspect, outliers, pages, prune, sample, write_shares,
 };
 pub use segment::{Level, Rejection, SUFFIX_LIST, SegmentOptions, Segmenter, Segments};
 pub use store::{

@@ -1,6 +1,7 @@
 //! Does what a command line asks, and gives its result in place of writing it.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::{Args, Parser};
@@ -37,14 +38,28 @@ impl Asker {
         resources
     }
 
+    /// The checkpoint is removed once the work has succeeded.
+    fn with_checkpoint<T>(
+        &self,
+        (resources, checkpoint): (Resources, Option<PathBuf>),
+        work: impl FnOnce(&Resources) -> Result<T>,
+    ) -> Result<T> {
+        let mut resources = self.watched(resources);
+        resources.checkpoint = checkpoint;
+        let answer = work(&resources)?;
+        resources.checkpoint.map_or(Ok(()), linkfold::remove_checkpoint).map(|()| answer)
+    }
+
     fn count<Q: Args>(&self, count: Count<Q>, question: fn(Q) -> Question) -> Result<Outcome> {
         let analysis = Analysis::new(&question(count.question), &count.selection)?.with_rows(count.rows);
-        linkfold::count(&[analysis], &count.reading.input, &self.watched(count.reading.resources))
-            .map(Outcome::from)
+        let work = |resources: &_| linkfold::count(&[analysis], &count.reading.input, resources);
+        self.with_checkpoint((count.reading.resources, count.long_job.checkpoint), work).map(Outcome::from)
     }
 
     fn tabulate(&self, request: Request) -> Result<Outcome> {
-        (request.work)(&request.reading.input, &self.watched(request.reading.resources)).map(Outcome::from)
+        let Request { reading, long_job, work, .. } = request;
+        let given = (reading.resources, long_job.and_then(|flags| flags.checkpoint));
+        self.with_checkpoint(given, |resources| work(&reading.input, resources)).map(Outcome::from)
     }
 
     fn answer(&self, command: Command) -> Result<Outcome> {
@@ -66,11 +81,10 @@ impl Asker {
             Command::Pages(given) => self.tabulate(commands::pages::request(given)),
             Command::Prune(given) => self.tabulate(commands::prune::request(given)),
             Command::Audit(given) => {
-                let audit = linkfold::audit(
-                    &given.analysis()?,
-                    &given.reading.input,
-                    &self.watched(given.reading.resources),
-                )?;
+                let analysis = given.analysis()?;
+                let work = |resources: &_| linkfold::audit(&analysis, &given.reading.input, resources);
+                let audit =
+                    self.with_checkpoint((given.reading.resources, given.long_job.checkpoint), work)?;
                 Ok(Outcome::new(vec![audit.table, audit.pairs], Some(audit.summary), &Value::Null))
             }
             Command::Extract(given) => {
@@ -90,11 +104,10 @@ impl Asker {
             Command::Run(given) => {
                 let (pipeline, mut input) = (Pipeline::load(given.pipeline)?, given.reading.input);
                 input.options = pipeline.input_options(input.options);
-                let counted = linkfold::count(
-                    pipeline.analyses(),
-                    &input,
-                    &pipeline.resources(self.watched(given.reading.resources)),
-                )?;
+                let given = (pipeline.resources(given.reading.resources), given.long_job.checkpoint);
+                let counted = self.with_checkpoint(given, |resources| {
+                    linkfold::count(pipeline.analyses(), &input, resources)
+                })?;
                 Ok(Outcome::new(
                     counted.tables,
                     Some(counted.summary),

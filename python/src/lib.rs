@@ -11,7 +11,9 @@ mod waiting;
 mod command;
 
 // The command's modules name each other from the root of their crate.
-use command::{ExitStatus, allocator, arguments, commands, destination, help, shared, signals, terminal};
+use command::{
+    ExitStatus, allocator, arguments, commands, destination, help, long_job, shared, signals, terminal,
+};
 use pyo3::prelude::*;
 
 #[pymodule]

@@ -1,9 +1,10 @@
-//! What every layer uses: errors, dates, tallies, options, threads, memory and temporary space.
+//! What every layer uses: errors, dates, tallies, options, threads, peers, memory and temporary space.
 
 pub(crate) mod byte_block;
 mod error;
 mod name_table;
 mod options;
+pub(crate) mod peers;
 mod resources;
 mod shard;
 mod shared_file;
@@ -24,6 +25,7 @@ pub(crate) use name_table::NameTable;
 #[cfg(feature = "cli")]
 pub(crate) use options::parse_size;
 pub(crate) use options::{FromWord, OptionVisitor, Options, Size, choices, choose, options, words};
+pub use peers::Membership;
 pub use resources::{Progress, Resources};
 pub use shard::Shard;
 pub(crate) use shared_file::{Extent, SharedFile};

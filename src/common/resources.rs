@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use crate::common::{lock, options};
+use crate::common::{Error, Membership, Result, lock, options};
 
 /// A caller that never takes the notices must not pay for them.
 #[cfg(feature = "remote")]
@@ -30,6 +30,15 @@ options! {
         /// Updated while the run goes on; watch a clone of it from another thread.
         #[arg(skip)]
         pub progress: Progress,
+        /// A folder in which a count saves its work on each file, and from which the same count goes on. Once the
+        /// result is written, give it to [`remove_checkpoint`](crate::remove_checkpoint).
+        ///
+        /// The calls that [`Cluster::run`](crate::Cluster::run) lists take it, and others refuse it.
+        #[arg(skip)]
+        pub checkpoint: Option<PathBuf>,
+        /// Set by [`Cluster::run`](crate::Cluster::run).
+        #[arg(skip)]
+        pub cluster: Membership,
     }
 }
 
@@ -43,6 +52,9 @@ struct Shared {
     total: AtomicU64,
     counting: AtomicBool,
     stopped: AtomicBool,
+    resumed: AtomicU64,
+    has_failed: AtomicBool,
+    failure: Mutex<Option<String>>,
     notices: Mutex<Vec<String>>,
 }
 
@@ -80,8 +92,32 @@ impl Progress {
         self.0.stopped.store(true, Relaxed);
     }
 
-    pub(crate) fn check(&self) -> crate::common::Result<()> {
-        if self.0.stopped.load(Relaxed) { Err(super::Error::Stopped) } else { Ok(()) }
+    /// How many files a checkpoint had, so that they were not read again.
+    pub fn files_resumed(&self) -> u64 {
+        self.0.resumed.load(Relaxed)
+    }
+
+    /// Why a cluster's run is about to fail. The call may take long to return, if it waits for input that does not come.
+    pub fn failure(&self) -> Option<String> {
+        self.0.has_failed.load(Relaxed).then(|| lock(&self.0.failure).clone())?
+    }
+
+    /// Fails every check with the first failure that is given, until `None` is.
+    pub(crate) fn fail(&self, failure: Option<String>) {
+        let mut kept = lock(&self.0.failure);
+        *kept = failure.map(|failure| kept.take().unwrap_or(failure));
+        self.0.has_failed.store(kept.is_some(), Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.0.stopped.load(Relaxed) {
+            return Err(Error::Stopped);
+        }
+        self.failure().map_or(Ok(()), |failure| Err(Error::Cluster(failure)))
+    }
+
+    pub(crate) fn resume(&self, files: u64) {
+        self.0.resumed.fetch_max(files, Relaxed);
     }
 
     pub(crate) fn expect(&self, bytes: u64) {

@@ -102,6 +102,13 @@ counters! {
 }
 
 impl Counter {
+    /// Changes when a counter is added or moved.
+    pub fn hash_of_keys() -> u64 {
+        xxhash_rust::xxh3::xxh3_64(
+            Vec::from_iter(Counter::ALL.iter().map(|counter| counter.key())).join(" ").as_bytes(),
+        )
+    }
+
     /// Whether it counts input that could not be read, as opposed to what the method leaves out.
     pub fn is_loss(self) -> bool {
         use Counter::{BadFlag, BadWeight, Cut, NotUtf8, Oversized, StoredDamage, Undated, Undecoded};
@@ -129,6 +136,10 @@ impl Tally {
 
     pub fn get(&self, counter: Counter) -> u64 {
         self.0[counter as usize]
+    }
+
+    pub fn amounts_mut(&mut self) -> impl Iterator<Item = &mut u64> {
+        self.0.iter_mut()
     }
 
     /// Whether some row stood for more or fewer links than one.

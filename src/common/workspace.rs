@@ -35,8 +35,20 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
+    /// For work that one process does from start to end.
     pub fn new(resources: &Resources) -> Result<Workspace> {
-        Workspace::one_of(slurm::tasks_on_this_node(), resources)
+        if resources.cluster.peers().is_some() || resources.checkpoint.is_some() {
+            refuse!(
+                "this is no single count, so one process does it in one go: leave out --hosts and --checkpoint"
+            );
+        }
+        Workspace::of_count(resources)
+    }
+
+    /// For a count, which may have peers and a checkpoint.
+    pub fn of_count(resources: &Resources) -> Result<Workspace> {
+        let neighbours = resources.cluster.peers().map(|peers| peers.hosts.neighbours());
+        Workspace::one_of(neighbours.unwrap_or_else(slurm::tasks_on_this_node), resources)
     }
 
     /// What each of up to `most` runs may use that go on at once, and how many of them fit.

@@ -1,11 +1,9 @@
 //! The ways into [`update`]: a count from nothing, and a change to what a store keeps.
 
-use std::sync::Mutex;
-
 use super::homogeneity::{self, Families};
-use super::runtime::{self, Connections, Worker};
+use super::runtime::{self, Team};
 use super::{CaptureChange, Goal, RelationName, Relations, State, Updated, prior, update};
-use crate::common::{Error, Result, Workspace, lock};
+use crate::common::{Error, Result, Workspace};
 use crate::input::{FileReport, InputOptions, Source};
 use crate::method::{Analysis, Order};
 use crate::output::Table;
@@ -22,21 +20,18 @@ pub struct Counted {
     pub summary: Summary,
 }
 
-/// Counts the captures of some files. In a cluster, only the first process gets the result.
+/// Counts the captures of some files. In a cluster, only the team's audience gets the result.
 pub(crate) fn count(
     analyses: &[Analysis],
     captures: &CaptureChange<'_>,
     workspace: &Workspace,
-    connections: Option<Connections>,
+    team: &Team,
 ) -> Result<Option<Counted>> {
-    let names = connections.as_ref().map(Connections::names);
-    runtime::run_to_first(workspace, connections, |worker| {
-        names.iter().try_for_each(|names| check_same_files(worker, captures.arriving, names))?;
+    let mut results = team.run(workspace, |worker| {
         let analyses = &prior::settle(worker, analyses, captures)?;
         let Updated { change, ranked, reports } =
             update(worker, analyses, &State::empty(analyses), captures, Goal::Rank)?;
-        let mut counted =
-            worker.is_first().then(|| start(analyses, reports, captures.options)).transpose()?;
+        let mut counted = worker.gathers().then(|| start(analyses, reports, captures.options)).transpose()?;
         counted
             .iter_mut()
             .zip(captures.lookup)
@@ -46,6 +41,7 @@ pub(crate) fn count(
             let Some(Counted { tables, summary }) = &mut counted else { continue };
             let mut outcome = sums.outcome(analysis);
             let analysis = &analysis.settled_by(&outcome.selected.tally)?;
+            let head = ranked.as_ref().map(|ranked| ranked.head(analysis, workspace)).transpose()?.flatten();
             tables.push(match ranked {
                 Some(ranked) => ranked.result(analysis, &mut outcome, workspace)?,
                 None => {
@@ -53,10 +49,11 @@ pub(crate) fn count(
                     homogeneity::table(analysis, &generations, &mut outcome.selected.tally, workspace)?
                 }
             });
-            summary.push(analysis, &tables[tables.len() - 1], outcome);
+            summary.push(analysis, head.as_ref().unwrap_or(&tables[tables.len() - 1]), outcome);
         }
         Ok(counted)
-    })
+    })?;
+    Ok(results.swap_remove(0))
 }
 
 /// The account of what was read, with no tables yet.
@@ -72,24 +69,35 @@ fn start(analyses: &[Analysis], reports: Vec<FileReport>, options: &InputOptions
     Ok(Counted { tables: Vec::new(), summary })
 }
 
-/// Files are shared out by their place in the list, so every process must have found the same.
-fn check_same_files(worker: &Worker, files: &[Source], processes: &[String]) -> Result<()> {
+/// Files are shared out by their place in the list, so every process must have found the same. `job` is a hash.
+pub(crate) fn require_same_job(
+    job: &str,
+    files: &[Source],
+    workspace: &Workspace,
+    team: &Team,
+) -> Result<()> {
+    let Some(peers) = team.cluster.peers() else { return Ok(()) };
     let list = serde_json::json!(Vec::from_iter(files.iter().map(|source| (&source.name, source.size))));
-    let found = worker.all(blake3::hash(list.to_string().as_bytes()).to_string())?;
-    match found.iter().position(|theirs| *theirs != found[0]) {
-        None => Ok(()),
-        Some(other) => Err(Error::Cluster(format!(
-            "{} finds other input files, or other sizes, than process 0",
-            processes[other / worker.thread().count]
-        ))),
+    let own = [
+        format!("{job} {}", team.audience as u8),
+        blake3::hash(list.to_string().as_bytes()).to_string(),
+        team.parts(workspace).to_string(),
+    ];
+    let faults = [
+        "has a different job; give every process the same arguments",
+        "finds other input files, or other sizes, than process 0",
+        "has another checkpoint than process 0",
+    ];
+    let found = team.run(workspace, |worker| worker.all(own.clone()))?.swap_remove(0);
+    for (at, fault) in faults.iter().enumerate() {
+        if let Some(other) = found.iter().position(|theirs| theirs[at] != found[0][at]) {
+            return Err(Error::Cluster(format!(
+                "{} {fault}",
+                peers.hosts.describe(other / workspace.workers)
+            )));
+        }
     }
-}
-
-/// Tells the other processes why this one cannot count, and returns the same error.
-pub(crate) fn share_failure(error: Error, workspace: &Workspace, connections: Connections) -> Error {
-    let error = Mutex::new(Some(error));
-    let outcome = runtime::run(workspace, Some(connections), |_| lock(&error).take().map_or(Ok(()), Err));
-    outcome.err().unwrap_or(Error::Stopped)
+    Ok(())
 }
 
 /// The change in the stored relations that follows from a change in the captures, with the new sums.
@@ -101,7 +109,7 @@ pub(crate) fn relations_after(
     captures: &CaptureChange<'_>,
     workspace: &Workspace,
 ) -> Result<State> {
-    let mut shares = runtime::run(workspace, None, |worker| {
+    let mut shares = runtime::run(workspace, |worker| {
         Ok(update(worker, &prior::settle(worker, analyses, captures)?, stored, captures, Goal::Store)?.change)
     })?;
     let mut whole = shares.remove(0);
@@ -123,7 +131,7 @@ pub(crate) fn families(
     workspace: &Workspace,
 ) -> Result<(Relations, Outcome, Summary)> {
     let (analyses, captures) = (std::slice::from_ref(analysis), CaptureChange::of((arriving, options)));
-    let mut shares = runtime::run(workspace, None, |worker| {
+    let mut shares = runtime::run(workspace, |worker| {
         update(worker, analyses, &State::empty(analyses), &captures, Goal::Rank)
     })?;
     let relations = || shares.iter().map(|share| &share.change.analyses[0].0);

@@ -7,7 +7,7 @@ use super::rank::Ranker;
 use super::relations::{Copies, Item, Items, LinkCount, Relations, RowKey, Rows};
 use super::runtime::local::{self, BEFORE, Collection, Delta, Id, NOW};
 use super::runtime::parts::{FEWEST_PARTS, Packer, Part, PartRecords, Parts};
-use super::runtime::{Worker, arrange};
+use super::runtime::{Worker, arrange, spread};
 use super::{Goal, reduce};
 use crate::common::{Error, NameTable, Result};
 use crate::method::Method;
@@ -35,7 +35,7 @@ pub(super) fn links_of_rows(links: Collection<'_, CutLink>, drops_duplicates: bo
 /// The change in the rows and, for a store, in the items. With a ranker, the rows go there and not into the change.
 pub(super) fn rows(
     worker: &Worker,
-    links: Parts,
+    (mut links, spread): (Parts, Option<Parts>),
     method: &Method,
     stored: &Relations,
     goal: Goal,
@@ -45,11 +45,20 @@ pub(super) fn rows(
     step.example_cells = method.example_cells();
     step.stored_items = (goal == Goal::Store && method.drops_duplicates()).then_some(&stored.items);
     let mut rows = Writer::<Rows>::new(&worker.workspace);
+    let in_order = ranker.is_none();
+    let take: Take<'_> = &mut |row, count| match &mut ranker {
+        Some(ranker) => ranker.push_row(row.cells, count.0),
+        None => rows.push(row, count),
+    };
+    let heavy = spread.map(|spread| spread::complete(worker, &mut links, spread)).transpose()?.flatten();
     for (part, records) in links {
-        step.part(part, records, ranker.is_none(), &mut |row, count| match &mut ranker {
-            Some(ranker) => ranker.push_row(row.cells, count.0),
-            None => rows.push(row, count),
-        })?;
+        step.part(part, records, in_order, take)?;
+    }
+    if let Some(heavy) = heavy {
+        // Each worker counts its share of a heavy part, and the part's owner adds up the rows of all.
+        let count = |(part, records)| Ok((worker.owner_of(part), step.pieces(part, records)?));
+        let pieces = heavy.into_iter().map(count).collect::<Result<Vec<_>>>()?;
+        step.add_up(&worker.send_relations(pieces.iter().map(|(owner, rows)| (*owner, rows)))?, take)?;
     }
     Ok(Relations { items: step.items.finish()?, rows: rows.finish()?, ..Relations::default() })
 }
@@ -93,26 +102,37 @@ impl<'a> DistinctStep<'a> {
         if self.fits(&records) {
             return self.run(part, records, in_order, take);
         }
-        // A row's count adds up over any split of its links.
+        let pieces = self.pieces(part, records)?;
+        self.add_up(&pieces, take)
+    }
+
+    /// A row's count adds up over any split of its links, but each piece may have found another example for it.
+    fn pieces(&mut self, part: Part, records: PartRecords) -> Result<Relation<Rows>> {
         let mut pieces = Sorter::<Rows>::new(&self.worker.workspace);
-        self.split(part, records, 0, &mut |row, count| pieces.push(row, count))?;
-        let (mut cells, mut sum) = (Vec::new(), 0);
-        pieces.finish()?.for_each(|row, LinkCount(count)| {
+        let take: Take<'_> = &mut |row, count| pieces.push(row, count);
+        if self.fits(&records) {
+            self.run(part, records, true, take)
+        } else {
+            self.split(part, records, 0, take)
+        }?;
+        pieces.finish()
+    }
+
+    fn add_up(&self, pieces: &Relation<Rows>, take: Take<'_>) -> Result<()> {
+        let (mut part, mut cells, mut sum) = (0, Vec::new(), 0);
+        pieces.for_each(|row, LinkCount(count)| {
             if !cells.is_empty() && self.without_example(&cells) != self.without_example(row.cells) {
-                take(RowKey { part: part.byte(), cells: &cells }, LinkCount(std::mem::take(&mut sum)))?;
+                take(RowKey { part, cells: &cells }, LinkCount(std::mem::take(&mut sum)))?;
                 cells.clear();
             }
             if cells.is_empty() {
+                part = row.part;
                 cells.extend_from_slice(row.cells);
             }
             sum += count;
             Ok(())
         })?;
-        if cells.is_empty() {
-            Ok(())
-        } else {
-            take(RowKey { part: part.byte(), cells: &cells }, LinkCount(sum))
-        }
+        if cells.is_empty() { Ok(()) } else { take(RowKey { part, cells: &cells }, LinkCount(sum)) }
     }
 
     fn fits(&self, records: &PartRecords) -> bool {

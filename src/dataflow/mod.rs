@@ -9,9 +9,10 @@
 //!
 //! Each step has a file or a folder of its name, and `newest` runs only under `--recrawl latest`. `history`, `relations`
 //! and `sums` are what the steps remember, and `index` lets a count of a store read only some captures.
-//! `count`, `show` and `visit` are the ways in, `prior` makes the passes that some
-//! options need first, and `runtime` moves data between workers.
+//! `count`, `show` and `visit` are the ways in, `prior` makes the passes that some options need first, `checkpoint`
+//! saves the work on each file, and `runtime` moves data between workers.
 
+mod checkpoint;
 mod count;
 mod countries;
 mod distinct;
@@ -35,8 +36,10 @@ mod sums;
 mod tests;
 mod visit;
 
+pub(crate) use checkpoint::Checkpoint;
+pub use checkpoint::remove_checkpoint;
 pub use count::Counted;
-pub(crate) use count::{count, families, relations_after, share_failure};
+pub(crate) use count::{count, families, relations_after, require_same_job};
 pub(crate) use homogeneity::PageGraph;
 #[cfg(feature = "web")]
 pub(crate) use homogeneity::for_each_parent;
@@ -44,9 +47,9 @@ pub(crate) use index::Lookup;
 pub(crate) use prior::settle_rules;
 pub(crate) use read::CaptureChange;
 pub(crate) use relations::{RelationName, Relations};
-pub(crate) use revisits::StoredFiles;
+pub(crate) use revisits::{StoredFiles, files_of_stores};
 pub(crate) use runtime::local::Id;
-pub(crate) use runtime::{Connections, Hosts, JobDescription, SECRET};
+pub(crate) use runtime::{Audience, Team};
 pub(crate) use show::{changed_rows, show, show_changes};
 pub(crate) use sums::Sums;
 pub(crate) use visit::{Visited, Visitor, visit};
@@ -105,7 +108,8 @@ fn update(
     goal: Goal,
 ) -> Result<Updated> {
     // Read the captures, cut their links to segments, and send each link to the worker that owns its part.
-    let mut links = segments::Operators::new(worker, analyses);
+    // A store keeps the links of a part together, so it spreads none.
+    let mut links = segments::Operators::new(worker, analyses, goal == Goal::Rank && worker.peers > 1);
     let kinds = analyses.iter().map(Analysis::kinds_needed).fold(Kinds::default(), Kinds::union);
     let history = analyses
         .iter()
@@ -143,7 +147,14 @@ fn update(
         let rows_are_final = matches!(analysis.method.shape, Shape::Urls(_) | Shape::Links)
             || analysis.method.examples.is_some();
         let row_ranker = ranker.as_mut().filter(|_| rows_are_final);
-        let mut change = distinct::rows(worker, mapped.links, &analysis.method, stored, goal, row_ranker)?;
+        let mut change = distinct::rows(
+            worker,
+            (mapped.links, mapped.spread),
+            &analysis.method,
+            stored,
+            goal,
+            row_ranker,
+        )?;
 
         // For colinks and homogeneity, those rows are edges, which are joined on their connector.
         match &analysis.method.shape {

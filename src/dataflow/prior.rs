@@ -17,8 +17,7 @@ pub(crate) fn settle_rules(
     if !rules.needs_prior_pass() {
         return Ok(Arc::clone(rules));
     }
-    Ok(runtime::run(workspace, None, |worker| passes(worker, rules, &CaptureChange::of(files)))?
-        .swap_remove(0))
+    Ok(runtime::run(workspace, |worker| passes(worker, rules, &CaptureChange::of(files)))?.swap_remove(0))
 }
 
 /// The same for some analyses. Those with the same rules share their passes.

@@ -5,7 +5,7 @@ use crate::common::{Result, Workspace};
 use crate::method::{Analysis, Order, Shape};
 use crate::output::{Columns, RankedRow, RankedRows, RowBuffer, RowCount, RowOptions, Table, falling_count};
 use crate::relation::{Relation, Sorter, Writer};
-use crate::summary::Outcome;
+use crate::summary::{Outcome, WARNED_ROWS};
 
 /// Most pairs have a count below this. While they come in order of name, they need no sorting within each count.
 const SMALL_COUNTS: usize = 16;
@@ -110,15 +110,12 @@ impl Ranker {
         // The rows of different counts do not overlap, so they are read as one run if each count has one.
         let mut rows = self.sorter.finish()?.plus(&Relation::concat(small));
         if let Some(top) = self.top {
-            let (mut all, mut first) = (rows.reader(), Writer::<RankedRows>::new(&worker.workspace));
-            for _ in 0..top {
-                let Some((row, count)) = all.next()? else { break };
-                first.push(row, count)?;
-            }
-            rows = first.finish()?;
+            rows = first_rows(&rows, top, worker)?;
         }
+        let head = worker.keeps_shares().then(|| worker.share(&first_rows(&rows, WARNED_ROWS, worker)?));
         let sums = worker.gather((self.rows, self.total))?;
         Ok(Ranked {
+            head: head.transpose()?,
             rows: worker.gather_relation(&rows)?,
             all_rows: sums.iter().map(|(rows, _)| rows).sum(),
             total: sums.iter().map(|(_, total)| total).sum(),
@@ -126,14 +123,34 @@ impl Ranker {
     }
 }
 
-/// The rows of all workers.
+fn first_rows(rows: &Relation<RankedRows>, most: usize, worker: &Worker) -> Result<Relation<RankedRows>> {
+    let (mut all, mut first) = (rows.reader(), Writer::<RankedRows>::new(&worker.workspace));
+    for _ in 0..most {
+        let Some((row, count)) = all.next()? else { break };
+        first.push(row, count)?;
+    }
+    first.finish()
+}
+
+/// The rows of all workers, or this process's share of them.
 pub(super) struct Ranked {
+    /// Beside a share, the first rows of the whole result.
+    head: Option<Relation<RankedRows>>,
     rows: Relation<RankedRows>,
     all_rows: u64,
     total: u128,
 }
 
 impl Ranked {
+    /// The table that warnings look at, if the result is only a share.
+    pub fn head(&self, analysis: &Analysis, workspace: &Workspace) -> Result<Option<Table>> {
+        let (columns, sums) = (analysis.method.columns(analysis.rules.period), (self.all_rows, self.total));
+        self.head
+            .clone()
+            .map(|rows| Table::new(columns, rows, &analysis.ranking(), sums, workspace))
+            .transpose()
+    }
+
     /// The table of the analysis that the rows were ranked for.
     pub fn result(self, analysis: &Analysis, outcome: &mut Outcome, workspace: &Workspace) -> Result<Table> {
         let columns = analysis.method.columns(analysis.rules.period);

@@ -29,11 +29,13 @@ pub(super) struct Operators<'w>(Vec<MapOperator<'w, AnalysisGroup>>);
 /// The links of one analysis in this worker's parts, and the tallies of those that this worker read.
 pub(super) struct Mapped {
     pub links: Parts,
+    /// Its share of the links in heavy parts, if those are spread.
+    pub spread: Option<Parts>,
     pub tallies: TallyChange,
 }
 
 impl<'w> Operators<'w> {
-    pub fn new(worker: &'w Worker, analyses: &[Analysis]) -> Operators<'w> {
+    pub fn new(worker: &'w Worker, analyses: &[Analysis], spreads: bool) -> Operators<'w> {
         let mut groups: Vec<AnalysisGroup> = Vec::new();
         for (index, Analysis { method, rules, .. }) in analyses.iter().enumerate() {
             let (member, reads_links) = (RecordMaker::new(index, method, rules), method.reads_links());
@@ -55,7 +57,8 @@ impl<'w> Operators<'w> {
         }
         let operator = |group: AnalysisGroup| {
             let outputs = group.members.len();
-            MapOperator::new(worker, group, outputs, analyses.len())
+            let operator = MapOperator::new(worker, group, outputs, analyses.len());
+            if spreads { operator.spreading() } else { operator }
         };
         Operators(groups.into_iter().map(operator).collect())
     }
@@ -88,7 +91,9 @@ impl<'w> Operators<'w> {
         let mut all = Vec::new();
         for operator in &self.0 {
             let group = operator.mapper();
-            for (member, links) in group.members.iter().zip(operator.take_outputs()) {
+            let mut outputs = operator.take_outputs();
+            let mut spread = outputs.split_off(group.members.len()).into_iter();
+            for (member, links) in group.members.iter().zip(outputs) {
                 let mut selected = group.selectors.each_ref().map(|selector| selector.selected.clone());
                 for (way, selected) in selected.iter_mut().enumerate() {
                     selected.leave_out(Counter::BadWeight, member.unweighed[way]);
@@ -97,7 +102,11 @@ impl<'w> Operators<'w> {
                 selected[Way::Arriving as usize].tally.absorb(&member.granularity.met);
                 all.push((
                     member.analysis,
-                    Mapped { links, tallies: TallyChange { selected, weights: member.weights } },
+                    Mapped {
+                        links,
+                        spread: spread.next(),
+                        tallies: TallyChange { selected, weights: member.weights.map(i128::from) },
+                    },
                 ));
             }
         }
@@ -115,6 +124,15 @@ struct AnalysisGroup {
 }
 
 impl Mapper for AnalysisGroup {
+    fn tallies(&mut self) -> Vec<&mut u64> {
+        let mut all =
+            Vec::from_iter(self.selectors.iter_mut().flat_map(|selector| selector.selected.amounts_mut()));
+        for RecordMaker { granularity, weights, unweighed, without_anchor, .. } in &mut self.members {
+            all.extend(granularity.met.amounts_mut().chain(weights).chain(unweighed).chain(without_anchor));
+        }
+        all
+    }
+
     fn map(
         &mut self,
         capture: &Capture,
@@ -140,7 +158,7 @@ impl Mapper for AnalysisGroup {
             let mut sink = GroupSink { members: &mut self.members, outputs, way };
             self.selectors[way as usize].select_some(capture, links.clone(), &mut sink);
         }
-        let fits = |member: &RecordMaker| member.weights[way as usize] <= i64::MAX.into();
+        let fits = |member: &RecordMaker| member.weights[way as usize] <= i64::MAX as u64;
         if self.members.iter().all(fits) { Ok(()) } else { Err(Error::Overflow) }
     }
 }
@@ -202,7 +220,7 @@ struct RecordMaker {
     row_fingerprint: u128,
     part: Part,
     /// The weights of all the links so far, for each [`Way`].
-    weights: [i128; 2],
+    weights: [u64; 2],
     /// The links that were left out, since their weight counts and could not be read.
     unweighed: [u64; 2],
     /// The anchor of the next link or one of its tags, if its row ends with that.
@@ -323,7 +341,7 @@ impl RecordMaker {
             self.unweighed[way as usize] += 1;
             return;
         }
-        self.weights[way as usize] += i128::from(weight);
+        self.weights[way as usize] = self.weights[way as usize].saturating_add(weight);
         let copies = way.sign().wrapping_mul(weight as i64);
         // With --sites the levels may not nest, so the fingerprint covers the row as well as the counted segments.
         let fingerprint = |level| {

@@ -16,8 +16,8 @@ pub(crate) fn show(
     workspace: &Workspace,
 ) -> Result<Table> {
     if analysis.comparison.is_some() {
-        let mut generations = runtime::run(workspace, None, |worker| {
-            let own = if worker.is_first() { stored.clone() } else { Relations::default() };
+        let mut generations = runtime::run(workspace, |worker| {
+            let own = if worker.gathers() { stored.clone() } else { Relations::default() };
             homogeneity::generations(worker, analysis, &own)
         })?;
         return homogeneity::table(
@@ -27,7 +27,7 @@ pub(crate) fn show(
             workspace,
         );
     }
-    let mut ranked = runtime::run(workspace, None, |worker| {
+    let mut ranked = runtime::run(workspace, |worker| {
         let mut ranker = Ranker::new(analysis, worker);
         if let Shape::Colinks(options) = &analysis.method.shape {
             pairs::show(worker, options, stored, &mut ranker)?;
@@ -64,7 +64,7 @@ pub(crate) fn show_changes(
         RelationName::of_result(analysis),
         RowOptions { top: options.top, sort: options.sort.clone(), ..RowOptions::default() },
     );
-    let mut ranked = runtime::run(workspace, None, |worker| {
+    let mut ranked = runtime::run(workspace, |worker| {
         let (mut ranker, mut result) = (Ranker::with_options(&only_top, worker), result.reader());
         for range in worker.share_of(change.ranges()) {
             worker.poll()?;

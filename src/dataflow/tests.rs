@@ -47,7 +47,7 @@ fn count(question: &Question, seed: u64) -> (Rows, Vec<[Segments; 2]>) {
     let options = &InputOptions::default();
     // Even seeds count what remains from nothing, and odd ones go the way of a store.
     let table = if seed.is_multiple_of(2) {
-        super::count(&analyses, &CaptureChange::of((&[kept], options)), &workspace, None)
+        super::count(&analyses, &CaptureChange::of((&[kept], options)), &workspace, &Default::default())
             .unwrap()
             .unwrap()
             .tables
@@ -59,10 +59,17 @@ fn count(question: &Question, seed: u64) -> (Rows, Vec<[Segments; 2]>) {
             options,
             in_store: None,
             lookup: None,
+            checkpoint: None,
         };
         let stored = relations_after(&analyses, &State::empty(&analyses), &both, &workspace).unwrap();
-        let removal =
-            CaptureChange { arriving: &[], leaving: &[gone], options, in_store: None, lookup: None };
+        let removal = CaptureChange {
+            arriving: &[],
+            leaving: &[gone],
+            options,
+            in_store: None,
+            lookup: None,
+            checkpoint: None,
+        };
         let (mut relations, sums) =
             relations_after(&analyses, &stored, &removal, &workspace).unwrap().analyses.remove(0);
         super::RelationName::ALL

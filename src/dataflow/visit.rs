@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::read::{self, CaptureInput, Sink};
+use super::read::{self, CaptureInput, OwnFiles, Sink};
 use super::revisits::{self, Revisits};
 use super::{CaptureChange, history, newest, runtime};
 use crate::capture::{Capture, Extra};
@@ -44,7 +44,7 @@ pub(crate) fn visit<V: Visitor>(
         .with(Extra::Anchors, visitor().reads_anchors())
         .with_text(V::READS_TEXT);
     let change = &CaptureChange::of((arriving, options));
-    let shares = runtime::run(workspace, None, |worker| {
+    let shares = runtime::run(workspace, |worker| {
         let (mut visitor, mut selector) = (visitor(), Selector::new(rules, reads_links));
         let mut take = |capture: &mut Capture, copies| {
             (0..copies).try_for_each(|_| visitor.visit(capture, |visitor| selector.select(capture, visitor)))
@@ -64,13 +64,13 @@ pub(crate) fn visit<V: Visitor>(
                 )?,
             )
         } else {
-            let (files, revisits) = (read::open(worker, arriving)?, Revisits::new(worker, kinds));
+            let (files, revisits) = (OwnFiles::open(worker, arriving, None)?, Revisits::new(worker, kinds));
             let mut held = CaptureInput::new(worker, |captures, probe| revisits.connect(&captures, probe));
             let mut sink = Sink(|capture: &mut Capture| match capture.awaits_original() {
                 true => held.push(capture, 1),
                 false => worker.check().and_then(|()| take(capture, 1)),
             });
-            files.1.read(options, kinds, workspace, &mut sink)?;
+            files.unread.read(options, kinds, workspace, &mut sink)?;
             held.finish()?;
             let reports = read::reports(worker, &files, arriving, kinds)?;
             revisits

@@ -64,6 +64,8 @@ pub struct Analysis {
     pub(crate) comparison: Option<Arc<Comparison>>,
     /// Set if its table is worked out from that of this count, and perhaps of others.
     pub(crate) derived: Option<Arc<Derived>>,
+    /// A hash of all the files that its options name.
+    pub(crate) option_files: u64,
 }
 
 impl Analysis {
@@ -106,8 +108,10 @@ impl Analysis {
             reassignment,
             comparison,
             derived: None,
+            option_files: 0,
         };
         analysis.derived = Derived::new(question, &mut analysis, files)?.map(Arc::new);
+        analysis.option_files = files.hash();
         analysis
             .derived
             .as_ref()
@@ -180,6 +184,21 @@ impl Analysis {
             self.method = method;
         }
         self.method.is_default = false;
+    }
+
+    /// What tells it from another, in any process and at any time.
+    pub(crate) fn identity(&self) -> serde_json::Value {
+        let Method { reported, counted, detail, captures, only, examples, anchors, tag, .. } = &self.method;
+        let only = only.each_ref().map(|only| only.as_deref().map(std::collections::BTreeSet::from_iter));
+        let method = format!("{:?}", (reported, counted, detail, captures, only, examples, anchors, tag));
+        serde_json::json!((
+            &self.name,
+            &self.options,
+            &self.rows,
+            [self.option_files, self.rules.option_files],
+            self.describe(),
+            method
+        ))
     }
 
     /// About how much memory the files that their options name take.

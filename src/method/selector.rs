@@ -48,6 +48,10 @@ impl Selected {
         self.matched.iter().flatten().chain(&self.excluded)
     }
 
+    pub fn amounts_mut(&mut self) -> impl Iterator<Item = &mut u64> {
+        self.tally.amounts_mut().chain(self.matched.iter_mut().flatten()).chain(&mut self.excluded)
+    }
+
     pub fn absorb(&mut self, other: &Selected) {
         self.tally.absorb(&other.tally);
         let amounts = self.matched.iter_mut().flatten().chain(&mut self.excluded).zip(other.matches());

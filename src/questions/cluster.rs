@@ -1,15 +1,15 @@
 //! Counting on several processes: who takes part, and what they must agree on.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::Job;
+use crate::common::peers::{Hosts, Peers, SECRET, Terms};
 use crate::common::slurm::{self, variable};
-use crate::common::{Error, Resources, Result, Workspace, options, refuse};
-use crate::dataflow::{self, Connections, Counted, Hosts, JobDescription, SECRET};
-use crate::input::{Input, Origin};
+use crate::common::{Error, Membership, Resources, Result, Workspace, entries, options, refuse};
+use crate::dataflow::Counted;
+use crate::input::{Input, read_text};
 use crate::method::Analysis;
-use crate::segment::SUFFIX_LIST;
 
 options! {
     /// Which cluster to join, and as which process.
@@ -23,13 +23,13 @@ options! {
         /// This process's line in that file, from 0. Process 0 writes the result
         #[arg(long, value_name = "N", requires = "hosts")]
         pub process: Option<usize>,
-        /// Wait this long for the others to start [default: 60]
+        /// Wait this long for the others to start, and fail within this time if one is stopped or cut off [default: 60]
         #[arg(long, value_name = "SECONDS")]
         pub peer_timeout: Option<u32>,
     }
 }
 
-/// One process's place among several that count together. Their traffic is not encrypted.
+/// One process's place among several that count together. With a secret, their traffic is encrypted.
 pub struct Cluster {
     hosts: Hosts,
     secret: String,
@@ -42,7 +42,10 @@ impl Cluster {
     /// Tasks that take a shard of `input` work alone. Nothing is connected yet.
     pub fn find(options: &ClusterOptions, input: &Input) -> Result<Option<Cluster>> {
         let hosts = match (&options.hosts, options.process) {
-            (Some(file), Some(process)) => Some(Hosts::read(file, process)?),
+            (Some(file), Some(process)) => {
+                let names = entries(&read_text(file)?).map(|(_, line)| line.to_lowercase()).collect();
+                Some(Hosts::new(names, process)?)
+            }
             (None, None) if input.shard.is_some() => None,
             (None, None) => {
                 slurm::addresses(variable)?.map(|(names, own)| Hosts::new(names, own)).transpose()?
@@ -72,33 +75,30 @@ impl Cluster {
         input: &Input,
         resources: &Resources,
     ) -> Result<Option<Counted>> {
-        let host = |process: usize| self.hosts.names[process].rsplit_once(':').map(|(host, _)| host);
-        let neighbours = (0..self.hosts.names.len()).filter(|&process| host(process) == host(self.hosts.own));
-        let workspace = Workspace::one_of(neighbours.count(), resources)?;
-        let options =
-            analyses.iter().map(|one| (&one.name, &one.options, &one.rows, &one.rules.option_files));
-        let job = JobDescription {
-            version: format!("{} ({SUFFIX_LIST})", env!("CARGO_PKG_VERSION")),
-            workers: workspace.workers,
-            hosts: digest(&self.hosts.names),
-            options: digest(&(Vec::from_iter(options), &input.options)),
-        };
-        let connections =
-            Connections::open(&self.hosts, &job, &self.secret, self.timeout, &workspace.progress)?;
-        let job =
-            Job::within(&super::derived::input_of(analyses, input), workspace.clone()).and_then(|job| {
-                match job.sources.files.iter().any(|source| matches!(source.origin, Origin::Stdin)) {
-                    true => Err(Error::Usage("a cluster cannot share out standard input".to_owned())),
-                    false => Ok(job),
-                }
-            });
-        match job {
-            Ok(mut job) => job.count_with(analyses, Some(connections)),
-            Err(error) => Err(dataflow::share_failure(error, &workspace, connections)),
-        }
+        self.run(resources, |resources| super::count(analyses, input, resources))
     }
-}
 
-fn digest(value: &impl serde::Serialize) -> String {
-    blake3::hash(serde_json::json!(value).to_string().as_bytes()).to_string()
+    /// Connects to the others, and does this process's share of a question. All must ask the same, and only the first
+    /// gets the answer.
+    ///
+    /// The question passes its resources to one of [`count`](crate::count), [`write_shares`](crate::write_shares),
+    /// [`audit`](crate::audit), [`explain`](crate::explain), [`sample`](crate::sample), [`outliers`](crate::outliers)
+    /// and [`estimate`](crate::estimate), and returns that call's error if it has one.
+    pub fn run<T>(
+        &self,
+        resources: &Resources,
+        question: impl FnOnce(&Resources) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let workers = Workspace::one_of(self.hosts.neighbours(), resources)?.workers;
+        let terms = Terms { version: super::job::version(), workers, processes: self.hosts.names.len() };
+        let peers = Peers::connect(&self.hosts, &terms, &self.secret, self.timeout, &resources.progress)?;
+        let resources = Resources { cluster: Membership::of(peers), ..resources.clone() };
+        let (answer, peers) = (question(&resources), resources.cluster.peers());
+        let answer = match answer {
+            Err(Error::Stopped) if peers.is_some_and(|peers| peers.has_helped.load(Relaxed)) => Ok(None),
+            answer => answer.map(|answer| self.is_first().then_some(answer)),
+        };
+        peers.into_iter().for_each(|peers| peers.leave(answer.as_ref().err()));
+        answer
+    }
 }

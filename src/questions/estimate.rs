@@ -105,7 +105,7 @@ fn extrapolate(analysis: &Analysis, total: u64, input: &Input, resources: &Resou
     if analysis.rows.total {
         refuse!("--total sums counts; the total that the service gave is --reported");
     }
-    let mut job = Job::new(input, resources)?;
+    let mut job = Job::shared(input, resources)?;
     let list = TruncatedList::count(analysis.clone().with_rows(analysis.rows.held()), total, &mut job)?;
     let mut listing = Listing::new(&analysis.rows, &job.workspace);
     list.counted.tables[0].for_each(|row| {

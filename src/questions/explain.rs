@@ -35,7 +35,7 @@ pub fn explain(
     }
     let cut = |(&level, written)| segment_at(level, AsRef::as_ref(written), &analysis.rules.segmenter);
     let row: Vec<String> = levels.iter().zip(row).map(cut).collect::<Result<_>>()?;
-    let mut job = Job::new(input, resources)?;
+    let mut job = Job::shared(input, resources)?;
     let mut shares = Shares { listing: Listing::new(&analysis.rows, &job.workspace), total: 0, analysis };
     let (columns, mut summary) = match &analysis.method.shape {
         Shape::Colinks(_) if row[0] == row[1] => {

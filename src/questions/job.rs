@@ -1,40 +1,90 @@
 //! One question's input and workspace, for as many passes over the input as it needs.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::derived::{self, Part};
-use crate::common::{Error, Resources, Result, Workspace, refuse};
-use crate::dataflow::{self, CaptureChange, Connections, Counted};
-use crate::input::{Input, InputOptions, Source};
+use crate::common::{Error, Membership, Resources, Result, Shard, Workspace, refuse};
+use crate::dataflow::{self, Audience, CaptureChange, Checkpoint, Counted, Team};
+use crate::input::{Input, InputOptions, Origin, Source};
 use crate::method::{Analysis, Rules};
 use crate::output::Table;
-use crate::store::Sources;
+use crate::store::{Sources, Store, counting_rules};
 
 /// Runs the analyses in one pass over the input. A few options, such as `around`, need another pass first.
 pub fn count(analyses: &[Analysis], input: &Input, resources: &Resources) -> Result<Counted> {
-    Job::new(&derived::input_of(analyses, input), resources)?.count(analyses)
+    Job::shared(&derived::input_of(analyses, input), resources)?.count(analyses)
+}
+
+/// What must be the same in the processes of a cluster, and in the runs that share a checkpoint.
+pub(super) fn version() -> String {
+    format!("{} (rules {})", env!("CARGO_PKG_VERSION"), counting_rules())
+}
+
+/// Makes a folder to write into. One among the inputs is refused, since a repeated job would read its files.
+pub(super) fn make_folder(folder: &Path, input: &Input) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
+    let real = folder.canonicalize().map_err(Error::io(folder))?;
+    if input.paths.iter().any(|path| path.canonicalize().is_ok_and(|path| real.starts_with(path))) {
+        refuse!("{} is in a folder of inputs, and would be counted: name another", folder.display());
+    }
+    Ok(())
 }
 
 pub(crate) struct Job {
     pub workspace: Workspace,
     pub sources: Sources,
     options: InputOptions,
-    /// Whether no other process takes part.
-    is_alone: bool,
+    cluster: Membership,
+    checkpoint: Option<PathBuf>,
+    /// How many passes it has made.
+    passes: usize,
 }
 
 impl Job {
+    /// For a question that one process answers in one go.
     pub fn new(input: &Input, resources: &Resources) -> Result<Job> {
-        Job::within(input, Workspace::new(resources)?)
+        Workspace::new(resources).and_then(|_| Job::shared(input, resources))
     }
 
-    pub fn within(input: &Input, workspace: Workspace) -> Result<Job> {
-        Ok(Job {
-            sources: Sources::find(input, &workspace.progress)?,
-            workspace,
-            options: input.options.clone(),
-            is_alone: true,
-        })
+    /// For one that reads the input only through [`Job::count`], once. It may have peers, and a checkpoint.
+    pub fn shared(input: &Input, resources: &Resources) -> Result<Job> {
+        let (workspace, Resources { cluster, checkpoint, .. }) =
+            (Workspace::of_count(resources)?, resources.clone());
+        checkpoint.iter().try_for_each(|folder| make_folder(folder, input))?;
+        let sources = Sources::find(input, &workspace.progress)?;
+        if cluster.peers().is_some()
+            && sources.files.iter().any(|source| matches!(source.origin, Origin::Stdin))
+        {
+            refuse!("a cluster cannot share out standard input");
+        } else if let Some(pipe) =
+            sources.files.iter().find(|source| checkpoint.is_some() && source.is_pipe())
+        {
+            refuse!(
+                "--checkpoint needs input that can be read again, and {} is a pipe: save it as a file",
+                pipe.name
+            );
+        }
+        Ok(Job { workspace, sources, options: input.options.clone(), cluster, checkpoint, passes: 0 })
+    }
+
+    /// This process among all.
+    pub(super) fn process(&self) -> Shard {
+        let (index, count) =
+            self.cluster.peers().map_or((0, 1), |peers| (peers.hosts.own, peers.connections.len()));
+        Shard { index, count }
+    }
+
+    /// Returns once every process has come this far.
+    pub(super) fn wait_for_all(&self) -> Result<()> {
+        Team { cluster: self.cluster.clone(), ..Team::default() }.run(&self.workspace, |_| Ok(())).map(drop)
+    }
+
+    /// The error that ends the question in a process which gets no result. `Cluster::run` takes it for success.
+    pub(super) fn end_as_helper(&self) -> Error {
+        self.cluster.peers().into_iter().for_each(|peers| peers.has_helped.store(true, Relaxed));
+        Error::Stopped
     }
 
     /// The files, and how to read them.
@@ -72,34 +122,19 @@ impl Job {
     }
 
     pub fn count(&mut self, analyses: &[Analysis]) -> Result<Counted> {
-        // The only process is the first, which gets the result.
-        self.count_with(analyses, None)?.ok_or(Error::Stopped)
+        self.count_for(Audience::First, analyses)?.ok_or_else(|| self.end_as_helper())
     }
 
     /// Does this process's share of a count.
-    pub fn count_with(
-        &mut self,
-        analyses: &[Analysis],
-        connections: Option<Connections>,
-    ) -> Result<Option<Counted>> {
-        self.is_alone = connections.is_none();
-        let planned =
-            analyses.iter().map(|analysis| derived::counts(self, analysis)).collect::<Result<Vec<_>>>();
-        let (counts, connections) = match (planned, connections) {
-            (Ok(counts), connections) => (counts, connections),
-            (Err(error), Some(connections)) => {
-                return Err(dataflow::share_failure(error, &self.workspace, connections));
-            }
-            (Err(error), None) => return Err(error),
-        };
-
+    pub(super) fn count_for(&mut self, audience: Audience, analyses: &[Analysis]) -> Result<Option<Counted>> {
+        let counts =
+            analyses.iter().map(|analysis| derived::counts(self, analysis)).collect::<Result<Vec<_>>>()?;
         let workspace = if analyses.iter().any(derived::needs_graph) {
             self.workspace.beside_graph()
         } else {
             self.workspace.clone()
         };
-        let Some(Counted { tables, mut summary }) = self.pass(&counts.concat(), &workspace, connections)?
-        else {
+        let Some(Counted { tables, mut summary }) = self.pass(&counts.concat(), &workspace, audience)? else {
             return Ok(None);
         };
         let (mut results, mut tables) = (tables.into_iter().zip(summary.take_sections()), Vec::new());
@@ -119,18 +154,20 @@ impl Job {
         Ok(Some(Counted { tables, summary }))
     }
 
-    /// A count on which the next one depends, for the sake of this flag.
-    pub(super) fn count_first(&mut self, flag: &str, analyses: &[Analysis]) -> Result<Vec<Table>> {
-        if !self.is_alone {
-            refuse!("{flag} needs two counts, and a cluster makes one: run this on one machine");
-        }
+    /// A count on which the next one depends, so that every process gets its tables.
+    pub(super) fn count_first(&mut self, analyses: &[Analysis]) -> Result<Vec<Table>> {
         self.allow_rereading()?;
-        Ok(self.count(analyses)?.tables)
+        Ok(self.count_for(Audience::Everyone, analyses)?.ok_or(Error::Stopped)?.tables)
+    }
+
+    /// The store whose index may stand in for the files. A cluster and a checkpoint work on whole files.
+    fn indexed_store(&self) -> Option<&Store> {
+        self.sources.only_store().filter(|_| self.cluster.peers().is_none() && self.checkpoint.is_none())
     }
 
     /// Whether a count that is narrowed to some segments would read only those.
     pub(super) fn has_index_for(&self, analysis: &Analysis) -> bool {
-        self.is_alone && self.sources.only_store().is_some_and(|store| store.has_index_for(analysis))
+        self.indexed_store().is_some_and(|store| store.has_index_for(analysis))
     }
 
     /// One pass over the input, or over what a store's index gives of it.
@@ -138,14 +175,14 @@ impl Job {
         &mut self,
         analyses: &[Analysis],
         workspace: &Workspace,
-        connections: Option<Connections>,
+        audience: Audience,
     ) -> Result<Option<Counted>> {
         let analyses = analyses.iter().map(|analysis| self.prepared(analysis)).collect::<Result<Vec<_>>>()?;
         let workspace = match Analysis::memory_of(&analyses) {
             0 => workspace.clone(),
             bytes => workspace.without(bytes),
         };
-        let store = self.sources.only_store().filter(|_| self.is_alone);
+        let store = self.indexed_store();
         let lookup = store.map(|store| store.look_up(&analyses, &workspace)).transpose()?.flatten();
         // A store's other crawls are still searched for the originals of revisits.
         let is_needed = |file: &&Source| {
@@ -153,8 +190,29 @@ impl Job {
         };
         let files =
             Vec::from_iter(self.sources.files.iter().filter(|_| lookup.is_none()).filter(is_needed).cloned());
-        let captures =
-            CaptureChange { lookup: lookup.as_ref(), ..CaptureChange::of((&files, &self.options)) };
-        dataflow::count(&analyses, &captures, &workspace, connections)
+        let mut team = Team { cluster: self.cluster.clone(), audience, parts: None };
+        let checkpoint = self.agree_on(&analyses, &mut team)?;
+        let (lookup, checkpoint) = (lookup.as_ref(), checkpoint.as_ref());
+        let captures = CaptureChange { lookup, checkpoint, ..CaptureChange::of((&files, &self.options)) };
+        dataflow::count(&analyses, &captures, &workspace, &team)
+    }
+
+    /// Checks that the peers and the checkpoint are of this pass, and gives the team the checkpoint's parts.
+    fn agree_on(&mut self, analyses: &[Analysis], team: &mut Team) -> Result<Option<Checkpoint>> {
+        if self.cluster.peers().is_none() && self.checkpoint.is_none() {
+            return Ok(None);
+        }
+        let job = serde_json::json!((Vec::from_iter(analyses.iter().map(Analysis::identity)), &self.options));
+        let job = blake3::hash(job.to_string().as_bytes()).to_string();
+        let databases = analyses.iter().filter_map(|analysis| analysis.rules.geoip.clone());
+        let databases = Vec::from_iter(databases.map(|path| Source::file(path, 0)));
+        let stored = dataflow::files_of_stores(&self.sources.files);
+        let open = |folder| {
+            let files = self.sources.files.iter().chain(&stored).chain(&databases);
+            Checkpoint::open((folder, self.passes), [&version(), &job], files, team.parts(&self.workspace))
+        };
+        let checkpoint = self.checkpoint.as_deref().map(open).transpose()?;
+        (self.passes, team.parts) = (self.passes + 1, checkpoint.as_ref().map(|checkpoint| checkpoint.parts));
+        dataflow::require_same_job(&job, &self.sources.files, &self.workspace, team).map(|()| checkpoint)
     }
 }

@@ -17,6 +17,7 @@ mod plan;
 mod prune;
 mod remaining;
 mod sample;
+mod shares;
 
 pub use audit::{Audit, audit};
 #[cfg(feature = "web")]
@@ -33,6 +34,7 @@ pub use pages::{PagesOptions, pages};
 pub(crate) use plan::Plan;
 pub use prune::{PruneOptions, Threshold, prune};
 pub use sample::{SampleOptions, sample};
+pub use shares::write_shares;
 
 use crate::common::{Result, refuse};
 use crate::method::{Analysis, Shape};

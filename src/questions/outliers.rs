@@ -48,7 +48,7 @@ pub fn outliers(
             .with_rows(RowOptions { min_count: analysis.rows.min_count, ..RowOptions::default() }),
     );
     let pages = given.is_none().then(|| plan.pages(analysis, level));
-    let mut job = Job::new(input, resources)?;
+    let mut job = Job::shared(input, resources)?;
     let Counted { tables, mut summary } = job.count(&plan.analyses)?;
     summary.truncate(1);
     let mut sizes = given.unwrap_or_default();

@@ -51,7 +51,7 @@ pub fn sample(
             "sample draws from every row: choose some with --source-in or --target-in, and how many links with -n"
         );
     }
-    let (mut job, every_row) = (Job::new(input, resources)?, RowOptions::default());
+    let (mut job, every_row) = (Job::shared(input, resources)?, RowOptions::default());
     let Counted { tables, mut summary } = job.count(&[with_examples(analysis, Examples::OfEachLink)])?;
     let mut listing = Listing::new(&every_row, &job.workspace);
     let mut flush = |drawn: &mut BinaryHeap<(u64, Vec<String>)>| {

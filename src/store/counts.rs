@@ -101,6 +101,7 @@ pub(super) fn advance(folder: &Folder, [old, new]: [&Manifest; 2], workspace: &W
     let captures = CaptureChange {
         in_store: Some(&stored),
         lookup: None,
+        checkpoint: None,
         arriving: &only_in(new, old),
         leaving: &only_in(old, new),
         options: &InputOptions::default(),

@@ -112,7 +112,7 @@ pub(super) struct StoredRun {
     pub head: Option<Extent>,
 }
 
-pub(super) fn counting_rules() -> String {
+pub(crate) fn counting_rules() -> String {
     format!("{COUNTING_RULES}; {SUFFIX_LIST}; tables {:016x}", version_of_tables())
 }
 

@@ -26,6 +26,7 @@ use std::path::Path;
 pub use change::{AddOptions, Update};
 use folder::Folder;
 use folder::is_store;
+pub(crate) use manifest::counting_rules;
 use manifest::{Counts, Manifest};
 use save::Saver;
 pub use show::ShowOptions;

@@ -61,8 +61,9 @@ impl Store {
         }
         if !self.manifest.counts.are_current() && !options.changes {
             let files = (&self.counted_sources()[..], &InputOptions::default());
-            let mut counted = dataflow::count(&[analysis], &CaptureChange::of(files), &workspace, None)?
-                .ok_or(Error::Stopped)?;
+            let mut counted =
+                dataflow::count(&[analysis], &CaptureChange::of(files), &workspace, &Default::default())?
+                    .ok_or(Error::Stopped)?;
             counted
                 .summary
                 .warn("this was recounted, as the store was counted by other rules; any change updates it");

@@ -5,6 +5,8 @@ mod render;
 mod unsupported;
 mod warnings;
 
+pub(crate) use warnings::WARNED_ROWS;
+
 use serde_json::json;
 
 use crate::common::{Counter, Damage, Error, Result, Tally};

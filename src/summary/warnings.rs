@@ -7,8 +7,8 @@ use crate::method::{Analysis, Internal, Rules, Selected, Shape};
 use crate::output::Table;
 use crate::segment::Level;
 
-/// How many rows are looked at for pairs that rest on one connector.
-const TOP_PAIRS: usize = 20;
+/// No warning looks at more rows than this.
+pub(crate) const WARNED_ROWS: usize = 20;
 /// How many rows are looked at for shared hosts.
 const TOP_SITES: usize = 10;
 
@@ -169,7 +169,7 @@ pub(super) fn of_result(analysis: &Analysis, table: &Table, outcome: &Outcome) -
     warnings.extend(of_single_source(analysis, table, outcome));
     warnings.extend(of_platforms(analysis, table));
     let Some(colinks) = colinks else { return warnings };
-    let top: Vec<_> = table.rows().into_iter().flatten().flatten().take(TOP_PAIRS).collect();
+    let top: Vec<_> = table.rows().into_iter().flatten().flatten().take(WARNED_ROWS).collect();
     let single = top.iter().filter(|row| row.cells[table.columns.keys + 1] == "1").count();
     if outcome.connectors == Some(1) && colinks.connector <= Level::Site {
         warnings.push(

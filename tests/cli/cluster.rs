@@ -1,59 +1,10 @@
 //! Real processes that count together on loopback.
 
 use std::io::Write;
-use std::net::{TcpListener, TcpStream};
-use std::process::Child;
-use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::net::TcpStream;
 
-use crate::support::{Folder, Ran, random_links, wait_until};
-
-struct Cluster {
-    folder: Folder,
-    hosts: Vec<String>,
-}
-
-/// Below the ports that the system hands out, so that no other socket takes one meanwhile.
-fn free_address() -> String {
-    static TAKEN: AtomicU16 = AtomicU16::new(0);
-    let first = 12_000 + (std::process::id() % 100) as u16 * 64;
-    let addresses = std::iter::repeat_with(|| format!("127.0.0.1:{}", first + TAKEN.fetch_add(1, Relaxed)));
-    addresses.into_iter().find(|address| TcpListener::bind(address).is_ok()).unwrap()
-}
-
-impl Cluster {
-    fn new() -> Cluster {
-        let hosts: Vec<String> = (0..3).map(|_| free_address()).collect();
-        let folder = Folder::new().with("hosts", hosts.join("\n"));
-        (0..4).for_each(|seed| folder.write(&format!("in/{seed}"), random_links(seed, 3000 << seed)));
-        Cluster { folder, hosts }
-    }
-
-    fn start(&self, process: usize, arguments: &str, secret: &str) -> Child {
-        let mut command = self.folder.command(&format!("{arguments} --hosts hosts --process {process}"));
-        command.env("LINKFOLD_SECRET", secret).spawn().unwrap()
-    }
-
-    fn run(&self, arguments: [&str; 3], secrets: [&str; 3]) -> [Ran; 3] {
-        finish([0, 1, 2].map(|process| self.start(process, arguments[process], secrets[process])))
-    }
-
-    fn name(&self, process: usize) -> String {
-        format!("process {process} ({})", self.hosts[process])
-    }
-
-    /// All fail, and the others name the last.
-    #[track_caller]
-    fn blames_last(&self, [first, second, last]: [Ran; 3], words: &str) {
-        for ran in [first, second] {
-            assert_eq!(ran.exits(1).says(&format!("{} {words}", self.name(2))).out, "");
-        }
-        last.exits(1);
-    }
-}
-
-fn finish<const N: usize>(children: [Child; N]) -> [Ran; N] {
-    children.map(|child| child.wait_with_output().unwrap().into())
-}
+use crate::peers::{Cluster, finish};
+use crate::support::{Folder, Ran, wait_until};
 
 #[test]
 fn three_processes_give_the_bytes_of_one() {
@@ -68,6 +19,17 @@ fn three_processes_give_the_bytes_of_one() {
         "colinks in --with s4.example",
         "links in/0 --from page --to page --memory 32M",
         "links FIXTURES/wetlands.warc FIXTURES/wetlands-autumn.warc --recrawl latest --per year",
+        "colinks in --per crawl --among s0.example,s4.example,s6.example,s12.example",
+        "nodes in --measure pagerank,cluster",
+        "backlinks in --of s4.example",
+        "similar in --of s4.example",
+        "links in --around s4.example",
+        "diff --before FIXTURES/wetlands.warc --after FIXTURES/wetlands-autumn.warc --common",
+        "audit in --to site",
+        "explain in s4.example",
+        "sample in -n 5",
+        "outliers in",
+        "estimate in --reported 100000",
         "homogeneity FIXTURES/wetlands.warc FIXTURES/wetlands-autumn.warc --generations 2 --min-words 1",
     ] {
         let (alone, [first, second, third]) = (cluster.folder.run(job), cluster.run([job; 3], ["s"; 3]));
@@ -128,21 +90,90 @@ fn a_peer_that_never_comes_is_named() {
     assert!(!cluster.folder.path("out.tsv").exists());
 }
 
-#[cfg(unix)]
 #[test]
-fn a_peer_that_is_killed_is_named() {
+fn a_site_with_half_of_the_links_changes_no_byte() {
     let cluster = Cluster::new();
-    let pipe = cluster.folder.path("pipe");
-    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    let [first, second, mut third] =
-        [0, 1, 2].map(|at| cluster.start(at, "links in/0 in/0 pipe -o out.tsv", ""));
-    // This returns once the third process is reading its share.
-    let _writer = std::fs::File::create(pipe).unwrap();
-    third.kill().unwrap();
-    for ran in &finish([first, second, third])[..2] {
-        ran.exits(1).says(&format!("{} was lost", cluster.name(2)));
+    for file in 0..3 {
+        let line = |at: usize| match at % 4 {
+            0 | 1 => format!("s{}.example/{file}\thub.example/{}\n", at % 50_021, at % 7),
+            2 => format!("hub.example/{}\ts{}.example/\n", at / 8, at % 211),
+            _ => format!("s{}.example/\ts{}.example/\n", at % 1009, at % 997),
+        };
+        cluster.folder.write(&format!("skewed/{file}"), String::from_iter((0..400_000).map(line)));
     }
-    assert!(!cluster.folder.path("out.tsv").exists());
+    for job in
+        ["links skewed --to site", "links skewed --to site --count all", "explain skewed hub.example --top 9"]
+    {
+        let alone = cluster.folder.run(&format!("{job} --workers 1"));
+        let [first, ..] = cluster.run([&format!("{job} --workers 4"); 3], [""; 3]);
+        assert_eq!((first.rows(), first.err), (alone.rows(), alone.err), "{job}");
+    }
+}
+
+#[test]
+fn there_can_be_more_than_256_workers() {
+    let (cluster, job) = (Cluster::new(), "colinks in --top 50");
+    let [first, ..] = cluster.run([&format!("{job} --workers 87 --memory 4G"); 3], [""; 3]);
+    assert_eq!(first.rows(), cluster.folder.run(job).rows());
+}
+
+#[test]
+fn each_process_writes_its_share_of_a_folder() {
+    let cluster = Cluster::new();
+    let (folder, read) =
+        (&cluster.folder, "links out --count all --source-column source --target-column target");
+    let expected = folder.run("links in --count page-page").rows();
+    let job = "links in --count page-page -o out/ --format parquet";
+    folder.run(job).exits(0);
+    assert_eq!(Vec::from_iter(folder.files("out").keys()), ["part-00000-of-00001.parquet"]);
+    cluster.run([job; 3], ["s"; 3]).iter().for_each(|ran| _ = ran.exits(0));
+    let parts = folder.files("out");
+    assert_eq!(
+        Vec::from_iter(parts.keys().cloned()),
+        [0, 1, 2].map(|at| format!("part-0000{at}-of-00003.parquet"))
+    );
+    assert!(parts.values().all(|bytes| bytes.len() > 2000));
+    assert_eq!(folder.run(&format!("{read} --weight-column count")).rows(), expected);
+
+    cluster
+        .run([job, job, &job.replace(" in ", " absent ")], [""; 3])
+        .iter()
+        .for_each(|ran| _ = ran.exits(1));
+    assert_eq!(folder.files("out"), parts);
+    cluster.run([&format!("{job} --top 5"); 3], [""; 3]).iter().for_each(|ran| _ = ran.exits(0));
+    assert_eq!(folder.run(&format!("{read} --weight-column count")).rows(), expected[..5]);
+    folder.run("links in -o out/").exits(1).says("--format parquet");
+    folder.run("links in -o in/out/ --format parquet").exits(2).says("would be counted");
+}
+
+#[test]
+fn warnings_are_of_the_whole_result_and_not_of_one_share() {
+    let cluster = Cluster::new();
+    for target in ["a.example", "b.example", "github.com"] {
+        cluster.folder.write("one.tsv", format!("source\ttarget\nc.example\t{target}\n"));
+        let job = "links one.tsv --to site -o out/ --format parquet";
+        assert_eq!(cluster.run([job; 3], ["s"; 3])[0].exits(0).err, cluster.folder.run(job).err);
+    }
+}
+
+#[test]
+fn all_processes_write_shares_or_none_does() {
+    let cluster = Cluster::new();
+    let jobs = ["links in", "links in", "links in -o out/ --format parquet"];
+    cluster.blames_last(cluster.run(jobs, ["s"; 3]), "has a different job");
+}
+
+#[test]
+fn a_command_that_runs_alone_says_why_and_what_to_do() {
+    for command in ["extract in", "pages in", "report in", "add store in --crawl a"] {
+        for flag in ["--hosts", "--checkpoint"] {
+            Folder::new()
+                .run(&format!("{command} {flag} x"))
+                .exits(2)
+                .says(&format!("has no {flag}, since"))
+                .says("--shard");
+        }
+    }
 }
 
 #[test]

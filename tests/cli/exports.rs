@@ -23,7 +23,10 @@ fn a_matrix_of_colinks_is_symmetric_and_one_of_links_is_not() {
 fn a_result_too_large_for_its_format_is_refused_and_the_old_file_stays() {
     let links: String = (0..10_001).map(|site| format!("a.fi\ts{site}.fi\n")).collect();
     let folder = Folder::new().with("links", links).with("out.csv", "earlier");
-    folder.run("links links --format matrix -o out.csv").exits(1).says("shrink it with --top or --min-count");
+    folder
+        .run("links links --format matrix -o out.csv")
+        .exits(1)
+        .says("shrink it with --nodes, --top or --min-count");
     assert_eq!((folder.read("out.csv").as_str(), folder.files("").len()), ("earlier", 2));
 }
 

@@ -3,8 +3,12 @@
 mod archives;
 mod browser_rules;
 mod cases;
+#[cfg(target_os = "linux")]
+mod checkpoint;
 mod checks;
 mod cluster;
+#[cfg(unix)]
+mod cluster_faults;
 mod colinks;
 mod collections;
 mod crawl;
@@ -22,6 +26,7 @@ mod misleading;
 mod networks;
 mod next_questions;
 mod output;
+mod peers;
 mod pipelines;
 mod quality;
 mod remote;

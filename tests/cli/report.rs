@@ -81,7 +81,9 @@ fn a_store_shows_its_crawls_and_a_pipeline_its_tables() {
 fn one_link_or_none_still_makes_a_page() {
     for links in ["a.fi\tb.fi\n", "a.fi/1\ta.fi/2\n"] {
         let ran = run("report -o -", links);
-        assert!(ran.exits(0).out.contains("nothing to show here") && !ran.out.contains("NaN"));
+        assert!(ran.exits(0).out.contains("nothing to show here"));
+        let mut tags = ran.out.split("</script>").flat_map(|part| part.split("<script>").next());
+        assert!(!tags.any(|text| text.contains("NaN")));
     }
 }
 

@@ -22,6 +22,19 @@ pub enum Destination {
 }
 
 impl Output {
+    /// The folder that is named in place of a file, if one is.
+    pub fn folder_of_shares(&self) -> Result<Option<&Path>> {
+        let is_folder =
+            |path: &&Path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        match self.output.as_deref().filter(is_folder) {
+            Some(folder) if self.format != Some(Format::Parquet) => {
+                let problem = "this is a directory: name a file, or give --format parquet";
+                Err(file_error(folder, io::Error::new(ErrorKind::IsADirectory, problem)))
+            }
+            folder => Ok(folder),
+        }
+    }
+
     pub fn open(&self, inputs: &[PathBuf]) -> Result<(Destination, Format)> {
         let Some(path) = self.output.as_deref().filter(|path| *path != Path::new("-")) else {
             let default = if Destination::Stdout.is_terminal() { Format::Table } else { Format::Tsv };

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fmt::Write;
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches};
 use linkfold::SUFFIX_LIST;
 
@@ -61,8 +62,11 @@ fn shortened(command: clap::Command) -> clap::Command {
     );
     let borrows_from_colinks =
         command.get_name() != "colinks" && command.get_arguments().any(|flag| flag.get_id() == "direction");
+    let is_crawl = command.get_name() == "crawl";
     let hide = |flag: clap::Arg| {
-        let is_shared = flag.get_help_heading().is_some_and(|heading| SHARED_GROUPS.contains(&heading));
+        let is_shared = flag
+            .get_help_heading()
+            .is_some_and(|heading| SHARED_GROUPS.contains(&heading) || (is_crawl && heading == "Text"));
         let is_borrowed = borrows_from_colinks && OF_COLINKS.contains(&flag.get_id().as_str());
         let is_hidden = (is_shared || is_borrowed) && !flag.is_required_set();
         flag.hide_short_help(is_hidden)
@@ -87,8 +91,39 @@ pub fn command() -> clap::Command {
     command.version(&*version.leak()).after_help(AFTER_HELP).help_template(template)
 }
 
+/// Why some commands have neither peers nor a checkpoint, and what to do.
+const RUN_ALONE: [(&str, &str); 3] = [
+    ("extract", "it needs no peers. Give each task --shard I/N, and repeat those that fail"),
+    (
+        "pages prune report serve",
+        "one process must see all that is read. Let many tasks run `extract --captures --scores --shard I/N`, and give \
+         it their files",
+    ),
+    (
+        "add remove show track verify watch",
+        "a store lives on one machine, and a repeated `add` goes on by itself. Let many tasks run `extract --captures \
+         --shard I/N`, and add their files",
+    ),
+];
+
+/// Says more than that a flag for long jobs is unknown.
+fn explained(error: clap::Error, name: &str) -> clap::Error {
+    let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    let reason = RUN_ALONE.iter().find(|(names, _)| names.split(' ').any(|known| known == name));
+    match reason
+        .filter(|_| ["--hosts", "--process", "--peer-timeout", "--checkpoint"].contains(&flag.as_str()))
+    {
+        Some((_, why)) => {
+            clap::Error::raw(ErrorKind::UnknownArgument, format!("{name} has no {flag}, since {why}\n"))
+        }
+        None => error,
+    }
+}
+
 pub fn parse(words: Vec<OsString>) -> Command {
-    let matches = command().get_matches_from(words);
+    let name = words.get(1).map(|word| word.to_string_lossy().into_owned()).unwrap_or_default();
+    let matches =
+        command().try_get_matches_from(words).unwrap_or_else(|error| explained(error, &name).exit());
     // The files that options name are read before the count starts, and must fit too.
     crate::allocator::respect(
         matches.subcommand().and_then(|(_, flags)| flags.try_get_one("memory").ok()?.copied()),

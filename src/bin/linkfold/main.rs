@@ -7,6 +7,7 @@ pub(crate) mod arguments;
 pub(crate) mod commands;
 pub(crate) mod destination;
 pub(crate) mod help;
+pub(crate) mod long_job;
 pub(crate) mod shared;
 pub(crate) mod signals;
 pub(crate) mod terminal;

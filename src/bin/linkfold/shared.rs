@@ -2,11 +2,13 @@
 
 use clap::Args;
 use linkfold::{
-    Analysis, Cluster, ClusterOptions, Counted, Error, Format, Input, Level, LinksOptions, Question,
-    Resources, Result, RowOptions, Selection, Update,
+    Analysis, Counted, Format, Input, Level, LinksOptions, Question, Resources, Result, RowOptions,
+    Selection, Summary, Update,
 };
 
 use crate::arguments::{Output, Reading, Running};
+use crate::destination::Destination;
+use crate::long_job::{LongJob, LongJobFlags};
 use crate::terminal::Messages;
 use crate::{ExitStatus, signals};
 
@@ -23,26 +25,30 @@ pub struct Count<Q: Args> {
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]
-    pub cluster: ClusterOptions,
+    pub long_job: LongJobFlags,
 }
 
 impl<Q: Args> Count<Q> {
     pub fn run(self, question: fn(Q) -> Question) -> Result<ExitStatus> {
-        let Count { question: options, mut rows, output, selection, reading, cluster } = self;
+        let Count { question: options, mut rows, output, selection, reading, long_job } = self;
         rows.for_matrix = output.format == Some(Format::Matrix)
             || output.output.as_deref().and_then(Format::of_path) == Some(Format::Matrix);
         let analyses = [Analysis::new(&question(options), &selection)?.with_rows(rows)];
-        let cluster = Cluster::find(&cluster, &reading.input)?;
-        if let Some(helper) = cluster.as_ref().filter(|cluster| !cluster.is_first()) {
-            let help = || helper.count(&analyses, &reading.input, &reading.resources);
-            return Messages::new(true).while_running(&reading.resources, help).map(|_| ExitStatus::Done);
+        let (job, input) = (long_job.of_count(&reading)?, &reading.input);
+        if let Some(folder) = output.folder_of_shares()? {
+            let write = |resources: &_| linkfold::write_shares(&analyses[0], folder, input, resources);
+            return job.run(|| Ok(()), write, |(), summary| Ok(summary));
         }
-        let (destination, format) = output.open(&reading.input.paths)?;
-        analyses[0].check_format(format)?;
-        let (messages, counted) = lead(cluster, &analyses, &reading)?;
-        destination.write(|out| counted.tables[0].write(format, out))?;
-        messages.finish(&counted.summary)
+        let open = || {
+            let (destination, format) = output.open(&input.paths)?;
+            analyses[0].check_format(format).map(|()| (destination, format))
+        };
+        job.run(open, |resources| linkfold::count(&analyses, input, resources), write_table)
     }
+}
+
+fn write_table((destination, format): (Destination, Format), counted: Counted) -> Result<Summary> {
+    destination.write(|out| counted.tables[0].write(format, out)).map(|()| counted.summary)
 }
 
 /// A command that takes the options of `links`.
@@ -60,6 +66,8 @@ pub struct Check<O: Args> {
     pub selection: Selection,
     #[command(flatten)]
     pub reading: Reading,
+    #[command(flatten)]
+    pub long_job: LongJobFlags,
 }
 
 impl<O: Args + Send + 'static> Check<O> {
@@ -75,7 +83,7 @@ impl<O: Args + Send + 'static> Check<O> {
 
     pub fn request(self, work: fn(&Analysis, &O, &Input, &Resources) -> Result<Counted>) -> Result<Request> {
         let (analysis, options) = (self.analysis()?, self.options);
-        Ok(Request::new(self.output, self.reading, move |input, resources| {
+        Ok(Request::new(self.output, self.reading, Some(self.long_job), move |input, resources| {
             work(&analysis, &options, input, resources)
         }))
     }
@@ -97,7 +105,9 @@ pub struct Scoring<O: Args> {
 impl<O: Args + Send + 'static> Scoring<O> {
     pub fn request(self, work: fn(&O, &Selection, &Input, &Resources) -> Result<Counted>) -> Request {
         let Scoring { options, output, selection, reading } = self;
-        Request::new(output, reading, move |input, resources| work(&options, &selection, input, resources))
+        Request::new(output, reading, None, move |input, resources| {
+            work(&options, &selection, input, resources)
+        })
     }
 }
 
@@ -107,6 +117,8 @@ type Work = dyn FnOnce(&Input, &Resources) -> Result<Counted> + Send;
 pub struct Request {
     output: Output,
     pub reading: Reading,
+    /// Set if the command can have peers and a checkpoint.
+    pub long_job: Option<LongJobFlags>,
     pub work: Box<Work>,
 }
 
@@ -114,34 +126,21 @@ impl Request {
     pub fn new(
         output: Output,
         reading: Reading,
+        long_job: Option<LongJobFlags>,
         work: impl FnOnce(&Input, &Resources) -> Result<Counted> + Send + 'static,
     ) -> Request {
-        Request { output, reading, work: Box::new(work) }
+        Request { output, reading, long_job, work: Box::new(work) }
     }
 
     pub fn run(self) -> Result<ExitStatus> {
-        let Reading { input, resources, reporting } = &self.reading;
-        let ((destination, format), messages) =
-            (self.output.open(&input.paths)?, Messages::open(reporting, &input.paths)?);
-        let counted = messages.while_running(resources, || (self.work)(input, resources))?;
-        destination.write(|out| counted.tables[0].write(format, out))?;
-        messages.finish(&counted.summary)
+        let Request { output, reading, long_job, work } = self;
+        let job = long_job.map_or_else(|| Ok(LongJob::alone(&reading)), |flags| flags.of_check(&reading))?;
+        job.run(
+            || output.open(&reading.input.paths),
+            |resources| work(&reading.input, resources),
+            write_table,
+        )
     }
-}
-
-/// Counts alone, or as the process of a cluster that gets the result.
-pub fn lead(
-    cluster: Option<Cluster>,
-    analyses: &[Analysis],
-    reading: &Reading,
-) -> Result<(Messages, Counted)> {
-    let Reading { input, resources, reporting } = reading;
-    let messages = Messages::open(reporting, &input.paths)?;
-    let counted = messages.while_running(resources, || match cluster {
-        Some(cluster) => cluster.count(analyses, input, resources)?.ok_or(Error::Stopped),
-        None => linkfold::count(analyses, input, resources),
-    })?;
-    Ok((messages, counted))
 }
 
 pub fn change_store(

@@ -59,10 +59,15 @@ fn stop() {
         progress.stop();
         std::thread::sleep(GRACE);
     }
+    exit("\nerror: interrupted\n", ExitStatus::Interrupted);
+}
+
+/// Ends the process without waiting for its work.
+pub fn exit(message: &str, status: ExitStatus) -> ! {
     let drafts = lock(&DRAFTS);
     drafts.iter().for_each(|draft| drop(std::fs::remove_file(draft)));
-    terminal::say("\nerror: interrupted\n");
-    std::process::exit(ExitStatus::Interrupted as i32);
+    terminal::say(message);
+    std::process::exit(status as i32);
 }
 
 pub fn has_come() -> bool {

@@ -116,6 +116,10 @@ struct PageScorer {
 }
 
 impl Mapper for PageScorer {
+    fn tallies(&mut self) -> Vec<&mut u64> {
+        self.tallies.iter_mut().flat_map(Tally::amounts_mut).collect()
+    }
+
     /// Source filters do not apply, since a page that they leave out can still be a child.
     fn map(
         &mut self,

@@ -1,5 +1,7 @@
 //! For each connector whose pairs can change, the list of its nodes that `--max-degree`, `--nodes`, `--among` and `--with` keep.
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::OwnEdges;
 use super::connectors::{self, ConnectorEdges};
 use super::top_nodes::TopNodes;
@@ -47,15 +49,20 @@ impl Schema for Lists {
     }
 }
 
-/// The lists of this worker's connectors, and the change in the number of pairs that they make, unless under `--with`.
+/// The process that makes the pairs which start with a node.
+pub(super) fn process_of(node: &[u8], processes: usize) -> usize {
+    xxh3_64(node) as u32 as usize % processes
+}
+
+/// What each process needs of the lists of this worker's connectors. Also returns the change in the number of pairs
+/// that they make, unless under `--with`.
 pub(super) fn write(
     worker: &Worker,
     edges: &OwnEdges,
     options: &Colinks,
     top: &TopNodes,
-) -> Result<(Relation<Lists>, i128)> {
-    // The numbers of different workers' lists must not meet.
-    let mut lists = ListWriter { lists: Writer::new(&worker.workspace), list: (worker.index as u64) << 40 };
+) -> Result<(Vec<Relation<Lists>>, i128)> {
+    let mut lists = ListWriter::new(worker);
     let (mut pairs, mut buffer) = (0, Vec::new());
     connectors::for_each(worker, edges, options, |connector| {
         let (mut degree, mut has_changed, mut with) = ([0; 2], false, None);
@@ -70,7 +77,8 @@ pub(super) fn write(
         if degree[0].max(degree[1]) < 2 || !has_changed || with.is_some() != options.with.is_some() {
             return Ok(());
         }
-        lists.start(connector)?;
+        let only_first = with.as_ref().map(|(name, _)| name.as_slice());
+        lists.start(connector, only_first)?;
         let Some((name, links_with)) = &with else {
             pairs += (degree[1] * (degree[1] - 1) - degree[0] * (degree[0] - 1)) / 2;
             return for_each_kept(connector, top, &mut buffer, |node, links| lists.push(node, links));
@@ -81,7 +89,7 @@ pub(super) fn write(
                 if !has_with {
                     lists.push(with, *links_with)?;
                 }
-                lists.start(connector)?;
+                lists.start(connector, only_first)?;
                 (length, has_with) = (0, false);
             }
             // A list is in order of name.
@@ -92,7 +100,7 @@ pub(super) fn write(
             if node.segment == with.segment { Ok(()) } else { lists.push(node, links) }
         })
     })?;
-    Ok((lists.lists.finish()?, pairs))
+    Ok((lists.lists.into_iter().map(Writer::finish).collect::<Result<_>>()?, pairs))
 }
 
 #[inline]
@@ -109,20 +117,67 @@ fn for_each_kept(
     })
 }
 
+/// A node is paired with those after it. So a process needs a list only from the first of its own nodes on, and only
+/// if that is not the last.
 struct ListWriter {
-    lists: Writer<Lists>,
+    /// One for each process.
+    lists: Vec<Writer<Lists>>,
     list: u64,
+    /// d(c).
+    links: i64,
+    /// The processes that get the current list, and whether no more will.
+    receivers: Vec<usize>,
+    has_all_receivers: bool,
+    /// The node before, unless its name is empty.
+    last: (Vec<u8>, EdgeLinks),
 }
 
 impl ListWriter {
-    fn start(&mut self, connector: &ConnectorEdges<'_>) -> Result<()> {
-        self.list += 1;
+    fn new(worker: &Worker) -> ListWriter {
+        ListWriter {
+            lists: (0..worker.process().count).map(|_| Writer::new(&worker.workspace)).collect(),
+            // The numbers of different workers' lists must not meet.
+            list: (worker.index as u64) << 40,
+            links: 0,
+            receivers: Vec::new(),
+            has_all_receivers: false,
+            last: (Vec::new(), EdgeLinks { before: 0, after: 0 }),
+        }
+    }
+
+    /// Under `--with`, all pairs start with one node.
+    fn start(&mut self, connector: &ConnectorEdges<'_>, only_first: Option<&[u8]>) -> Result<()> {
+        (self.list, self.links) = (self.list + 1, connector.links[1]);
+        self.receivers.clear();
+        self.last.0.clear();
+        self.has_all_receivers = only_first.is_some() || self.lists.len() == 1;
+        match self.has_all_receivers {
+            true => self.add_receiver(process_of(only_first.unwrap_or_default(), self.lists.len())),
+            false => Ok(()),
+        }
+    }
+
+    fn add_receiver(&mut self, process: usize) -> Result<()> {
+        self.receivers.push(process);
+        self.has_all_receivers |= self.receivers.len() == self.lists.len();
         // An entry of zeros would vanish, and a connector may have no links left.
-        self.lists.push(ListEntry::start_of(self.list), EdgeLinks { before: 1, after: connector.links[1] })
+        self.lists[process].push(ListEntry::start_of(self.list), EdgeLinks { before: 1, after: self.links })
     }
 
     #[inline]
     fn push(&mut self, node: Node<'_>, links: EdgeLinks) -> Result<()> {
-        self.lists.push(ListEntry { list: self.list, name: [node.group, node.segment] }, links)
+        let list = self.list;
+        if !self.has_all_receivers {
+            let process = process_of(&self.last.0, self.lists.len());
+            if !self.last.0.is_empty() && !self.receivers.contains(&process) {
+                self.add_receiver(process)?;
+                self.lists[process].push(ListEntry { list, name: [&self.last.0, &[]] }, self.last.1)?;
+            }
+            self.last.0.clear();
+            node.encode(&mut self.last.0);
+            self.last.1 = links;
+        }
+        let entry = ListEntry { list, name: [node.group, node.segment] };
+        self.receivers.iter().try_for_each(|&process| self.lists[process].push(entry, links))
     }
 }

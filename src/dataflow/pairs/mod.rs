@@ -59,7 +59,7 @@ pub(super) fn update(
     if totals.pairs > PAIR_BUDGET.into() && !options.force {
         return Err(Error::PairBudget { pairs: totals.pairs as u128, budget: PAIR_BUDGET });
     }
-    let (lists, measures) = (worker.share(&lists)?, PairMeasures::share(worker, options, &sums)?);
+    let (lists, measures) = (worker.share_by_process(&lists)?, PairMeasures::share(worker, options, &sums)?);
     let mut ranking = ranker.map(|ranker| Ranking { ranker, measures: MeasureCells::new(&measures, worker) });
     let unranked = match ranking.is_some() && options.measures.contains(&Measure::Fractional) {
         true => make::<WithFraction>(worker, options, &lists, ranking.as_mut()),
@@ -73,7 +73,7 @@ pub(super) fn update(
         ),
         None => {
             (change.pairs, change.degrees, change.node_connectors) = (unranked.0, degrees, node_connectors);
-            change.ranks = if worker.is_first() { top.change_in_ranks.clone() } else { Relation::default() };
+            change.ranks = if worker.gathers() { top.change_in_ranks.clone() } else { Relation::default() };
             Ok(())
         }
     }

@@ -10,9 +10,9 @@ use differential_dataflow::{AsCollection, Data};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::Scope;
 use timely::dataflow::operators::generic::source;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::graph::{Graph, List};
+use super::lists::process_of;
 use super::measures::Fraction;
 use crate::common::Result;
 use crate::dataflow::relations::{Node, PairCounts};
@@ -99,7 +99,7 @@ pub(super) fn for_each_batch<W: PairWeight>(
     let is_own = |&node: &Id| {
         let is_first =
             graph.with.as_ref().is_none_or(|with| Node::decode(graph.name(node)).segment == with.as_bytes());
-        if !is_first || (process.count > 1 && !process.holds(xxh3_64(graph.name(node)) as u32 as usize)) {
+        if !is_first || (process.count > 1 && process_of(graph.name(node), process.count) != process.index) {
             return false;
         }
         appearances += graph.appearances(node).len();

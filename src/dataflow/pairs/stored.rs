@@ -45,8 +45,9 @@ pub(super) fn edges_of_changed_nodes(
         (stored.node_connectors.reader(), Sorter::<Edges>::new(&worker.workspace));
     for node in top.changed().filter(|_| !stored.node_connectors.is_empty()) {
         node_connectors.within(NodeConnector { node, connector: None })?.for_each(|key, _| {
-            let own =
-                key.connector.filter(|connector| worker.owns(Part::of(connector.cells, worker.parts())));
+            let own = key
+                .connector
+                .filter(|connector| worker.owner_of(Part::of(connector.cells, worker.parts)) == worker.index);
             own.map_or(Ok(()), |connector| {
                 connectors.push(Edge { connector, segment: &[] }, EdgeLinks { before: 0, after: 1 })
             })

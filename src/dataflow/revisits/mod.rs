@@ -13,7 +13,7 @@ pub(super) use join::resolve;
 use timely::dataflow::ProbeHandle;
 
 use super::CaptureChange;
-use super::read::{self, CaptureInput, CaptureStream, MapOperator, Mapper, Sink};
+use super::read::{CaptureInput, CaptureStream, MapOperator, Mapper, OwnFiles};
 use super::relations::Copies;
 use super::runtime::parts::{Packer, Part, Record};
 use super::runtime::{Round, Worker};
@@ -118,12 +118,17 @@ impl<'w> Revisits<'w> {
 
 /// The inputs that can be read again, with all the files of a store in place of those that it counts.
 fn holders_of_originals(inputs: &[Source]) -> Vec<Source> {
-    let mut stores = Vec::from_iter(inputs.iter().filter_map(|source| source.store.as_ref()));
-    stores.dedup_by(|one, other| Arc::ptr_eq(one, other));
     let loose = inputs.iter().filter(|source| {
         source.store.is_none() && !source.is_pipe() && !matches!(source.origin, Origin::Skipped)
     });
-    loose.chain(stores.into_iter().flat_map(|files| files.iter())).cloned().collect()
+    loose.cloned().chain(files_of_stores(inputs)).collect()
+}
+
+/// All the files of the stores among the inputs, counted or not.
+pub(crate) fn files_of_stores(inputs: &[Source]) -> Vec<Source> {
+    let mut stores = Vec::from_iter(inputs.iter().filter_map(|source| source.store.as_ref()));
+    stores.dedup_by(|one, other| Arc::ptr_eq(one, other));
+    stores.into_iter().flat_map(|files| files.iter()).cloned().collect()
 }
 
 /// Reads files into an operator, each list with the change in its captures.
@@ -134,15 +139,13 @@ fn feed(
     kinds: Kinds,
 ) -> Result<()> {
     let worker = operator.worker();
-    let opened = lists.iter().map(|(sources, _)| read::open(worker, sources)).collect::<Result<Vec<_>>>()?;
+    let opened = lists
+        .iter()
+        .map(|(sources, _)| OwnFiles::open(worker, sources, change.checkpoint))
+        .collect::<Result<Vec<_>>>()?;
     let mut input = CaptureInput::new(worker, |captures, probe| operator.connect(&captures, probe));
     for (files, &(_, copies)) in opened.iter().zip(lists) {
-        files.1.read(
-            change.options,
-            kinds,
-            &worker.workspace,
-            &mut Sink(|capture: &mut Capture| input.push(capture, copies)),
-        )?;
+        files.feed(&mut input, (change.options, kinds), copies)?;
     }
     input.finish()
 }

@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::{Input, Operator, Probe};
-use timely::dataflow::{InputHandleVec, ProbeHandle, StreamVec};
+use timely::dataflow::{ProbeHandle, StreamVec};
 
-use super::{Feed, Round, Worker};
+use super::{Audience, Feed, Round, Worker};
 use crate::common::Result;
 use crate::relation::{Block, Relation, Run, Schema};
 
@@ -34,42 +34,6 @@ pub(super) fn deliver<M: Message>(
     taken.probe_with(probe);
 }
 
-/// A dataflow that carries a few small values from any worker to some others.
-pub(super) struct Broadcast<T: Message> {
-    dataflow: usize,
-    /// Each value comes with its receiver and its sender.
-    input: InputHandleVec<Round, (usize, usize, T)>,
-    sender: usize,
-    receivers: std::ops::Range<usize>,
-}
-
-impl<T: Message> Broadcast<T> {
-    /// `take` gets each value with the number of its sender.
-    pub fn new(worker: &Worker, mut take: impl FnMut(usize, T) + 'static) -> Broadcast<T> {
-        let (dataflow, input) = worker.dataflow(|scope| {
-            let (input, values) = scope.new_input::<Vec<(usize, usize, T)>>();
-            deliver(
-                values,
-                &ProbeHandle::new(),
-                |value| value.0,
-                move |(_, sender, value)| take(sender, value),
-            );
-            input
-        });
-        Broadcast { dataflow, input, sender: worker.index, receivers: 0..worker.peers }
-    }
-
-    pub fn send(&mut self, value: T) {
-        let copies = std::iter::repeat_n(value, self.receivers.len());
-        self.receivers.clone().zip(copies).for_each(|(to, value)| self.input.send((to, self.sender, value)));
-    }
-
-    /// Returns the number of its dataflow, which ends when every worker has closed it.
-    pub fn close(self) -> usize {
-        self.dataflow
-    }
-}
-
 /// One block of a run, on its way.
 #[derive(Clone, Serialize, serde::Deserialize)]
 struct BlockMessage {
@@ -82,46 +46,67 @@ struct BlockMessage {
 impl Worker {
     /// Gives every worker the values of all, in their order.
     pub fn all<T: Message>(&self, own: T) -> Result<Vec<T>> {
-        self.send_value(own, self.peers)
+        self.send_value(&own, 0..self.peers)
     }
 
-    /// Gives the first worker the values of all, in their order, and the others none.
+    /// Gives the values of all, in their order, to each worker that gathers, and none to the others.
     pub fn gather<T: Message>(&self, own: T) -> Result<Vec<T>> {
-        self.send_value(own, 1)
+        self.send_value(&own, self.gatherers())
     }
 
-    fn send_value<T: Message>(&self, own: T, receivers: usize) -> Result<Vec<T>> {
+    fn send_value<T: Message>(&self, own: &T, receivers: impl Iterator<Item = usize>) -> Result<Vec<T>> {
         let received = Rc::new(RefCell::new(BTreeMap::new()));
-        let values = Rc::clone(&received);
-        let mut broadcast =
-            Broadcast::new(self, move |sender, value| drop(values.borrow_mut().insert(sender, value)));
-        broadcast.receivers = 0..receivers;
-        broadcast.send(own);
-        self.wait_for(broadcast.close())?;
+        let (dataflow, mut input) = self.dataflow(|scope| {
+            let ((input, values), received) =
+                (scope.new_input::<Vec<(usize, usize, T)>>(), Rc::clone(&received));
+            let take = move |(_, sender, value): (usize, usize, T)| {
+                drop(received.borrow_mut().insert(sender, value))
+            };
+            deliver(values, &ProbeHandle::new(), |&(receiver, ..)| receiver, take);
+            input
+        });
+        receivers.for_each(|receiver| input.send((receiver, self.index, own.clone())));
+        drop(input);
+        self.wait_for(dataflow)?;
         Ok(received.take().into_values().collect())
     }
 
-    /// Gives the first worker the sum of all workers' relations, and the others an empty one.
+    /// Whether each process keeps its share of the rows.
+    pub fn keeps_shares(&self) -> bool {
+        self.audience == Audience::Shares
+    }
+
+    /// Gives the sum of all workers' relations to each that gathers, or its share of that. The others get an empty one.
     pub fn gather_relation<S: Schema>(&self, own: &Relation<S>) -> Result<Relation<S>> {
-        self.send_relation(own, 0..1)
+        let first = self.index - self.thread().index;
+        let receivers = self.gatherers().filter(|&gatherer| !self.keeps_shares() || gatherer == first);
+        self.send_relations(receivers.map(|receiver| (receiver, own)))
     }
 
     /// Gives each worker the sum of the relations of the workers in its process.
     pub fn share_in_process<S: Schema>(&self, own: &Relation<S>) -> Result<Relation<S>> {
         let first = self.index - self.thread().index;
-        self.send_relation(own, first..first + self.thread().count)
+        self.send_relations((first..first + self.thread().count).map(|receiver| (receiver, own)))
     }
 
     /// Gives every worker the sum of all workers' relations. Each process holds its bytes once.
     pub fn share<S: Schema>(&self, own: &Relation<S>) -> Result<Relation<S>> {
-        let one_in_each_process = (self.thread().index..self.peers).step_by(self.thread().count);
-        self.share_in_process(&self.send_relation(own, one_in_each_process)?)
+        self.share_by_process(std::iter::repeat(own))
     }
 
-    fn send_relation<S: Schema>(
+    /// Takes a relation for each process, and gives every worker the sum of those for its own.
+    pub fn share_by_process<'a, S: Schema + 'a>(
         &self,
-        own: &Relation<S>,
-        receivers: impl Iterator<Item = usize> + Clone,
+        own: impl IntoIterator<Item = &'a Relation<S>>,
+    ) -> Result<Relation<S>> {
+        let one_in_each_process = (self.thread().index..self.peers).step_by(self.thread().count);
+        self.share_in_process(&self.send_relations(one_in_each_process.zip(own))?)
+    }
+
+    /// Sends each relation to the worker that it comes with, and returns the sum of those that were sent here.
+    pub fn send_relations<'a, S: Schema + 'a>(
+        &self,
+        relations: impl Iterator<Item = (usize, &'a Relation<S>)>,
     ) -> Result<Relation<S>> {
         let received: Rc<RefCell<BTreeMap<_, Vec<Block>>>> = Rc::default();
         let mut feed = Feed::new(self, |blocks, probe| {
@@ -139,10 +124,9 @@ impl Worker {
                 },
             );
         });
-        for (place, run) in own.runs().iter().enumerate() {
-            for (block, receiver) in
-                run.blocks().iter().flat_map(|block| receivers.clone().map(move |to| (block, to)))
-            {
+        let runs = relations.flat_map(|(receiver, own)| own.runs().iter().map(move |run| (receiver, run)));
+        for (place, (receiver, run)) in runs.enumerate() {
+            for block in run.blocks() {
                 let (mut block, mut size) = (block.clone(), size_of::<BlockMessage>());
                 if receiver / self.thread().count != self.process().index {
                     (block.bytes, size) = (block.bytes.loosen()?, size + block.bytes.len());

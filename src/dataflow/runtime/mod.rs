@@ -2,7 +2,7 @@
 //!
 //! Every worker runs the same function, in one process or in several, and all must call the methods that move data
 //! in the same order. `worker` steps and waits, `feed` bounds what is in flight, `parts` and `exchange` move data,
-//! `local` runs differential on one part, and `network` connects processes.
+//! `spread` evens out heavy parts, `local` runs differential on one part, and `network` connects processes.
 
 mod batcher;
 mod exchange;
@@ -10,57 +10,84 @@ mod feed;
 pub(super) mod local;
 mod network;
 pub(super) mod parts;
+pub(super) mod spread;
 mod worker;
 
 use std::sync::Arc;
 
 pub(super) use batcher::{arrange, consolidate};
 pub(super) use feed::{Feed, Round};
-pub(crate) use network::{Connections, Hosts, JobDescription, SECRET};
+use network::Pass;
 use timely::communication::allocator::{AllocatorBuilder, Thread};
-use timely::communication::{Allocator, Config, Hooks};
+use timely::communication::{Allocator, Config};
 use worker::Process;
 pub(crate) use worker::Worker;
 
-use crate::common::{Error, Result, Workspace};
+use crate::common::{Error, Membership, Result, Workspace};
 
-/// Runs `work` on each worker of this process, and returns what they give, in their order.
-///
-/// With `connections`, the workers of the other processes take part too. If any worker fails, all do.
-pub(crate) fn run<T: Send>(
-    workspace: &Workspace,
-    connections: Option<Connections>,
-    work: impl Fn(&Worker) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let (allocators, network) = match connections {
-        Some(connections) => {
-            let (allocators, network) = connections.start(workspace.workers, Hooks::default())?;
-            (allocators, Some(network))
-        }
-        None => (Config::Process(workspace.workers).try_build().map_err(Error::Cluster)?.0, None),
-    };
-    let process = Arc::new(Process::new(network.as_ref().map(|network| network.status())));
-    let results: Vec<Option<T>> = std::thread::scope(|scope| {
-        let start = |allocator: AllocatorBuilder| {
-            scope.spawn(|| Worker::run(build(allocator), workspace, &process, &work))
-        };
-        let threads = Vec::from_iter(allocators.into_iter().map(start));
-        let join = |thread: std::thread::ScopedJoinHandle<'_, _>| {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        };
-        threads.into_iter().map(join).collect()
-    });
-    drop(network);
-    process.take_failure().map_or_else(|| Ok(results.into_iter().flatten().collect()), Err)
+/// Which processes of a cluster get what the workers gather.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Audience {
+    #[default]
+    First,
+    Everyone,
+    /// Each gets the rows that its own workers have made, and all of the rest.
+    Shares,
 }
 
-/// As [`run`], for work whose result the first worker has gathered. Other processes get `None`.
-pub(crate) fn run_to_first<T: Send>(
+/// Who runs a dataflow together. By default, they are the workers of this process.
+#[derive(Default)]
+pub(crate) struct Team {
+    pub cluster: Membership,
+    pub audience: Audience,
+    /// Set if the number of parts is not to follow from that of the workers.
+    pub parts: Option<usize>,
+}
+
+impl Team {
+    /// Every worker has at least eight, so that all have about the same number.
+    pub fn parts(&self, workspace: &Workspace) -> usize {
+        let processes = self.cluster.peers().map_or(1, |peers| peers.connections.len());
+        self.parts.unwrap_or((8 * processes * workspace.workers).next_multiple_of(parts::FEWEST_PARTS))
+    }
+
+    /// Runs `work` on each worker of this process, and returns what they give, in their order. If any worker of the
+    /// team fails, all do.
+    pub fn run<T: Send>(
+        &self,
+        workspace: &Workspace,
+        work: impl Fn(&Worker) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let (pass, allocators) = match self.cluster.peers() {
+            Some(peers) => {
+                Pass::start((&self.cluster, peers), workspace).map(|(pass, each)| (Some(pass), each))?
+            }
+            None => (None, Config::Process(workspace.workers).try_build().map_err(Error::Cluster)?.0),
+        };
+        let process = Arc::new(Process::new(pass.clone()));
+        let results: Vec<_> = std::thread::scope(|scope| {
+            let start = |allocator: AllocatorBuilder| {
+                scope.spawn(|| Worker::run(build(allocator), (self, workspace), &process, &work))
+            };
+            let threads = Vec::from_iter(allocators.into_iter().map(start));
+            threads.into_iter().map(|thread| thread.join()).collect()
+        });
+        let finish = || pass.iter().try_for_each(|pass| pass.finish(&workspace.progress));
+        let outcome = process.take_failure().map_or_else(finish, Err);
+        pass.iter().for_each(|pass| pass.close());
+        let joined =
+            |result: std::thread::Result<_>| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let results = results.into_iter().filter_map(joined).collect();
+        outcome.map(|()| results)
+    }
+}
+
+/// Runs `work` on the workers of this process alone.
+pub(crate) fn run<T: Send>(
     workspace: &Workspace,
-    connections: Option<Connections>,
-    work: impl Fn(&Worker) -> Result<Option<T>> + Sync,
-) -> Result<Option<T>> {
-    Ok(run(workspace, connections, work)?.swap_remove(0))
+    work: impl Fn(&Worker) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    Team::default().run(workspace, work)
 }
 
 /// Timely's own way to start workers takes only work that borrows nothing, so the threads are started here.

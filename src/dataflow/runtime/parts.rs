@@ -40,13 +40,8 @@ impl Part {
 }
 
 impl Worker {
-    /// How many parts there are. Every worker has at least two.
-    pub fn parts(&self) -> usize {
-        (2 * self.peers).next_multiple_of(FEWEST_PARTS)
-    }
-
-    pub fn owns(&self, part: Part) -> bool {
-        part.0 as usize % self.peers == self.index
+    pub fn owner_of(&self, part: Part) -> usize {
+        part.0 as usize % self.peers
     }
 }
 
@@ -70,10 +65,31 @@ impl<'a> Record<'a> {
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Batch {
     /// Which of an operator's outputs they are.
-    output: usize,
-    part: Part,
-    records: usize,
-    bytes: Blob,
+    pub(super) output: usize,
+    pub(super) part: Part,
+    /// It goes to the owner of the part with this number, which is its own unless it is spread.
+    pub(super) receiver: u32,
+    pub(super) records: usize,
+    pub bytes: Blob,
+}
+
+impl Batch {
+    /// What is saved before its bytes.
+    pub fn header(&self) -> Vec<u8> {
+        let mut header = Vec::new();
+        let numbers = [self.output as u64, self.part.0.into(), self.records as u64];
+        numbers.into_iter().for_each(|number| varint::push(&mut header, number));
+        header
+    }
+
+    pub fn with_header(mut bytes: &[u8]) -> Batch {
+        let [output, part, records] = [(); 3].map(|()| varint::take(&mut bytes) as usize);
+        Batch::new(output, Part(part as u32), records, bytes.to_vec())
+    }
+
+    fn new(output: usize, part: Part, records: usize, bytes: Vec<u8>) -> Batch {
+        Batch { output, part, receiver: part.0, records, bytes: Blob::Loose(bytes.into()) }
+    }
 }
 
 /// The batch that is being filled for one part.
@@ -130,7 +146,7 @@ impl Packer {
     fn close(&mut self, part: Part) {
         let OpenBatch { bytes, records, .. } = std::mem::take(&mut self.open[part.0 as usize]);
         if records > 0 {
-            self.full.push(Batch { output: self.output, part, records, bytes: Blob::Loose(bytes.into()) });
+            self.full.push(Batch::new(self.output, part, records, bytes));
         }
     }
 
@@ -153,10 +169,19 @@ fn unpack(mut bytes: &[u8]) -> impl Iterator<Item = Record<'_>> {
     })
 }
 
+/// Gives `take` one record for each fingerprint in some batches' bytes, with the first of its names.
+pub(super) fn merge_duplicates(bytes: &[u8], mut take: impl FnMut(Record<'_>)) {
+    let mut records = Vec::from_iter(unpack(bytes));
+    records.sort_unstable_by_key(|record| (record.fingerprint, record.name));
+    for equal in records.chunk_by(|one, other| one.fingerprint == other.fingerprint) {
+        take(Record { copies: equal.iter().map(|record| record.copies).sum(), ..equal[0] });
+    }
+}
+
 /// The records that wait for one part's turn.
 #[derive(Default)]
 pub(crate) struct PartRecords {
-    batches: Vec<Blob>,
+    pub(super) batches: Vec<Blob>,
     pub records: usize,
     bytes: usize,
 }
@@ -214,6 +239,14 @@ impl Parts {
         Parts { spool: spool.clone(), memory, parts: BTreeMap::new(), records: 0, next_search: FEW_RECORDS }
     }
 
+    pub(super) fn numbers(&self) -> Vec<Part> {
+        self.parts.keys().copied().collect()
+    }
+
+    pub(super) fn remove(&mut self, part: Part) -> PartRecords {
+        self.parts.remove(&part).inspect(|removed| self.records -= removed.records).unwrap_or_default()
+    }
+
     /// Takes the batches that a packer has ready.
     pub fn take_from(&mut self, packer: &mut Packer) -> Result<()> {
         packer.full.drain(..).try_for_each(|batch| self.keep(batch))
@@ -243,7 +276,7 @@ impl Parts {
 
     /// Each time the records have doubled, merges duplicates for as long as that pays, from the largest part down.
     /// So the space that is needed follows the distinct records.
-    fn merge_duplicates(&mut self) -> Result<()> {
+    fn shrink(&mut self) -> Result<()> {
         if self.records < self.next_search {
             return Ok(());
         }
@@ -253,17 +286,9 @@ impl Parts {
         by_size.sort_unstable();
         let mut packer = Packer::new(0, 1, self.memory);
         while let Some((before, part)) = by_size.pop() {
-            let bytes = self.parts.remove(&part).unwrap_or_default().load()?;
-            let mut records = Vec::from_iter(unpack(&bytes));
-            records.sort_unstable_by_key(|record| (record.fingerprint, record.name));
-            for equal in records.chunk_by(|one, other| one.fingerprint == other.fingerprint) {
-                packer.push(
-                    Part(0),
-                    Record { copies: equal.iter().map(|record| record.copies).sum(), ..equal[0] },
-                );
-            }
+            let bytes = self.remove(part).load()?;
+            merge_duplicates(&bytes, |record| packer.push(Part(0), record));
             packer.flush();
-            self.records -= before;
             packer.full.drain(..).try_for_each(|batch| self.keep(Batch { part, ..batch }))?;
             if 2 * self.parts[&part].records > before {
                 break;
@@ -283,7 +308,7 @@ impl IntoIterator for Parts {
     }
 }
 
-/// Sends each batch to the worker that owns its part, where it joins the [`Parts`] of its output.
+/// Sends each batch to its receiver, where it joins the [`Parts`] of its output.
 pub(crate) fn exchange_by_part(
     worker: &Worker,
     batches: StreamVec<'_, Round, Batch>,
@@ -294,10 +319,10 @@ pub(crate) fn exchange_by_part(
     deliver(
         batches,
         probe,
-        |batch| batch.part.0 as usize,
+        |batch| batch.receiver as usize,
         move |batch| {
             let parts = &mut outputs.borrow_mut()[batch.output];
-            error.keep(parts.keep(batch).and_then(|()| parts.merge_duplicates()));
+            error.keep(parts.keep(batch).and_then(|()| parts.shrink()));
         },
     );
 }

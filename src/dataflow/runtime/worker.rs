@@ -10,15 +10,12 @@ use std::time::{Duration, Instant};
 use timely::communication::Allocator;
 use timely::dataflow::Scope;
 
-use super::Round;
-use super::exchange::Broadcast;
-use super::network::NetworkStatus;
+use super::network::Pass;
+use super::{Audience, Round, Team};
 use crate::common::{Error, Result, Shard, Workspace, lock};
 
 /// A worker that waits looks this often whether the run has failed or has been stopped.
 const POLL: Duration = Duration::from_millis(20);
-/// How long the other processes get to hear why this one leaves.
-const LINGER: Duration = Duration::from_secs(2);
 
 /// What the workers of one process share.
 pub(super) struct Process {
@@ -27,7 +24,8 @@ pub(super) struct Process {
     has_failed: AtomicBool,
     meeting: Mutex<Meeting>,
     meeting_ended: Condvar,
-    network: Option<Arc<NetworkStatus>>,
+    /// Set in a cluster.
+    pass: Option<Arc<Pass>>,
 }
 
 /// The state of [`Worker::once`].
@@ -40,13 +38,15 @@ struct Meeting {
 }
 
 impl Process {
-    pub fn new(network: Option<Arc<NetworkStatus>>) -> Process {
+    pub fn new(pass: Option<Arc<Pass>>) -> Process {
         let (failure, has_failed, meeting, meeting_ended) = Default::default();
-        Process { failure, has_failed, meeting, meeting_ended, network }
+        Process { failure, has_failed, meeting, meeting_ended, pass }
     }
 
     fn fail(&self, error: Error) {
-        lock(&self.failure).get_or_insert(error);
+        let mut failure = lock(&self.failure);
+        let first = failure.get_or_insert(error);
+        self.pass.iter().for_each(|pass| pass.fail(first));
         self.has_failed.store(true, Relaxed);
     }
 
@@ -61,7 +61,7 @@ struct PanicGuard<'a>(&'a Process);
 impl Drop for PanicGuard<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            self.0.has_failed.store(true, Relaxed);
+            self.0.fail(Error::Cluster("a worker has met a fault of linkfold's own".to_owned()));
         }
     }
 }
@@ -84,6 +84,9 @@ pub(crate) struct Worker {
     pub index: usize,
     /// How many workers all processes have.
     pub peers: usize,
+    /// How many parts records are split into.
+    pub parts: usize,
+    pub(super) audience: Audience,
     pub operator_error: OperatorError,
     timely: RefCell<timely::worker::Worker>,
     process: Arc<Process>,
@@ -93,54 +96,38 @@ impl Worker {
     /// Returns `None` after a failure, which `process` then holds.
     pub(super) fn run<T>(
         allocator: Allocator,
-        workspace: &Workspace,
+        (team, workspace): (&Team, &Workspace),
         process: &Arc<Process>,
         work: impl Fn(&Worker) -> Result<T>,
     ) -> Option<T> {
-        let _guard = PanicGuard(process);
         let worker = Worker {
             workspace: workspace.clone(),
             index: allocator.index(),
             peers: allocator.peers(),
+            parts: team.parts(workspace),
+            audience: team.audience,
             operator_error: OperatorError::default(),
-            timely: RefCell::new(timely::worker::Worker::new(Default::default(), allocator, None)),
+            // Without a clock, timely never parks a worker that waits.
+            timely: RefCell::new(timely::worker::Worker::new(
+                Default::default(),
+                allocator,
+                Some(Instant::now()),
+            )),
             process: Arc::clone(process),
         };
-        match &process.network {
-            Some(network) => worker.run_in_cluster(network, work),
-            None => work(&worker).map_err(|error| process.fail(error)).ok(),
-        }
+        let _guard = PanicGuard(process);
+        // In a cluster, none succeeds unless all do.
+        let agree = |result| process.pass.iter().try_for_each(|_| worker.all(()).map(drop)).map(|()| result);
+        work(&worker).and_then(agree).map_err(|error| process.fail(error)).ok()
     }
 
-    /// Tells the other processes of a failure, and leaves only when they have no more need of this one.
-    fn run_in_cluster<T>(&self, network: &NetworkStatus, work: impl Fn(&Worker) -> Result<T>) -> Option<T> {
-        let process = Arc::clone(&self.process);
-        let mut failures = Broadcast::new(self, move |_, news| process.fail(Error::Cluster(news)));
-        let result = work(self).and_then(|result| self.all(()).map(|_| result));
-        let result = result.map_err(|error| self.process.fail(error)).ok();
-        let news = lock(&self.process.failure).as_ref().map(|failure| match failure {
-            Error::Cluster(news) if news.starts_with("process ") => news.clone(),
-            error => format!("{} failed: {error}", network.own_name),
-        });
-        news.into_iter().for_each(|news| failures.send(news));
-        let (last, start) = (failures.close(), Instant::now());
-        let mut timely = self.timely.borrow_mut();
-        timely
-            .installed_dataflows()
-            .into_iter()
-            .filter(|&other| other != last)
-            .for_each(|other| timely.drop_dataflow(other));
-        // After a success, a process closes its connections only once every worker has come this far.
-        let is_over = || if result.is_some() { network.lost().is_some() } else { start.elapsed() > LINGER };
-        while timely.has_dataflows() && !is_over() {
-            timely.step_or_park(Some(POLL));
-        }
-        result
+    /// Whether it gets what is gathered.
+    pub fn gathers(&self) -> bool {
+        self.gatherers().any(|gatherer| gatherer == self.index)
     }
 
-    /// Whether it gathers the results.
-    pub fn is_first(&self) -> bool {
-        self.index == 0
+    pub(super) fn gatherers(&self) -> impl Iterator<Item = usize> + Clone + use<> {
+        (0..if self.audience == Audience::First { 1 } else { self.peers }).step_by(self.workspace.workers)
     }
 
     /// Its process among all.
@@ -169,7 +156,7 @@ impl Worker {
         self.step(Duration::ZERO)
     }
 
-    pub(super) fn wait_while(&self, mut is_pending: impl FnMut() -> bool) -> Result<()> {
+    pub fn wait_while(&self, mut is_pending: impl FnMut() -> bool) -> Result<()> {
         while is_pending() {
             self.step(POLL)?;
         }
@@ -182,12 +169,9 @@ impl Worker {
     }
 
     fn step(&self, pause: Duration) -> Result<()> {
-        // A loss is looked up before the step, in which the lost process's own account of it may still arrive.
-        let lost = self.process.network.as_ref().and_then(|network| network.lost());
-        self.timely.borrow_mut().step_or_park(Some(if lost.is_some() { Duration::ZERO } else { pause }));
+        self.timely.borrow_mut().step_or_park(Some(pause));
         self.operator_error.0.take().map_or(Ok(()), Err)?;
-        self.check()?;
-        lost.map_or(Ok(()), |lost| Err(Error::Cluster(lost.to_owned())))
+        self.check()
     }
 
     /// Fails if the run has, without letting the operators run.

@@ -10,6 +10,7 @@ use crate::input::Source;
 #[derive(Debug)]
 pub(crate) enum Object {}
 
+#[derive(serde::Serialize)]
 pub(crate) struct Version {
     pub size: Option<u64>,
     pub modified: Option<u64>,

@@ -54,7 +54,7 @@ enum Place {
     S3(Arc<Bucket>, object_store::path::Path),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub(crate) struct Version {
     pub size: Option<u64>,
     /// Seconds since 1970.

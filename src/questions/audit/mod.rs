@@ -55,7 +55,7 @@ pub fn audit(analysis: &Analysis, input: &Input, resources: &Resources) -> Resul
     }
     let mut plan = Plan::default();
     let auditor = Auditor::new(analysis, &mut plan);
-    let mut job = Job::new(input, resources)?;
+    let mut job = Job::shared(input, resources)?;
     let counted = job.count(&plan.analyses)?;
     let Audited { rows, findings, warnings, notes } = auditor.finish(&counted)?;
     let mut summary = counted.summary;

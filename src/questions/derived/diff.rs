@@ -18,7 +18,7 @@ pub(super) fn counts(job: &mut Job, analysis: &Analysis, options: &Diff) -> Resu
         options.sides.iter().map(|names| side(job, analysis, names)).collect::<Result<Vec<_>>>()?;
     let pages = Vec::from_iter(sides.iter().map(|side| plan::pages(side, Level::Page, Order::ByName)));
     if options.keeps_only_common {
-        let (tables, mut common) = (job.count_first("--common", &pages)?, Vec::new());
+        let (tables, mut common) = (job.count_first(&pages)?, Vec::new());
         join([&tables[0], &tables[1]], |row, counts| {
             common.extend(row.keys().filter(|_| !counts.contains(&0)).map(page_hash));
             Ok(())

@@ -40,7 +40,7 @@ fn keep_around(job: &mut Job, count: &mut Analysis, segment: &str) -> Result<()>
         own.push(own[0].clone());
         (0..2).for_each(|end| own[end].method.only[end] = Some(alone.clone().into()));
     }
-    let segments = partners::segments_in(&job.count_first("--around", &own)?, &[0, 1], alone)?;
+    let segments = partners::segments_in(&job.count_first(&own)?, &[0, 1], alone)?;
     match &mut count.method.shape {
         Shape::Colinks(colinks) => {
             count.method.only[colinks.end()] =

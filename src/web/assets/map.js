@@ -7,6 +7,8 @@
 
 const MOST_ZOOM = 40;
 const LISTED_MATCHES = 10;
+/** A larger map takes too long to paint in every frame, so its last picture is moved until it has rested this many ms. */
+const [MOST_PAINTED_IN_MOTION, REST] = [300, 120];
 
 /**
  * The nodes that a text may mean: the exact name, or that which holds a pasted address, and then looser matches.
@@ -87,7 +89,8 @@ function showMap(host, map, title, describe) {
   const canvas = html("canvas", { tabindex: 0, role: "application", "aria-label": `${title}, ${amount(nodes.length, "node")}. ${help}`, keydown: press });
   const search = html("input", { type: "search", placeholder: "Find a name, or paste a URL", "aria-label": `Find in: ${title}`, input: find, keydown: accept });
   const [frame, panel] = [html("div", { class: "canvas" }, canvas), html("div", { class: "near", "aria-live": "polite" })];
-  let isDue = false;
+  const painted = { picture: html("canvas", {}), zoom: 1, centre: middle };
+  let [isDue, resting] = [false, 0];
 
   function draw() {
     if (isDue) return;
@@ -98,9 +101,22 @@ function showMap(host, map, title, describe) {
       pen.setTransform(canvas.width / view.width, 0, 0, canvas.height / view.height, 0, 0);
       pen.clearRect(0, 0, view.width, view.height);
       paintScene(pen, map, sceneOf(view), { ink: style.color, paper: style.backgroundColor, picked: view.picked });
+      if (nodes.length > MOST_PAINTED_IN_MOTION) {
+        Object.assign(painted.picture, { width: canvas.width, height: canvas.height }).getContext("2d")?.drawImage(canvas, 0, 0);
+        [painted.zoom, painted.centre] = [view.zoom, view.centre];
+      }
       canvas.dataset.zoom = view.zoom.toFixed(2);
       canvas.classList.toggle("zoomed", view.zoom > 1);
     });
+  }
+
+  function movePicture() {
+    const [pen, factor] = [/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")), view.zoom / painted.zoom];
+    const [x, y] = [view.width, view.height].map((size, axis) => (size * (1 - factor)) / 2 + (painted.centre[axis] - view.centre[axis]) * view.unit * view.zoom);
+    pen.clearRect(0, 0, view.width, view.height);
+    pen.drawImage(painted.picture, x, y, view.width * factor, view.height * factor);
+    clearTimeout(resting);
+    resting = setTimeout(draw, REST);
   }
 
   /** @type {(from: number[], to: number[], factor: number) => void} */
@@ -111,7 +127,8 @@ function showMap(host, map, title, describe) {
       const wanted = at + (from[axis] - half[axis]) / before - (to[axis] - half[axis]) / (view.unit * view.zoom);
       return Math.min(Math.max(wanted, bounds[axis][0]), bounds[axis][1]);
     });
-    draw();
+    if (nodes.length > MOST_PAINTED_IN_MOTION) movePicture();
+    else draw();
   }
 
   /** @param {number} factor */

@@ -39,7 +39,7 @@ function distanceTo(name, point) {
 
 /**
  * A name stands beside its node only if every other node is clearly further from it. Failing that, an important one is
- * joined to its node by a line.
+ * joined to its node by a line, and another may lie on its node if it keeps off the others' centres.
  * @param {Dot[]} dots Those in view, the most important first.
  * @param {View} view
  * @param {{text: string, width: number}[]} texts
@@ -65,7 +65,10 @@ function placeNames(dots, view, texts) {
     /** @param {number[]} gaps */
     const freeAt = (gaps) => gaps.flatMap((gap) => ways.map(([across, down]) => towards(across, down, gap))).filter(isFree);
     const led = rank < ALWAYS_NAMED ? freeAt([12, 24, 40, 60]) : [];
-    const found = freeAt([2]).find(isClear) ?? led.find(isClear) ?? led[0];
+    const onTop = dot.radius > NAME_HEIGHT * 0.65 ? [towards(0, 1, -dot.radius - NAME_HEIGHT / 2)].filter(isFree) : [];
+    /** @param {Name} name */
+    const isApart = (name) => near.every((other) => distanceTo(name, other) > other.radius / 2);
+    const found = freeAt([2]).find(isClear) ?? led.find(isClear) ?? onTop.find(isApart) ?? led[0];
     if (found) names.push(found);
   });
   return names;
@@ -81,18 +84,18 @@ function scenesOf(map) {
   const texts = map.nodes.map((node) => shortened(node.name, 190)).map((text) => ({ text, width: textWidth(text) }));
   return (view) => {
     const scale = view.unit * view.zoom;
-    const roominess = Math.min(1.3, Math.max(0.4, Math.sqrt((view.width * view.height * view.zoom) / map.nodes.length / 3500)));
+    const roominess = Math.min(1.1, Math.max(0.4, Math.sqrt((view.width * view.height * view.zoom) / map.nodes.length / 3500)));
     const all = map.nodes.map(({ place, size }, node) => ({
       node,
       x: view.width / 2 + (place[0] - view.centre[0]) * scale,
       y: view.height / 2 + (place[1] - view.centre[1]) * scale,
-      radius: roominess * (3.5 + 11 * Math.sqrt(size / map.nodes[0].size)),
+      radius: Math.max(roominess, 0.6) * (3.5 + 10 * Math.sqrt(size / map.nodes[0].size)),
       isDim: view.lit !== null && !view.lit.has(node),
     }));
     /** @param {MapTie} tie */
     const isLit = ([from, to]) => from === view.picked || to === view.picked;
     const strokes = [...strongest.filter((tie) => !isLit(tie)), ...map.ties.filter(isLit)].map((tie) => ({
-      from: all[tie[0]], to: all[tie[1]], width: 0.5 + 1.6 * tie[2] ** 2, isDim: view.lit !== null && !isLit(tie), isLit: isLit(tie),
+      from: all[tie[0]], to: all[tie[1]], width: Math.min(roominess, 1) * (0.5 + 1.6 * tie[2] ** 2), isDim: view.lit !== null && !isLit(tie), isLit: isLit(tie),
     }));
     const dots = all.filter(({ x, y, radius }) => x > -radius && y > -radius && x < view.width + radius && y < view.height + radius);
     dots.sort((a, b) => Number(b.node === view.picked) - Number(a.node === view.picked));

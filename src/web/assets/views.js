@@ -20,7 +20,7 @@ function overview({ by = "inlinks", level = "site", count }) {
   /** @param {TableAnswer} answer */
   const onAnswer = ({ account, length }) => {
     const { pages, rows, links, kept } = account.read;
-    const numbers = Object.entries({ crawls: stored.crawls.length, pages, rows, links, kept, [`${level === "domain" ? "host" : level}s listed`]: length });
+    const numbers = Object.entries({ [stored.crawls.length === 1 ? "crawl" : "crawls"]: stored.crawls.length, pages, rows, links, kept, [`${level === "domain" ? "host" : level}s listed`]: length });
     figures.replaceChildren(...numbers.filter(([, number]) => number > 0).map(([name, number]) => html("div", {}, html("dt", {}, name), html("dd", {}, written(number)))));
     const columns = [{ name: "what", isNumber: false }, { name: "amount", isNumber: true }];
     const lines = account.leftOut.map(([words, number]) => [[words], [written(number)]]);

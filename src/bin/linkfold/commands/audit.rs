@@ -6,9 +6,8 @@ use clap::Args;
 use linkfold::{Error, Format, Result};
 
 use crate::ExitStatus;
-use crate::arguments::{Output, Reading};
+use crate::arguments::Output;
 use crate::shared::Check;
-use crate::terminal::Messages;
 
 pub type Arguments = Check<AuditOptions>;
 
@@ -20,20 +19,26 @@ pub struct AuditOptions {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {
-    let (analysis, Reading { input, resources, reporting }) = (arguments.analysis()?, &arguments.reading);
-    let open = |path| Output { output: Some(path), format: None }.open(&input.paths);
-    let pairs = arguments.options.pairs.clone().map(open).transpose()?;
-    if pairs.as_ref().is_some_and(|(_, format)| !matches!(format, Format::Tsv | Format::Csv | Format::Xlsx)) {
-        return Err(Error::Usage(
-            "--exclude-pairs reads .tsv, .csv and .xlsx, so give --pairs one of those".to_owned(),
-        ));
-    }
-    let ((destination, format), messages) =
-        (arguments.output.open(&input.paths)?, Messages::open(reporting, &input.paths)?);
-    let audit = messages.while_running(resources, || linkfold::audit(&analysis, input, resources))?;
-    destination.write(|out| audit.table.write(format, out))?;
-    pairs
-        .into_iter()
-        .try_for_each(|(destination, format)| destination.write(|out| audit.pairs.write(format, out)))?;
-    messages.finish(&audit.summary)
+    let analysis = arguments.analysis()?;
+    let Check { options, output, reading, long_job, .. } = arguments;
+    let open = || {
+        let open = |path| Output { output: Some(path), format: None }.open(&reading.input.paths);
+        let pairs = options.pairs.map(open).transpose()?;
+        if pairs
+            .as_ref()
+            .is_some_and(|(_, format)| !matches!(format, Format::Tsv | Format::Csv | Format::Xlsx))
+        {
+            return Err(Error::Usage(
+                "--exclude-pairs reads .tsv, .csv and .xlsx, so give --pairs one of those".to_owned(),
+            ));
+        }
+        Ok([Some(output.open(&reading.input.paths)?), pairs])
+    };
+    let audit = |resources: &_| linkfold::audit(&analysis, &reading.input, resources);
+    long_job.of_check(&reading)?.run(open, audit, |outputs, audit| {
+        for ((destination, format), table) in outputs.into_iter().flatten().zip([audit.table, audit.pairs]) {
+            destination.write(|out| table.write(format, out))?;
+        }
+        Ok(audit.summary)
+    })
 }

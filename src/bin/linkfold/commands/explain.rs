@@ -9,6 +9,7 @@ use linkfold::{
 };
 
 use crate::arguments::{Output, Reading};
+use crate::long_job::LongJobFlags;
 use crate::shared::Request;
 
 /// The options of all three counts. The segments of the row are the last of the inputs.
@@ -37,10 +38,13 @@ pub struct Arguments {
     selection: Selection,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    long_job: LongJobFlags,
 }
 
 pub fn request(arguments: Arguments) -> Result<Request> {
-    let Arguments { from, to, side, colinks, options, rows, output, selection, mut reading } = arguments;
+    let Arguments { from, to, side, colinks, options, rows, output, selection, mut reading, long_job } =
+        arguments;
     let mut shared = ColinksOptions::default();
     (shared.level, shared.count, shared.network) = (options.level, options.count, options.network.clone());
     let (paths, least) = (&mut reading.input.paths, usize::from(reading.input.path_list.is_none()));
@@ -77,7 +81,7 @@ pub fn request(arguments: Arguments) -> Result<Request> {
         Question::Links(links)
     };
     let analysis = Analysis::new(&question, &selection)?.with_rows(rows);
-    Ok(Request::new(output, reading, move |input, resources| {
+    Ok(Request::new(output, reading, Some(long_job), move |input, resources| {
         linkfold::explain(&analysis, &row, input, resources)
     }))
 }

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use linkfold::{Cluster, ClusterOptions, Pipeline, Result};
+use linkfold::{Counted, Pipeline, Result};
 
 use crate::ExitStatus;
 use crate::arguments::Reading;
 use crate::destination::{Destination, file_error};
-use crate::shared::lead;
-use crate::terminal::Messages;
+use crate::long_job::LongJobFlags;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,31 +21,29 @@ pub struct Arguments {
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]
-    pub cluster: ClusterOptions,
+    pub long_job: LongJobFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {
-    let Arguments { pipeline, output, mut reading, cluster } = arguments;
+    let Arguments { pipeline, output, mut reading, long_job } = arguments;
     let pipeline = Pipeline::load(pipeline)?;
     reading.input.options = pipeline.input_options(reading.input.options);
     reading.resources = pipeline.resources(reading.resources);
-    let cluster = Cluster::find(&cluster, &reading.input)?;
-    if let Some(helper) = cluster.as_ref().filter(|cluster| !cluster.is_first()) {
-        let help = || helper.count(pipeline.analyses(), &reading.input, &reading.resources);
-        return Messages::new(true).while_running(&reading.resources, help).map(|_| ExitStatus::Done);
-    }
-    std::fs::create_dir_all(&output).map_err(|error| file_error(&output, error))?;
-    let file = |name: &str| Destination::file(&output.join(name), &reading.input.paths);
-    let names = pipeline.analyses().iter().zip(pipeline.formats());
-    let destinations =
-        names.map(|(analysis, format)| file(&format!("{}.{}", analysis.name(), format.extension())));
-    let (destinations, summary) = (destinations.collect::<Result<Vec<_>>>()?, file("summary.json")?);
-    let (messages, counted) = lead(cluster, pipeline.analyses(), &reading)?;
-    for ((destination, table), &format) in
-        destinations.into_iter().zip(&counted.tables).zip(pipeline.formats())
-    {
-        destination.write(|out| table.write(format, out))?;
-    }
-    summary.write_text(&counted.summary.to_json())?;
-    messages.finish(&counted.summary)
+    let open = || {
+        std::fs::create_dir_all(&output).map_err(|error| file_error(&output, error))?;
+        let file = |name: &str| Destination::file(&output.join(name), &reading.input.paths);
+        let names = pipeline.analyses().iter().zip(pipeline.formats());
+        let tables =
+            names.map(|(analysis, format)| file(&format!("{}.{}", analysis.name(), format.extension())));
+        Ok((tables.collect::<Result<Vec<_>>>()?, file("summary.json")?))
+    };
+    let write = |(tables, summary): (Vec<Destination>, Destination), counted: Counted| {
+        for ((destination, table), &format) in tables.into_iter().zip(&counted.tables).zip(pipeline.formats())
+        {
+            destination.write(|out| table.write(format, out))?;
+        }
+        summary.write_text(&counted.summary.to_json()).map(|()| counted.summary)
+    };
+    let count = |resources: &_| linkfold::count(pipeline.analyses(), &reading.input, resources);
+    long_job.of_count(&reading)?.run(open, count, write)
 }

@@ -1,11 +1,10 @@
 //! The address of each process.
 
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::Path;
 
-use crate::common::{Result, entries, refuse};
-use crate::input::read_text;
+use crate::common::{Result, refuse};
 
+#[derive(Clone)]
 pub(crate) struct Hosts {
     /// As they were written.
     pub names: Vec<String>,
@@ -14,10 +13,6 @@ pub(crate) struct Hosts {
 }
 
 impl Hosts {
-    pub fn read(file: &Path, own: usize) -> Result<Hosts> {
-        Hosts::new(entries(&read_text(file)?).map(|(_, line)| line.to_lowercase()).collect(), own)
-    }
-
     pub fn new(names: Vec<String>, own: usize) -> Result<Hosts> {
         if own >= names.len() {
             refuse!("--process is {own}, but there are {} hosts, and the first is process 0", names.len());
@@ -39,6 +34,12 @@ impl Hosts {
 
     pub fn are_loopback(&self) -> bool {
         self.addresses.iter().all(|address| address.ip().is_loopback())
+    }
+
+    /// How many processes are on this one's machine.
+    pub fn neighbours(&self) -> usize {
+        let host = |process: usize| self.names[process].rsplit_once(':').map(|(host, _)| host);
+        (0..self.names.len()).filter(|&process| host(process) == host(self.own)).count()
     }
 
     pub fn describe(&self, process: usize) -> String {
