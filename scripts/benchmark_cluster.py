@@ -31,13 +31,15 @@ def cells(usages: list[Usage]) -> list[str]:
 
 
 def processes(folder: Path) -> None:
-    print("\n| Job | Processes | Processor | Memory | Disk | Traffic |\n|---|--:|--:|--:|--:|--:|")
-    for job, name in [("inlinks", "even"), ("inlinks", "skewed"), ("graph", "skewed"), ("colinks", "even")]:
+    """Disk is measured under `--memory 128M`, and the rest with ample memory."""
+    print("\n| Job | Processes | Processor | Memory | Disk | Traffic | Memory under 128M |\n|---|--:|--:|--:|--:|--:|--:|")
+    for job, name in [("inlinks", "even"), ("inlinks", "skewed"), ("colinks", "even")]:
         if not (folder / name).exists():
             KnownLinks(LINKS, skewed=name == "skewed").write(folder / name, 64)
-        flags, answers = ["--workers", 1, "--memory", "128M", "--format", "parquet", "-o", "shares/"], set()
+        words, answers = [*JOBS[job].split(), name, "--workers", 1, "--format", "parquet", "-o", "shares/"], set()
         for count in [1, 2, 4, 8, 16]:
-            row(f"{job}, {name}", count, *cells(measure_each(folder, count, [*JOBS[job].split(), name, *flags])))
+            ample, small = (cells(measure_each(folder, count, [*words, "--memory", memory])) for memory in ["1G", "128M"])
+            row(f"{job}, {name}", count, ample[0], ample[1], small[2], ample[3], small[1])
             digest = f"select count(*), sum(hash(result)) from '{folder}/shares/*.parquet' result"
             answers.add(duckdb.connect().execute(digest).fetchone())
         assert len(answers) == 1

@@ -87,7 +87,7 @@ def watch(processes: list[subprocess.Popen[bytes]]) -> list[Usage]:
             ended, status, used = os.wait4(process.pid, os.WNOHANG)
             if ended:
                 process.returncode, usage.seconds = os.waitstatus_to_exitcode(status), used.ru_utime + used.ru_stime
-        time.sleep(0.02)
+        time.sleep(0.05)
     for process in processes:
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, process.args)

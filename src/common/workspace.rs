@@ -18,6 +18,9 @@ pub(crate) const CHUNK_SIZE: usize = 256 << 10;
 /// The program itself takes about this much, and each worker's buffers for reading a quarter more.
 const PROGRAM_MEMORY: usize = 16 << 20;
 
+/// Timely's buffers for one stream. Each worker sends one to each peer, and one comes from each peer.
+const STREAM_MEMORY: usize = 2 << 20;
+
 /// Clones share their spool and their progress.
 #[derive(Clone, Debug)]
 pub(crate) struct Workspace {
@@ -47,8 +50,11 @@ impl Workspace {
 
     /// For a count, which may have peers and a checkpoint.
     pub fn of_count(resources: &Resources) -> Result<Workspace> {
-        let neighbours = resources.cluster.peers().map(|peers| peers.hosts.neighbours());
-        Workspace::one_of(neighbours.unwrap_or_else(slurm::tasks_on_this_node), resources)
+        let Some(peers) = resources.cluster.peers() else {
+            return Workspace::one_of(slurm::tasks_on_this_node(), resources);
+        };
+        let workspace = Workspace::one_of(peers.hosts.neighbours(), resources)?;
+        Ok(workspace.without((peers.connections.len() - 1) * (workspace.workers + 1) * STREAM_MEMORY))
     }
 
     /// What each of up to `most` runs may use that go on at once, and how many of them fit.

@@ -40,7 +40,9 @@ impl Pass {
             closed: OnceLock::new(),
         });
         let socket = |connection: &Option<_>| connection.as_ref().map(|open| Socket::new(open, &pass));
-        let (sockets, hooks) = (peers.connections.iter().map(socket).collect(), Hooks::default());
+        let (sockets, mut hooks) = (peers.connections.iter().map(socket).collect(), Hooks::default());
+        // Timely would keep the buffers of every burst.
+        hooks.refill.limit = Some(0);
         let local = ProcessBuilder::new_typed_vector(workspace.workers, hooks.refill.clone(), None);
         let (allocators, threads) =
             initialize_networking_from_sockets(local, sockets, peers.hosts.own, workspace.workers, hooks)
