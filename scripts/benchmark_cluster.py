@@ -21,7 +21,7 @@ from known_links import KnownLinks
 from measure import LINKFOLD, row, standard_input
 
 LINKS = 8_000_000
-ROUNDS = 5
+ROUNDS = 3
 
 
 def cells(usages: list[Usage]) -> list[str]:
