@@ -9,6 +9,7 @@ Inputs that are missing from DIR are made first. `billion` needs 20 GB there, an
 import argparse
 import os
 import shutil
+import statistics
 import subprocess
 import threading
 import time
@@ -69,7 +70,7 @@ def encryption(folder: Path) -> None:
 
     for job in JOBS:
         runs = [[seconds(job, 1, ""), seconds(job, 2, ""), seconds(job, 2, "a test's own")] for _ in range(ROUNDS)]
-        medians = [sorted(times)[ROUNDS // 2] for times in zip(*runs, strict=True)]
+        medians = [statistics.median(times) for times in zip(*runs, strict=True)]
         row(job, *(f"{median:.2f} s" for median in medians), f"{medians[2] / medians[1]:.2f}")
 
 

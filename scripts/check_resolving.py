@@ -4,14 +4,11 @@
 check_resolving.py SHARED
 """
 
-import functools
-import http.server
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +20,7 @@ from checking import Outcomes, expect, output, rows, run_checks
 from html5lib._tokenizer import HTMLTokenizer
 from html5lib.constants import tokenTypes
 from measure import MANUALS
+from serving import file_server
 from warcio import ArchiveIterator
 
 
@@ -71,26 +69,19 @@ def anchors_equal_those_of_html5lib(_folder: Path, shared: Path) -> Outcomes:
         )
 
 
-class QuietHandler(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, format: str, *arguments: Any) -> None:
-        pass
-
-
 def a_crawl_that_wget_deduplicated_equals_the_full_one(folder: Path, _shared: Path) -> Outcomes:
     site = Path(shutil.copytree(Path(MANUALS.split()[0]) / "tutorial", folder / "site"))
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(QuietHandler, directory=site)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with file_server(site) as address:
 
         def crawl(name: str, *flags: str) -> Path:
             wget = ["wget", "--quiet", "--no-proxy", "--recursive", "--delete-after", f"--warc-file={name}", *flags]
             # It reports the pages outside the tutorial as missing.
-            subprocess.run([*wget, f"http://127.0.0.1:{server.server_port}/index.html"], cwd=folder, check=False)
+            subprocess.run([*wget, f"{address}/index.html"], cwd=folder, check=False)
             return folder / f"{name}.warc.gz"
 
         first = crawl("first", "--warc-cdx")
         (site / "errors.html").write_text("<a href='http://changed.example/'>changed</a>")
         full, deduplicated = crawl("full"), crawl("deduplicated", "--warc-dedup=first.cdx")
-        server.shutdown()
     for command in [["links", "--from", "page", "--to", "url"], ["anchors"], ["urls", "--level", "page"]]:
         given = [*command, "--count", "all", "--internal", "keep", first]
         expected = output(*given, full)

@@ -6,19 +6,17 @@
 All runs in namespaces of its own, which have only loopback and end with the check.
 """
 
-import functools
-import http.server
 import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 
 from checking import Outcomes, expect, output, run_checks
 from known_links import KnownLinks
 from measure import LINKFOLD, SCRIPTS
+from serving import file_server
 
 NODES = ["n1", "n2", "n3"]
 CONFIGURATION = """
@@ -77,16 +75,10 @@ def submit(flags: str, script: str, *arguments: object) -> tuple[int, str]:
     return status, Path(f"{script}.log").read_text()
 
 
-class QuietFiles(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
-
-
 def an_array_makes_captures(folder: Path) -> Outcomes:
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(QuietFiles, directory=str(folder)))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
     Path("paths").write_text("".join(f"{file}\n" for file in sorted(Path("in").iterdir())))
-    status, messages = submit("--array=0-3", "slurm-array.sh", "paths", "parts", f"http://127.0.0.1:{server.server_port}", 4)
+    with file_server(folder) as address:
+        status, messages = submit("--array=0-3", "slurm-array.sh", "paths", "parts", address, 4)
     yield expect(status == 0 and len(list(Path("parts").iterdir())) == 4, messages)
     yield expect(output("links", "parts", "--to", "site") == output("links", "in", "--to", "site"), "the counts differ")
 

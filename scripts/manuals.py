@@ -1,13 +1,11 @@
 """Debian's Python and PostgreSQL manuals, crawled from loopback servers, and the peers that score their text."""
 
 import subprocess
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from checking import output, rows
 from measure import MANUALS
+from serving import file_server
 
 FATHOM = r"""
 use Lingua::EN::Fathom;
@@ -19,20 +17,13 @@ while (my $line = <STDIN>) {
 """
 
 
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
-
-
 def crawl(folder: Path) -> list[tuple[Path, Path]]:
     """For each manual, its WARC file and a file with its seed."""
     crawls = []
     for name, manual in zip(["python", "postgresql"], MANUALS.split(), strict=True):
-        with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=manual)) as server:
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            (seeds := folder / f"{name}.txt").write_text(f"http://127.0.0.1:{server.server_port}/index.html\n")
+        with file_server(manual) as address:
+            (seeds := folder / f"{name}.txt").write_text(f"{address}/index.html\n")
             output("crawl", "--seeds", seeds, "--delay", 0, "-o", warc := folder / f"{name}.warc.gz")
-            server.shutdown()
         crawls.append((warc, seeds))
     return crawls
 
