@@ -50,13 +50,21 @@ def linkfold(*arguments: str | Path, stdin: bytes = b"") -> subprocess.Completed
 
 
 def check_figures(corpus: Path) -> Iterator[str | None]:
+    """The expected figures count links as they are written, and resolve no revisits."""
     with open(corpus / "expected.tsv") as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
     for row in rows:
         for column, job in FIGURES.items():
-            run = linkfold(*job.split(), "--total", corpus / row["file"])
+            run = linkfold(*job.split(), "--total", "--revisits", "ignore", corpus / row["file"])
             found = (run.returncode, run.stdout.decode().strip())
             yield None if found == (0, row[column]) else f"{row['file']}: {column} is {row[column]}, not {found}"
+
+
+def check_revisit(corpus: Path) -> Iterator[str | None]:
+    """The file holds a page with one link and a revisit of it, so two captures but one pair of pages."""
+    for column, expected in {"pages": 2, "links": 2, "page_pairs": 1}.items():
+        run = linkfold(*FIGURES[column].split(), "--total", corpus / "archives/whole-file-gzip.warc.gz")
+        yield None if int(run.stdout) == expected else f"with the revisit, {column} is {expected}, not {run.stdout!r}"
 
 
 def check_damage(corpus: Path) -> Iterator[str | None]:
@@ -154,7 +162,7 @@ def check_reference(corpus: Path) -> Iterator[str | None]:
 
 
 def main() -> None:
-    archives = [check_figures, check_damage, check_every_file, check_twins]
+    archives = [check_figures, check_revisit, check_damage, check_every_file, check_twins]
     run_checks([*archives, check_lists, check_suffixes, check_urls, check_reference], Path(sys.argv[1]) / "corpus")
 
 
