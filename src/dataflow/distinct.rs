@@ -29,7 +29,7 @@ pub(super) fn distinct(links: Collection<'_, CutLink>) -> Collection<'_, CutLink
 /// How many links each row stands for, as its multiplicity.
 pub(super) fn links_of_rows(links: Collection<'_, CutLink>, drops_duplicates: bool) -> Collection<'_, Id> {
     let remaining = if drops_duplicates { distinct(links) } else { links };
-    reduce::sum(remaining.map(|(row, _)| row))
+    reduce::sum(local::map(remaining, |(row, _)| row))
 }
 
 /// The change in the rows and, for a store, in the items. With a ranker, the rows go there and not into the change.

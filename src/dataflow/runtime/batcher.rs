@@ -12,7 +12,7 @@ use differential_dataflow::operators::arrange::{Arranged, TraceAgent};
 use differential_dataflow::trace::implementations::{KeyBuilder, KeySpine};
 use timely::progress::frontier::{Antichain, AntichainRef};
 
-use super::local::{Collection, Delta, Epoch, Id};
+use super::local::{self, Collection, Delta, Epoch, Id};
 
 /// Duplicates are merged once this many updates have come beyond twice those that the last merge left.
 const FRESH: usize = if cfg!(test) { 4 } else { 1 << 17 };
@@ -50,8 +50,7 @@ impl<K: RadixKey> RadixKey for (K, ()) {
 pub(crate) fn arrange<K: RadixKey, R: ExchangeData + Semigroup>(
     collection: Collection<'_, K, R>,
 ) -> Arranged<'_, TraceAgent<KeySpine<K, Epoch, R>>> {
-    collection
-        .map(|key| (key, ()))
+    local::map(collection, |key| (key, ()))
         .arrange_named("Arrange", |_, _| RadixBatcher::<_, _, KeyBuilder<K, Epoch, R>>::new())
 }
 
@@ -79,7 +78,7 @@ impl<K: RadixKey, R: Semigroup, S> RadixBatcher<K, R, S> {
         let prefix = |(key, ..): &Delta<K, R>| key.prefix();
         let order = |one: &Delta<K, R>, other: &Delta<K, R>| (&one.0, one.1).cmp(&(&other.0, other.1));
         if !self.updates.is_sorted_by_key(prefix) {
-            radsort::sort_by_key(&mut self.updates, prefix);
+            radsort::sort_by_cached_key(&mut self.updates, prefix);
         }
         if !self.updates.is_sorted_by(|one, other| order(one, other).is_le()) {
             let ties = self.updates.chunk_by_mut(|one, other| prefix(one) == prefix(other));

@@ -41,6 +41,24 @@ pub(crate) fn collection<D: Data, R: Data>(
     all_at_once.as_collection()
 }
 
+/// Differential's `map`, but of a whole container at a time, whose memory is used again.
+pub(crate) fn map<D: Data, E: Data, R: Data>(
+    collection: Collection<'_, D, R>,
+    change: impl Fn(D) -> E + 'static,
+) -> Collection<'_, E, R> {
+    let mapped = collection.inner.unary::<CapacityContainerBuilder<_>, _, _, _>(Pipeline, "Map", |_, _| {
+        move |input, output| {
+            input.for_each(|epochs, deltas| {
+                let deltas = std::mem::take(deltas).into_iter();
+                let mut deltas =
+                    Vec::from_iter(deltas.map(|(data, epoch, weight)| (change(data), epoch, weight)));
+                output.session(&epochs).give_container(&mut deltas);
+            });
+        }
+    });
+    mapped.as_collection()
+}
+
 /// The changes at [`NOW`] in the collection that `build` makes.
 pub(crate) fn run<D: Data, R: Data>(
     build: impl for<'s> FnOnce(Scope<'s, Epoch>) -> Collection<'s, D, R>,

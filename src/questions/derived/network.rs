@@ -93,10 +93,15 @@ impl Network {
         for table in [links].into_iter().chain(pages) {
             table.for_each(|row| {
                 let mut keys = row.keys();
-                let period = if has_period { keys.next().unwrap_or_default() } else { "" };
-                let draft = match drafts.get_mut(period) {
+                // Comparing empty names is slow on some processors, so without periods the one draft is not looked up.
+                let period = has_period.then(|| keys.next().unwrap_or_default());
+                let known = match period {
+                    Some(period) => drafts.get_mut(period),
+                    None => drafts.values_mut().next(),
+                };
+                let draft = match known {
                     Some(draft) => draft,
-                    None => drafts.entry(period.to_owned()).or_default(),
+                    None => drafts.entry(period.unwrap_or_default().to_owned()).or_default(),
                 };
                 match (keys.next().unwrap_or_default(), keys.next()) {
                     (source, Some(target)) if source == target => {}
