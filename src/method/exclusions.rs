@@ -19,16 +19,27 @@ pub(super) struct Exclusions {
 
 impl Exclusions {
     /// Titles and a header come before the first pair, and cells after the second are notes.
+    ///
+    /// The source comes first, unless the header says otherwise.
     pub fn parse(text: &str, segmenter: &Segmenter) -> Result<Exclusions, String> {
         let (mut all, mut numbers) = (Exclusions::default(), [HashMap::default(), HashMap::default()]);
         let is_segment = |cell: &String| is_prefix(cell) || segmenter.site_name(cell).is_some();
+        let mut is_reversed = false;
         for (line, mut cells) in rows(text) {
             cells.retain(|cell| !cell.is_empty());
             if all.entries.is_empty() && !cells.iter().take(2).any(is_segment) {
                 if cells.len() == 2 && cells.iter().all(|cell| cell.len() <= 3) {
                     return Err(format!("line {line}: write a TLD with its dot, as .uk"));
                 }
+                let starts = |at: usize, words: [&str; 2]| {
+                    cells
+                        .get(at)
+                        .is_some_and(|cell| words.iter().any(|word| cell.to_lowercase().starts_with(word)))
+                };
+                is_reversed = starts(0, ["target", "destination"]) && starts(1, ["source", "referr"]);
                 continue;
+            } else if is_reversed && cells.len() > 1 {
+                cells.swap(0, 1);
             }
             let mut pair = [0; 2];
             for end in 0..2 {

@@ -220,7 +220,7 @@ impl Method {
                 "a host-level list has no pages or directories: report at level domain or coarser".to_owned()
             }
             false => format!(
-                "a host-level list has no pages, which {counting} counting needs; --count {} works (in a store, set it with `track`)",
+                "a host-level list has no pages, which {counting} counting needs; --count {} works (for a store's own analyses, set it with `track`)",
                 other.counting()
             ),
         })

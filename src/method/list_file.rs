@@ -1,6 +1,6 @@
-//! The segments in an `@FILE`: a plain list, or a result that linkfold wrote.
+//! The segments in an `@FILE`: a plain list, a result that linkfold wrote, or a table with one column of addresses.
 
-use crate::common::{NameTable, entries, is_separator, rows};
+use crate::common::{NameTable, entries, is_prefix, is_separator, rows};
 use crate::segment::Segmenter;
 
 /// The headers under which results hold segments.
@@ -21,6 +21,9 @@ const SEGMENT_COLUMNS: &[&str] = &[
 const OTHER_COLUMNS: &[&str] =
     &["count", "period", "crawl", "in", "cosine", "before", "after", "label", "reason", "words", "score"];
 
+/// Words of the headers under which users' own tables hold addresses.
+const ADDRESS_WORDS: &[&str] = &["url", "address", "site", "website", "domain", "host", "homepage", "link"];
+
 pub(super) struct ListFile {
     /// Each once, in the file's order.
     pub entries: NameTable,
@@ -29,8 +32,11 @@ pub(super) struct ListFile {
 
 impl ListFile {
     pub fn parse(text: &str, segmenter: &Segmenter) -> ListFile {
-        ListFile::of_result(text)
-            .unwrap_or_else(|| ListFile { entries: plain_entries(text, segmenter), warning: None })
+        ListFile::of_result(text).unwrap_or_else(|| {
+            let entries = column_of_addresses(text).unwrap_or_else(|| plain_entries(text, segmenter));
+            let warning = (entries.len() == 0).then(|| "the file lists nothing".to_owned());
+            ListFile { entries, warning }
+        })
     }
 
     /// The first column of segments, if the text has the header of a result.
@@ -94,6 +100,32 @@ fn aligned(text: &str) -> Option<ListLines<'_>> {
     let header = entries(text).next()?.1;
     (header.contains("  ") && !header.contains(['\t', ',', ';']))
         .then(|| Box::new(entries(text).map(move |(_, line)| cells(line))) as ListLines<'_>)
+}
+
+/// The cells under a header such as `URL`, if the row after it has an address there and nowhere else.
+fn column_of_addresses(text: &str) -> Option<NameTable> {
+    let names_addresses = |cell: &str| {
+        !is_prefix(cell)
+            && cell.split([' ', '_']).any(|word| ADDRESS_WORDS.contains(&word.to_lowercase().as_str()))
+    };
+    // A plain list, which may be very long, is not taken apart as a table.
+    entries(text).take(TITLE_LINES).find(|(_, line)| line.split(is_separator).any(names_addresses))?;
+    let start = Vec::from_iter(rows(text).take(TITLE_LINES + 1).map(|(_, cells)| cells));
+    let is_address = |cell: &String| is_prefix(cell) && cell.parse::<f64>().is_err();
+    let first = start.iter().position(|cells| cells.iter().any(is_address))?;
+    let (header, row) = (&start[first.checked_sub(1)?], &start[first]);
+    let column = row.iter().position(is_address)?;
+    if row.iter().rposition(is_address) != Some(column)
+        || !names_addresses(header.get(column)?)
+        || header.len() < 2
+    {
+        return None;
+    }
+    let mut found = NameTable::default();
+    for (_, cells) in rows(text).skip(first).filter(|(_, cells)| cells != header) {
+        cells.get(column).filter(|cell| !cell.is_empty()).map(|cell| found.id(cell.as_bytes()));
+    }
+    Some(found)
 }
 
 fn plain_entries(text: &str, segmenter: &Segmenter) -> NameTable {

@@ -3,7 +3,7 @@
 //! Keys are parsed by the definitions that the command line uses, so the two cannot differ.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use toml::{Table, Value};
@@ -19,6 +19,7 @@ pub struct Pipeline {
     analyses: Vec<Analysis>,
     formats: Vec<Format>,
     shared: TopKeys,
+    files: Vec<PathBuf>,
     pub(crate) saved: SavedPipeline,
     /// The links that the keys at the top select, counted by target site.
     pub(crate) inlinks: Option<Analysis>,
@@ -132,6 +133,11 @@ impl Pipeline {
         })
     }
 
+    /// The lists and tables that its keys name.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
     fn parse(text: &str, files: &mut OptionFiles) -> Result<Pipeline> {
         let mut top: Table =
             text.parse().map_err(|error: toml::de::Error| Error::Usage(error.to_string()))?;
@@ -151,6 +157,7 @@ impl Pipeline {
             analyses: Vec::new(),
             formats: Vec::new(),
             shared,
+            files: Vec::new(),
             saved: SavedPipeline::default(),
             inlinks: None,
         };
@@ -164,6 +171,7 @@ impl Pipeline {
         pipeline.inlinks =
             parse_keys(&top).ok().and_then(|selection| Analysis::inlinks(&selection, files).ok());
         Ok(Pipeline {
+            files: files.texts.keys().map(|name| files.path(Path::new(name))).collect(),
             saved: SavedPipeline { text: text.to_owned(), files: files.texts.clone() },
             ..pipeline
         })

@@ -77,6 +77,11 @@ impl Sources {
         known.dedup();
         Error::Usage(match stored.any(|crawl| crawl_label(&crawl.name) == label) {
             true => format!("the crawl {label:?} is outside the store's window, and does not count"),
+            false if known.iter().any(|name| name.contains(',') && name.contains(label)) => {
+                format!(
+                    "the input has no crawl {label:?}; put a name with a comma on a line of a file, and give @FILE"
+                )
+            }
             false => format!(
                 "the input has no crawl {label:?}; it has {}",
                 some_of(known.into_iter()).unwrap_or("none".to_owned())

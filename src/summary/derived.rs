@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Section, Summary, warnings};
-use crate::common::Result;
+use crate::common::{Counter, Result};
 use crate::method::Analysis;
 use crate::output::Table;
 
@@ -37,6 +37,20 @@ impl Summary {
             section.warnings.extend(platforms);
         }
         Ok(())
+    }
+
+    /// The last two analyses are the sides of a comparison, in which links on one side alone are a finding.
+    pub(crate) fn weigh_sides(&mut self) {
+        let Some(sides) = self.sections.last_chunk_mut::<2>() else { return };
+        let is_matched = sides.iter().any(|side| side.unmatched.is_none());
+        let has_links = sides.iter().any(|side| side.tally.get(Counter::Kept) > 0);
+        for Section { warnings, unmatched, .. } in sides {
+            let unmatched = unmatched.take_if(|_| is_matched);
+            warnings.retain(|warning| {
+                Some(warning) != unmatched.as_ref()
+                    && !(has_links && warning.starts_with("the result is empty"))
+            });
+        }
     }
 }
 

@@ -20,6 +20,7 @@ fn run_commands(page: &str) {
     for name in [
         "fixtures/wetlands.warc",
         "fixtures/wetlands-autumn.warc",
+        "fixtures/cases/broken-link.warc",
         "fixtures/cases/revisit-next-year.warc",
         "pipelines/referring-sites.toml",
     ] {

@@ -173,3 +173,69 @@ fn a_control_character_in_a_name_is_spelled_out_in_the_report() {
     let page = folder.read("report.html");
     assert!(!page.contains('\x1b') && page.contains("a\\u{1b}[31m.tsv"));
 }
+
+#[test]
+fn no_result_replaces_a_file_that_another_flag_names() {
+    let sites = "site,name\na.example,A\n";
+    let folder = Folder::new().with("links", table("a.example b.example")).with("sites.csv", sites);
+    folder.write("p.toml", "sites = 'sites.csv'\n[analysis.sites]\nkind = 'links'\nformat = 'csv'\n");
+    for command in [
+        "links links --sites sites.csv -o ./sites.csv",
+        "nodes links --attributes sites.csv -o sites.csv",
+        "run p.toml links -o .",
+        "links links --summary r.tsv -o ./r.tsv",
+        "audit links --pairs r.tsv -o r.tsv",
+    ] {
+        folder.run(command).exits(2).says("would be overwritten");
+    }
+    assert_eq!(folder.read("sites.csv"), sites);
+    folder.run("links links --summary /dev/null -o /dev/null").exits(0);
+    folder.run("links links -o x.gml").exits(2).says("does not write .gml");
+    folder.run("report links -o x.pdf").exits(2).says("the report is HTML");
+    folder.run("extract links -o new/").exits(1).says("name a file");
+}
+
+#[test]
+fn a_list_may_be_a_table_with_a_column_of_addresses() {
+    let folder = Folder::new().with("links", table("a.example b.example c.example"));
+    for text in [
+        "URL,Name\nhttps://b.example/,Birds\n",
+        "Our rivals\n\nName;Web site;Share\nBirds;https://b.example/;0.5\n",
+        "name\tdomain\nBirds\tb.example\n",
+    ] {
+        folder.write("list.csv", text);
+        let ran = folder.run("links links --to site --target-not-in @list.csv");
+        assert_eq!(ran.rows(), ["c.example 1"], "{text}");
+        assert!(!ran.err.contains("warning"), "{}", ran.err);
+    }
+    folder.write("list.csv", "");
+    folder.run("links links --target-not-in @list.csv").says("lists nothing");
+}
+
+#[test]
+fn excluded_pairs_follow_their_header() {
+    let folder = Folder::new().with("links", "a.example/\tb.example/\nb.example/\ta.example/\n");
+    for text in ["Source,Target\na.example,b.example\n", "Target,Source\nb.example,a.example\n"] {
+        folder.write("pairs.csv", text);
+        assert_eq!(folder.run("links links --exclude-pairs pairs.csv").rows(), ["b.example a.example 1"]);
+    }
+}
+
+#[test]
+fn what_a_table_cannot_tell_is_said() {
+    let folder =
+        Folder::new().with("t.csv", b"source,target,anchor,status\na.example/,b.example/,caf\xe9,404\n");
+    folder.run("links t.csv --target-status 404").says("no table has a column `target status`");
+    folder.run("links t.csv --follow redirects").says("--follow has no effect");
+    folder.run("anchors t.csv").says("save the file as UTF-8");
+}
+
+#[test]
+fn a_link_on_one_side_of_a_diff_is_no_fault() {
+    let folder =
+        Folder::new().with("one", "a.example/\tb.example/\n").with("two", "a.example/\tc.example/\n");
+    let ran = folder.run("diff --before one --after two --target-in b.example");
+    assert_eq!(ran.rows(), ["a.example b.example 1 0 -1"]);
+    assert!(!ran.err.contains("warning"), "{}", ran.err);
+    folder.run("diff --before one --after two --target-in d.example").says("nothing matches");
+}

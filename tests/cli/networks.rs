@@ -124,3 +124,25 @@ fn attributes_join_however_they_are_saved() {
         .exits(1)
         .says("line 3: an earlier row gives a.example other values");
 }
+
+#[test]
+fn attributes_keep_their_meaning() {
+    let folder =
+        Folder::new().with("links", table("a.example b.example")).with("sites", "a.example\tAlpha\n");
+    let nodes = |text: &str, flags: &str| {
+        folder.write("own.csv", text);
+        folder.run(&format!("nodes links --attributes own.csv {flags}"))
+    };
+    for staff in ["1.200", "1,200", "1.200.000"] {
+        nodes(&format!("site;staff\na.example;{staff}\nb.example;950\n"), "")
+            .exits(1)
+            .says("between thousands");
+    }
+    let exact = nodes("site;share;id\na.example;1.250;12345678901234567890\nb.example;2.125;2\n", "");
+    assert_eq!(exact.rows(), ["b.example 1 0 2.125 2", "a.example 0 1 1.25 12345678901234567890"]);
+    let named = nodes("Name,URL\nAlpha,https://a.example/\nBeta Birds,https://b.example/\n", "--sites sites");
+    assert_eq!(named.column("Name"), ["Beta Birds", "Alpha"]);
+    folder.write("own.csv", "site,homepage\na.example,https://social.example/a\n");
+    folder.run("links links --attributes own.csv -o g.graphml").exits(0);
+    folder.run("links g.graphml").says("--node-attribute decides");
+}

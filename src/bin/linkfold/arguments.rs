@@ -8,7 +8,7 @@ use linkfold::{Format, Input, Resources};
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
-    /// Write the result to this file, whose extension chooses the format
+    /// Write the result to this file, whose extension chooses the format. A count can write Parquet into a folder, DIR/
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The format of the result [default: table on a terminal, else tsv]

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use clap::ArgMatches;
 use linkfold::{Error, Format, Result};
 use tempfile::NamedTempFile;
 
@@ -11,7 +12,51 @@ use crate::arguments::Output;
 use crate::signals;
 
 /// Extensions that promise a format which is not written here.
-const OTHER_EXTENSIONS: &[&str] = &["gz", "htm", "html", "ods", "pdf", "xls", "xml", "zip", "zst"];
+const OTHER_EXTENSIONS: &[&str] = &[
+    "docx", "dot", "gml", "gv", "gz", "htm", "html", "ods", "pdf", "png", "svg", "xls", "xml", "zip", "zst",
+];
+
+/// The flags that name a file to write.
+const OUTPUT_FLAGS: [&str; 3] = ["output", "summary", "pairs"];
+
+/// Refuses to write a file that another flag names, since a result or the user's own table would be lost.
+pub fn require_own_files(flags: &ArgMatches) -> Result<()> {
+    let named = flags.ids().map(clap::Id::as_str).filter(|&flag| flag != "paths").filter_map(|flag| {
+        let path = flags.try_get_one::<PathBuf>(flag).ok()??;
+        let is_file = path.is_file() || !(path.exists() || path == Path::new("-"));
+        is_file.then_some((flag, path.canonicalize().or_else(|_| std::path::absolute(path)).ok()?, path))
+    });
+    let named = Vec::from_iter(named);
+    for (output, real, path) in named.iter().filter(|(flag, ..)| OUTPUT_FLAGS.contains(flag)) {
+        if let Some((flag, ..)) = named.iter().find(|(flag, other, _)| flag != output && other == real) {
+            let (path, flag) = (path.display(), flag.replace('_', "-"));
+            return Err(Error::Usage(format!(
+                "{path} is also the file of --{flag}, and would be overwritten"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Refuses a name that promises another format than HTML.
+pub fn require_html(path: &Path) -> Result<()> {
+    let extension = extension_of(path);
+    let is_other = OTHER_EXTENSIONS.contains(&extension.as_str()) || Format::of_path(path).is_some();
+    match is_other && !extension.starts_with("htm") {
+        true => Err(Error::Usage(format!(
+            "the report is HTML, and no .{extension}: name a file such as report.html"
+        ))),
+        false => Ok(()),
+    }
+}
+
+fn names_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
+}
 
 pub enum Destination {
     Stdout,
@@ -24,9 +69,7 @@ pub enum Destination {
 impl Output {
     /// The folder that is named in place of a file, if one is.
     pub fn folder_of_shares(&self) -> Result<Option<&Path>> {
-        let is_folder =
-            |path: &&Path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
-        match self.output.as_deref().filter(is_folder) {
+        match self.output.as_deref().filter(|path| names_folder(path)) {
             Some(folder) if self.format != Some(Format::Parquet) => {
                 let problem = "this is a directory: name a file, or give --format parquet";
                 Err(file_error(folder, io::Error::new(ErrorKind::IsADirectory, problem)))
@@ -43,7 +86,7 @@ impl Output {
             }
             return Ok((Destination::Stdout, self.format.unwrap_or(default)));
         };
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = extension_of(path);
         if self.format.is_none() && OTHER_EXTENSIONS.contains(&extension.as_str()) {
             return Err(Error::Usage(format!(
                 "linkfold does not write .{extension}: use .tsv, .csv, .xlsx or another format that --help lists"
@@ -56,8 +99,11 @@ impl Output {
 impl Destination {
     /// Fails now if the file cannot be written, and not after a long count.
     pub fn file(path: &Path, inputs: &[PathBuf]) -> Result<Destination> {
-        if path.is_dir() {
-            return Err(file_error(path, ErrorKind::IsADirectory.into()));
+        if names_folder(path) {
+            return Err(file_error(
+                path,
+                io::Error::new(ErrorKind::IsADirectory, "this is a directory: name a file"),
+            ));
         }
         if path.exists() && !path.is_file() {
             return Ok(Destination::Stream(path.to_owned()));

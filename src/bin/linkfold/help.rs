@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches};
-use linkfold::SUFFIX_LIST;
+use linkfold::{Result, SUFFIX_LIST};
 
 use crate::commands::Command;
 
@@ -50,6 +50,25 @@ const OF_COLINKS: [&str; 6] = ["direction", "nodes", "with", "max_degree", "forc
 /// A command with no more flags than this lists them all under `-h` too.
 const FEW_FLAGS: usize = 14;
 
+/// The flags that come to a command with the options of another, and that it always refuses.
+const REFUSED: [(&str, &str); 4] = [
+    ("similar diff explain sample audit", "around node_measure attributes"),
+    ("sample audit", "nodes"),
+    ("similar", "with"),
+    ("diff", "measure"),
+];
+
+fn is_listed(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
+fn without_refused(command: clap::Command) -> clap::Command {
+    let name = command.get_name().to_owned();
+    let is_refused =
+        |flag: &str| REFUSED.iter().any(|(names, flags)| is_listed(names, &name) && is_listed(flags, flag));
+    command.mut_args(|flag| if is_refused(flag.get_id().as_str()) { flag.hide(true) } else { flag })
+}
+
 /// Keeps `-h` to one screen.
 fn shortened(command: clap::Command) -> clap::Command {
     if command.get_arguments().count() <= FEW_FLAGS {
@@ -75,7 +94,7 @@ fn shortened(command: clap::Command) -> clap::Command {
 }
 
 pub fn command() -> clap::Command {
-    let command = Command::command().mut_subcommands(shortened);
+    let command = Command::command().mut_subcommands(without_refused).mut_subcommands(shortened);
     let mut tasks = String::new();
     for (task, names, example) in TASKS {
         let _ = writeln!(tasks, "{task}:");
@@ -109,7 +128,7 @@ const RUN_ALONE: [(&str, &str); 3] = [
 /// Says more than that a flag for long jobs is unknown.
 fn explained(error: clap::Error, name: &str) -> clap::Error {
     let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
-    let reason = RUN_ALONE.iter().find(|(names, _)| names.split(' ').any(|known| known == name));
+    let reason = RUN_ALONE.iter().find(|(names, _)| is_listed(names, name));
     match reason
         .filter(|_| ["--hosts", "--process", "--peer-timeout", "--checkpoint"].contains(&flag.as_str()))
     {
@@ -120,7 +139,7 @@ fn explained(error: clap::Error, name: &str) -> clap::Error {
     }
 }
 
-pub fn parse(words: Vec<OsString>) -> Command {
+pub fn parse(words: Vec<OsString>) -> Result<Command> {
     let name = words.get(1).map(|word| word.to_string_lossy().into_owned()).unwrap_or_default();
     let matches =
         command().try_get_matches_from(words).unwrap_or_else(|error| explained(error, &name).exit());
@@ -128,7 +147,8 @@ pub fn parse(words: Vec<OsString>) -> Command {
     crate::allocator::respect(
         matches.subcommand().and_then(|(_, flags)| flags.try_get_one("memory").ok()?.copied()),
     );
-    Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    matches.subcommand().map_or(Ok(()), |(_, flags)| crate::destination::require_own_files(flags))?;
+    Ok(Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
 }
 
 #[cfg(test)]

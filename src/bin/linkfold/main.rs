@@ -32,7 +32,7 @@ fn main() -> ExitCode {
 
 pub(crate) fn run(words: Vec<OsString>) -> u8 {
     signals::listen();
-    let status = help::parse(words).run().unwrap_or_else(|error| {
+    let status = help::parse(words).and_then(commands::Command::run).unwrap_or_else(|error| {
         terminal::say(&format!("error: {error}\n"));
         match error {
             Error::Usage(_) => ExitStatus::WrongUsage,

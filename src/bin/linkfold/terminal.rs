@@ -56,14 +56,15 @@ impl Messages {
         std::thread::scope(|scope| {
             scope.spawn(move || {
                 let bar = if has_bar { ProgressBar::no_length() } else { ProgressBar::hidden() };
-                let mut failure: Option<String> = None;
+                let mut has_failed = false;
                 while finished.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                     // A cluster must end in time, even if a worker waits for input that does not come.
-                    if let Some((failure, _)) = failure.take().zip(resources.progress.failure()) {
+                    let failure = resources.progress.failure();
+                    if let Some(failure) = failure.as_ref().filter(|_| has_failed) {
                         bar.finish_and_clear();
                         crate::signals::exit(&format!("error: {failure}\n"), ExitStatus::Failed);
                     }
-                    failure = resources.progress.failure();
+                    has_failed = failure.is_some();
                     for notice in resources.progress.take_notices() {
                         bar.suspend(|| say(&format!("waiting: {notice}\n")));
                     }

@@ -86,6 +86,8 @@ pub(super) struct Network<'a> {
     nodes: HashMap<Box<str>, Option<Box<str>>>,
     /// The attributes that gave an address.
     used_names: BTreeSet<usize>,
+    /// An attribute that gives some node quite another address than the one that is used.
+    rival_name: Option<usize>,
     /// How many nodes have no address, and the label of the first.
     unaddressed: (usize, String),
     has_addresses: bool,
@@ -130,6 +132,7 @@ impl<'a> Network<'a> {
             address_names: names(&options.node_attribute, &ADDRESS_NAMES),
             nodes: HashMap::default(),
             used_names: BTreeSet::new(),
+            rival_name: None,
             unaddressed: Default::default(),
             has_addresses: false,
             node_names: BTreeSet::new(),
@@ -143,9 +146,15 @@ impl<'a> Network<'a> {
     pub fn node(&mut self, id: &str, mut node: NetworkItem) -> Parsed {
         node.set("id", id);
         node.list_names(&mut self.node_names);
-        let mut names = self.address_names.iter().enumerate();
-        let found = names.find_map(|(at, name)| Some((at, node.all(name).find(|value| is_address(value))?)));
+        let names = self.address_names.iter().enumerate();
+        let mut addresses =
+            names.filter_map(|(at, name)| Some((at, node.all(name).find(|value| is_address(value))?)));
+        let found = addresses.next();
         let address = found.map(|(_, address)| address);
+        if let Some(used) = address.filter(|_| self.rival_name.is_none()).map(str::to_lowercase) {
+            let differs = |other: String| !used.contains(&other) && !other.contains(&used);
+            self.rival_name = addresses.find(|(_, other)| differs(other.to_lowercase())).map(|(at, _)| at);
+        }
         match self.nodes.insert(id.trim().replace(['\t', '\r', '\n'], "").into(), address.map(Box::from)) {
             Some(earlier) if earlier.as_deref() != address => {
                 return Err(DocumentFault::Refused(format!("two nodes have the id {:?}", shortened(id))));
@@ -228,6 +237,10 @@ impl<'a> Network<'a> {
     pub fn write(self, table: &mut DocumentRows<'_>, report: &mut FileReport) -> Result<()> {
         let used: Vec<&String> = self.used_names.iter().map(|&at| &self.address_names[at]).collect();
         report.reading.push(format!("addresses: the nodes' {used:?}"));
+        report.warnings.extend(self.rival_name.map(|at| {
+            let rival = &self.address_names[at];
+            format!("the nodes' {used:?} are taken for their addresses, not their {rival:?} (--node-attribute decides)")
+        }));
         let chosen = self.choose_details(report)?;
         table.push(["source", "target"].into_iter().chain(chosen.iter().map(|&(column, _)| column)))?;
         let mut has_undirected = false;

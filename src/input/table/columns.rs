@@ -246,7 +246,9 @@ impl ChosenColumns {
                 || (kind == LinkKind::Redirect && has(Meaning::Redirect))
         };
         let kinds = LinkKind::ALL.into_iter().filter(|&kind| !tells(kind)).map(LinkKind::name);
-        let lacks = kinds.chain((!tells_nofollow).then_some("nofollow")).collect();
+        let others =
+            [(!tells_nofollow).then_some("nofollow"), (!has(Meaning::TargetStatus)).then_some("status")];
+        let lacks = kinds.chain(others.into_iter().flatten()).collect();
         self.has_details =
             all.is_some() || FLAGS.into_iter().chain(DETAILS).chain([Meaning::Rel, Meaning::Kind]).any(has);
         self.lacks = lacks;

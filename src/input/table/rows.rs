@@ -204,6 +204,13 @@ impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
                 self.report.tally.add(Counter::Lost, link.is_lost.into());
                 let [anchor, rel] =
                     [Meaning::Anchor, Meaning::Rel].map(|meaning| row.cell(meaning).unwrap_or_default());
+                if self.is_lossy
+                    && self.report.warnings.is_empty()
+                    && anchor.contains(char::REPLACEMENT_CHARACTER)
+                {
+                    let warning = "some anchors are not UTF-8, and have lost letters: save the file as UTF-8";
+                    self.report.warnings.push(warning.to_owned());
+                }
                 let status = row
                     .cell(Meaning::TargetStatus)
                     .and_then(parse_weight)

@@ -17,7 +17,7 @@ pub(crate) struct Attributes {
 }
 
 impl Attributes {
-    /// The first column of segments holds the keys, and the row above its first segment is the header.
+    /// The first column with most segments holds the keys, and the row above the first segment is the header.
     pub(super) fn read(
         path: &Path,
         level: Level,
@@ -34,11 +34,13 @@ impl Attributes {
         };
         let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
         let header = lines.iter().position(|(_, cells)| filled(cells) > 1).unwrap_or(lines.len());
-        let first = lines
-            .iter()
-            .enumerate()
-            .skip(header)
-            .find_map(|(at, (_, cells))| Some((at, cells.iter().position(is_segment)?)));
+        let first = (header..lines.len()).find(|&at| lines[at].1.iter().any(is_segment)).and_then(|start| {
+            let segments = |at: &usize| {
+                lines[start..].iter().filter(|(_, cells)| cells.get(*at).is_some_and(is_segment)).count()
+            };
+            // Of equals `max_by_key` takes the last.
+            Some((start, (0..lines[start].1.len()).rev().max_by_key(segments)?))
+        });
         // A TLD or a country looks like any other word.
         let (start, key) = first.filter(|_| level > Level::Stld).unwrap_or((header + 1, 0));
         if start == header || start >= lines.len() {
@@ -61,9 +63,15 @@ impl Attributes {
             }
         }
         let column = |(at, &place): (usize, &usize)| {
-            (header[place].clone(), kind_of(found.values().map(|values| values[at].as_str())))
+            let (name, values) = (&header[place], found.values().map(|values| values[at].as_str()));
+            match with_thousands(values.clone()) {
+                Some(value) => Err(faulty(format!(
+                    "under {name:?}, {value} may have a decimal mark or one between thousands: save numbers without the latter"
+                ))),
+                None => Ok((name.clone(), kind_of(values))),
+            }
         };
-        Ok(Attributes { columns: others.iter().enumerate().map(column).collect(), rows: found })
+        Ok(Attributes { columns: others.iter().enumerate().map(column).collect::<Result<_>>()?, rows: found })
     }
 
     pub fn segments(&self) -> impl Iterator<Item = &str> {
@@ -84,16 +92,33 @@ impl Attributes {
     }
 }
 
-/// A comma is a decimal mark, unless it could be one between thousands.
+/// A comma is a decimal mark.
 fn real(value: &str) -> Option<f64> {
-    let is_ambiguous = value.rsplit_once(',').is_some_and(|(_, digits)| digits.len() == 3);
-    value.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite() && !is_ambiguous)
+    value.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A number with a leading zero is a code, and stays text.
+/// A value such as `1,200` or `1.200`, if its column may as well be one of whole numbers with marks between thousands.
+fn with_thousands<'a>(values: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_grouped = |value: &&str| {
+        let mut groups = value.split(['.', ',']);
+        let starts_well =
+            groups.next().is_some_and(|first| first.len() <= 3 && first >= "1" && is_digits(first));
+        starts_well && groups.all(|group| group.len() == 3 && is_digits(group))
+    };
+    let mut values = values.filter(|value| !matches!(*value, "" | "0"));
+    // Programs write many numbers with three digits after a point, but then no whole ones among them.
+    let is_doubtful = values.clone().any(|value| !value.contains('.') || value.matches('.').count() > 1);
+    let marked = values.clone().filter(|value| !is_digits(value)).min()?;
+    (is_doubtful && values.all(|value| is_grouped(&value))).then_some(marked)
+}
+
+/// A number with a leading zero, or with more digits than can be kept, is a code, and stays text.
 fn kind_of<'a>(values: impl Iterator<Item = &'a str> + Clone) -> Kind {
     let mut values = values.filter(|value| !value.is_empty());
-    if values.clone().any(|value| matches!(value.as_bytes(), [b'0', b'0'..=b'9', ..])) {
+    let is_too_long =
+        |value: &str| value.bytes().all(|byte| byte.is_ascii_digit()) && value.parse::<i64>().is_err();
+    if values.clone().any(|value| matches!(value.as_bytes(), [b'0', b'0'..=b'9', ..]) || is_too_long(value)) {
         Kind::Text
     } else if values.clone().all(|value| value.parse::<i64>().is_ok()) {
         Kind::Whole

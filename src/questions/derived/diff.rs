@@ -83,6 +83,7 @@ pub(super) fn finish(
             Analysis { name: format!("{} ({name})", analysis.name), rules: count.rules, ..analysis.clone() };
         summary.push_derived(section, &side, None)?;
     }
+    summary.weigh_sides();
     summary.note(format!(
         "Source pages: {} before, {} after, {} in both. The sides differ in {}.",
         grouped(pages[0]),

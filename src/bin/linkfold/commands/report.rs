@@ -6,7 +6,7 @@ use clap::Args;
 use linkfold::{Pipeline, Result, Selection};
 
 use crate::arguments::Reading;
-use crate::destination::Destination;
+use crate::destination::{Destination, require_html};
 use crate::terminal::Messages;
 use crate::{ExitStatus, terminal};
 
@@ -28,6 +28,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let Arguments { output, pipeline, selection, reading: Reading { input, resources, reporting } } =
         arguments;
     let pipeline = pipeline.map(Pipeline::load).transpose()?;
+    require_html(&output)?;
     let destination = if output == Path::new("-") {
         Destination::Stdout
     } else {

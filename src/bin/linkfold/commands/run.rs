@@ -31,7 +31,8 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     reading.resources = pipeline.resources(reading.resources);
     let open = || {
         std::fs::create_dir_all(&output).map_err(|error| file_error(&output, error))?;
-        let file = |name: &str| Destination::file(&output.join(name), &reading.input.paths);
+        let inputs = [&reading.input.paths, pipeline.files()].concat();
+        let file = |name: &str| Destination::file(&output.join(name), &inputs);
         let names = pipeline.analyses().iter().zip(pipeline.formats());
         let tables =
             names.map(|(analysis, format)| file(&format!("{}.{}", analysis.name(), format.extension())));
