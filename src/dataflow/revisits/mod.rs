@@ -5,20 +5,20 @@
 
 mod join;
 mod key;
+mod mappers;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use join::resolve;
+use mappers::{KeyMapper, OriginalMapper, RevisitMapper};
 use timely::dataflow::ProbeHandle;
 
 use super::CaptureChange;
 use super::read::{CaptureInput, CaptureStream, MapOperator, Mapper, OwnFiles};
 use super::relations::Copies;
-use super::runtime::parts::{Packer, Part, Record};
 use super::runtime::{Round, Worker};
-use crate::capture::{Capture, Extra, Kinds, Role, packed};
-use crate::common::{Result, varint};
+use crate::capture::{Capture, Extra, Kinds};
+use crate::common::Result;
 use crate::input::{Origin, Source};
 use crate::relation::{Encode, Relation, Schema, Untyped, Writer};
 
@@ -66,18 +66,12 @@ impl Schema for Lookups {
     }
 }
 
-fn push(lookup: Lookup<'_>, output: &mut Packer) {
-    let mut name = Vec::with_capacity(lookup.capture.len() + 32);
-    lookup.encode(&mut name);
-    output.push(Part::of(&lookup.key.to_le_bytes(), output.parts()), Record::of_key(&name, 1));
-}
-
 /// Gathers the revisits of a change.
 pub(super) struct Revisits<'w>(MapOperator<'w, RevisitMapper>);
 
 impl<'w> Revisits<'w> {
     pub fn new(worker: &'w Worker, kinds: Kinds) -> Revisits<'w> {
-        Revisits(MapOperator::new(worker, RevisitMapper { kinds, bytes: Vec::new() }, 1, 4))
+        Revisits(MapOperator::new(worker, RevisitMapper { kinds, only: None, bytes: Vec::new() }, 1, 4))
     }
 
     pub fn connect(&self, captures: &CaptureStream<'_>, probe: &ProbeHandle<Round>) {
@@ -87,7 +81,12 @@ impl<'w> Revisits<'w> {
     /// The revisits of this worker's parts with their originals, or `None` if no worker has a revisit.
     pub fn find_originals(self, change: &CaptureChange<'_>) -> Result<Option<Relation<Lookups>>> {
         let (worker, kinds) = (self.0.worker(), self.0.mapper().kinds);
-        if let Some(store) = change.in_store {
+        if let Some(store) = change.in_store.filter(|store| !store.revisiting.is_empty()) {
+            // A stored revisit changes only if a capture with its key comes or goes.
+            let keys = MapOperator::new(worker, KeyMapper, 1, 4);
+            feed(&keys, &[(&store.added, 1), (&store.removed, 1)], change, Kinds::default())?;
+            let keys = keys.take_outputs().swap_remove(0).into_relation(worker, Copies)?;
+            self.0.mapper().only = Some(wanted(worker, &keys)?);
             feed(&self.0, &[(&store.revisiting, 0)], change, kinds)?;
         }
         let revisits = self.0.take_outputs().swap_remove(0).into_relation::<Lookups>(worker, Copies)?;
@@ -154,10 +153,10 @@ fn start_of(key: u128) -> u64 {
     (key >> 64) as u64
 }
 
-/// The start of every key that any worker's revisits have, in order.
-fn wanted(worker: &Worker, revisits: &Relation<Lookups>) -> Result<Arc<Vec<u64>>> {
+/// The start of every key that any worker has, in order.
+fn wanted(worker: &Worker, lookups: &Relation<Lookups>) -> Result<Arc<Vec<u64>>> {
     let (mut own, mut last) = (Writer::<Untyped>::new(&worker.workspace), None);
-    revisits.for_each(|Lookup { key, .. }, _| match last.replace(start_of(key)) == Some(start_of(key)) {
+    lookups.for_each(|Lookup { key, .. }, _| match last.replace(start_of(key)) == Some(start_of(key)) {
         true => Ok(()),
         false => own.push(&start_of(key).to_be_bytes(), [1, 0]),
     })?;
@@ -170,82 +169,4 @@ fn wanted(worker: &Worker, revisits: &Relation<Lookups>) -> Result<Arc<Vec<u64>>
         })?;
         Ok(starts)
     })
-}
-
-pub(super) struct RevisitMapper {
-    kinds: Kinds,
-    bytes: Vec<u8>,
-}
-
-impl Mapper for RevisitMapper {
-    const TAKES_REVISITS: bool = true;
-
-    fn map(
-        &mut self,
-        capture: &Capture,
-        links: Range<usize>,
-        change: i64,
-        outputs: &mut [Packer],
-    ) -> Result<()> {
-        if links.start == 0 {
-            self.bytes.clear();
-            packed::pack(capture, self.kinds, &mut self.bytes);
-            varint::push(&mut self.bytes, capture.file as u64);
-            push(
-                Lookup {
-                    key: key::sought_by(capture),
-                    is_revisit: true,
-                    capture: &self.bytes,
-                    change: change as i8,
-                },
-                &mut outputs[0],
-            );
-        }
-        Ok(())
-    }
-}
-
-struct OriginalMapper {
-    kinds: Kinds,
-    wanted: Arc<Vec<u64>>,
-    original: Capture,
-    bytes: Vec<u8>,
-}
-
-impl Mapper for OriginalMapper {
-    fn map(
-        &mut self,
-        capture: &Capture,
-        links: Range<usize>,
-        change: i64,
-        outputs: &mut [Packer],
-    ) -> Result<()> {
-        if links.start > 0 || !matches!(capture.role, Role::Page | Role::Response | Role::Unread) {
-            return Ok(());
-        }
-        let is_success = matches!(capture.status, None | Some(200..300));
-        let keys = [
-            (key::of_digest(&capture.digest), None),
-            (is_success.then(|| key::of_url(&capture.url)), capture.time),
-        ];
-        for (key, time) in keys {
-            let Some(key) = key.filter(|&key| self.wanted.binary_search(&start_of(key)).is_ok()) else {
-                continue;
-            };
-            // Only what a revisit takes over is kept, so that equal originals merge.
-            let original = &mut self.original;
-            original.reset("", capture.role);
-            original.copy_links(capture);
-            original.text.clone_from(&capture.text);
-            (original.time, original.status, original.form, original.size) =
-                (time, capture.status, capture.form, capture.size);
-            self.bytes.clear();
-            packed::pack(original, self.kinds, &mut self.bytes);
-            push(
-                Lookup { key, is_revisit: false, capture: &self.bytes, change: change as i8 },
-                &mut outputs[0],
-            );
-        }
-        Ok(())
-    }
 }
