@@ -47,6 +47,48 @@ impl ByteBlock {
     }
 }
 
+/// As many bytes as `N` blocks, tested without a branch. Where a text most often ends within them, none is mispredicted.
+#[derive(Clone, Copy)]
+pub(crate) struct LongBlock<const N: usize> {
+    /// Near the end of the bytes they overlap.
+    blocks: [ByteBlock; N],
+    /// How many bytes after the first each block starts.
+    offsets: [u32; N],
+    before: u32,
+}
+
+impl<const N: usize> LongBlock<N> {
+    pub const WIDTH: usize = N * WIDTH;
+
+    #[inline(always)]
+    pub fn at(bytes: &[u8], at: usize) -> LongBlock<N> {
+        let Some(last) = bytes.len().checked_sub(WIDTH) else {
+            return LongBlock { blocks: [ByteBlock::at(bytes, at); N], offsets: [0; N], before: 0 };
+        };
+        let starts: [usize; N] = std::array::from_fn(|block| (at + block * WIDTH).min(last));
+        LongBlock {
+            blocks: starts.map(|start| ByteBlock::at(&bytes[start..start + WIDTH], 0)),
+            offsets: starts.map(|start| (start - starts[0]) as u32),
+            before: (at - starts[0]) as u32,
+        }
+    }
+
+    #[inline(always)]
+    pub fn any_of<const B: usize>(self, bytes: [u8; B]) -> u64 {
+        self.within(bytes, [])
+    }
+
+    /// See [`ByteBlock::within`].
+    #[inline(always)]
+    pub fn within<const B: usize, const R: usize>(self, bytes: [u8; B], ranges: [(u8, u8); R]) -> u64 {
+        let mut found = 0;
+        for (block, offset) in self.blocks.into_iter().zip(self.offsets) {
+            found |= u64::from(block.within(bytes, ranges)) << offset;
+        }
+        found >> self.before
+    }
+}
+
 fn padded(rest: &[u8]) -> [u8; WIDTH] {
     let mut block = [0; WIDTH];
     block[WIDTH - rest.len()..].copy_from_slice(rest);
@@ -56,13 +98,14 @@ fn padded(rest: &[u8]) -> [u8; WIDTH] {
 /// The index of the first of `wanted`, from `at` on.
 #[inline(always)]
 pub(crate) fn find<const N: usize>(bytes: &[u8], mut at: usize, wanted: [u8; N]) -> Option<usize> {
-    while at < bytes.len() {
-        match ByteBlock::at(bytes, at).any_of(wanted) {
+    for &block in bytes.get(at..)?.as_chunks().0 {
+        match (ByteBlock { block: u8x16::from_array(block), before: 0 }).any_of(wanted) {
             0 => at += WIDTH,
             found => return Some(at + found.trailing_zeros() as usize),
         }
     }
-    None
+    let found = ByteBlock::at(bytes, at).any_of(wanted);
+    (found != 0).then(|| at + found.trailing_zeros() as usize)
 }
 
 /// The index of each of `wanted`.
@@ -106,6 +149,15 @@ mod tests {
                     _ => short += 1,
                 }
             }
+            let long = bytes[at..]
+                .iter()
+                .take(3 * WIDTH)
+                .rev()
+                .map(|byte| u64::from(matches!(byte, 0 | b'a'..=b'z')));
+            assert_eq!(
+                LongBlock::<3>::at(&bytes, at).within([0], [(b'a', b'z')]),
+                long.fold(0, |all, bit| all << 1 | bit)
+            );
             let all = Vec::from_iter((0..bytes.len()).filter(|&at| matches!(bytes[at], 0 | 0xff)));
             assert_eq!(Vec::from_iter(find_all(&bytes, [0, 0xff])), all);
             assert_eq!(find(&bytes, at, [0, 0xff]), all.into_iter().find(|&found| found >= at));

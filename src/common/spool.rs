@@ -30,19 +30,18 @@ impl Spool {
     pub fn keep(&self, bytes: impl AsRef<[u8]> + Into<Box<[u8]>>) -> Result<Blob> {
         let length = bytes.as_ref().len();
         if self.room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(length)).is_ok() {
-            return Ok(Blob::Held(Arc::new(Held { bytes: bytes.into(), room: Arc::clone(&self.room) })));
+            let _room = Room { bytes: length, of_spool: Arc::clone(&self.room) };
+            return Ok(Blob::Held(Arc::new(Held { bytes: bytes.into(), _room })));
         }
         let file = self.file()?;
         let extent = file.append(bytes.as_ref())?;
         Ok(Blob::Written(file, extent))
     }
 
-    /// Leaves up to this much of the room unused while `work` runs, since something else then takes the memory.
-    pub fn while_holding_back<T>(&self, bytes: usize, work: impl FnOnce() -> T) -> T {
+    /// Leaves up to this much of the room unused for a while, since something else then takes the memory.
+    pub fn hold_back(&self, bytes: usize) -> Room {
         let room = self.room.fetch_update(Relaxed, Relaxed, |room| Some(room.saturating_sub(bytes)));
-        let outcome = work();
-        self.room.fetch_add(room.unwrap_or(0).min(bytes), Relaxed);
-        outcome
+        Room { bytes: room.unwrap_or(0).min(bytes), of_spool: Arc::clone(&self.room) }
     }
 
     /// Takes over a blob that has come from another process. Any other stays where it is.
@@ -80,16 +79,23 @@ pub(crate) enum Blob {
     Written(Arc<SharedFile>, Extent),
 }
 
-/// Bytes in memory, which give their room back to the spool when they are dropped.
+/// Bytes that a spool keeps in memory.
 #[derive(Debug)]
 pub(crate) struct Held {
     bytes: Box<[u8]>,
-    room: Arc<AtomicUsize>,
+    _room: Room,
 }
 
-impl Drop for Held {
+/// Some of a spool's room, which goes back to it when this is dropped.
+#[derive(Debug)]
+pub(crate) struct Room {
+    bytes: usize,
+    of_spool: Arc<AtomicUsize>,
+}
+
+impl Drop for Room {
     fn drop(&mut self) {
-        self.room.fetch_add(self.bytes.len(), Relaxed);
+        self.of_spool.fetch_add(self.bytes, Relaxed);
     }
 }
 

@@ -37,15 +37,21 @@ pub(crate) struct Workspace {
     pub chunk_size: usize,
 }
 
-impl Workspace {
-    /// For work that one process does from start to end.
-    pub fn new(resources: &Resources) -> Result<Workspace> {
-        if resources.cluster.peers().is_some() || resources.checkpoint.is_some() {
+impl Resources {
+    pub(crate) fn require_one_go(&self) -> Result<()> {
+        if self.cluster.peers().is_some() || self.checkpoint.is_some() {
             refuse!(
                 "this is no single count, so one process does it in one go: leave out --hosts and --checkpoint"
             );
         }
-        Workspace::of_count(resources)
+        Ok(())
+    }
+}
+
+impl Workspace {
+    /// For work that one process does from start to end.
+    pub fn new(resources: &Resources) -> Result<Workspace> {
+        resources.require_one_go().and_then(|()| Workspace::of_count(resources))
     }
 
     /// For a count, which may have peers and a checkpoint.

@@ -28,7 +28,7 @@ pub(crate) fn count(
     team: &Team,
 ) -> Result<Option<Counted>> {
     let mut results = team.run(workspace, |worker| {
-        let analyses = &prior::settle(worker, analyses, captures)?;
+        let analyses = &prior::settle(worker, analyses, None, captures)?.0;
         let Updated { change, ranked, reports } =
             update(worker, analyses, &State::empty(analyses), captures, Goal::Rank)?;
         let mut counted = worker.gathers().then(|| start(analyses, reports, captures.options)).transpose()?;
@@ -101,8 +101,6 @@ pub(crate) fn require_same_job(
 }
 
 /// The change in the stored relations that follows from a change in the captures, with the new sums.
-///
-/// If any rules need a prior pass, the change must be one from nothing.
 pub(crate) fn relations_after(
     analyses: &[Analysis],
     stored: &State,
@@ -110,7 +108,10 @@ pub(crate) fn relations_after(
     workspace: &Workspace,
 ) -> Result<State> {
     let mut shares = runtime::run(workspace, |worker| {
-        Ok(update(worker, &prior::settle(worker, analyses, captures)?, stored, captures, Goal::Store)?.change)
+        let (analyses, sightings) = prior::settle(worker, analyses, Some(stored), captures)?;
+        let mut change = update(worker, &analyses, stored, captures, Goal::Store)?.change;
+        change.analyses.iter_mut().zip(sightings).for_each(|((change, _), own)| change.sightings = own);
+        Ok(change)
     })?;
     let mut whole = shares.remove(0);
     for share in shares {

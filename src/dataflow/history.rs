@@ -55,6 +55,15 @@ impl<'a> PageCapture<'a> {
     }
 }
 
+/// Sets `key` to what the keys of a page's captures start with, and returns the page's part.
+pub(super) fn start_key(page: &str, parts: usize, key: &mut Vec<u8>) -> Part {
+    let part = Part::of(page.as_bytes(), parts);
+    key.clear();
+    key.push(part.byte());
+    key.extend(page.bytes().chain([0]));
+    part
+}
+
 pub(super) type Operator<'w> = MapOperator<'w, Historian>;
 
 /// The operator that makes the change in the history, which keeps these kinds of link and no text.
@@ -116,10 +125,7 @@ impl Mapper for Historian {
         let rejected = || format!(" {:x}", xxh3_64(capture.url.as_bytes()));
         let page = if is_valid { self.page.get(Level::Page) } else { &rejected() };
         if links.start == 0 && self.says_anything(capture, page) {
-            let part = Part::of(page.as_bytes(), outputs[0].parts());
-            self.key.clear();
-            self.key.push(part.byte());
-            self.key.extend(page.bytes().chain([0]));
+            let part = start_key(page, outputs[0].parts(), &mut self.key);
             packed::pack(capture, self.kinds, &mut self.key);
             outputs[0].push(part, Record::of_key(&self.key, copies));
         }

@@ -9,8 +9,9 @@
 //!
 //! Each step has a file or a folder of its name, and `newest` runs only under `--recrawl latest`. `history`, `relations`
 //! and `sums` are what the steps remember, and `index` lets a count of a store read only some captures.
-//! `count`, `show` and `visit` are the ways in, `prior` makes the passes that some options need first, `checkpoint`
-//! saves the work on each file, and `runtime` moves data between workers.
+//! `count`, `show` and `visit` are the ways in. `prior` makes the passes that some options need first, such as that for
+//! the `states` of pages, and `moved` finds the stored links that a change in those moves. `checkpoint` saves the work
+//! on each file, and `runtime` moves data between workers.
 
 mod checkpoint;
 mod count;
@@ -19,6 +20,7 @@ mod distinct;
 mod history;
 mod homogeneity;
 mod index;
+mod moved;
 mod newest;
 mod pairs;
 mod prior;
@@ -67,7 +69,7 @@ use crate::relation::Relation;
 /// All that is remembered of some captures, or a change in that. The sums are always whole, and never a change.
 pub(crate) struct State {
     pub history: Relation<History>,
-    /// An update only adds to it, so a state that is stored need not have it.
+    /// A state that is stored needs it only under `--follow` and `--target-status`.
     pub index: LinkIndex,
     pub analyses: Vec<(Relations, Sums)>,
     /// In a change, the revisits that arrive without their original, or lose it.
@@ -129,6 +131,9 @@ fn update(
     let history = history.map(history::Operator::into_relation).transpose()?.unwrap_or_default();
     links.take_newest(&stored.history, &history)?;
 
+    // In a store, a redirect that comes or goes also moves links that were counted before.
+    links.take_moved(stored)?;
+
     let (index, lone_revisits) = index.map(index::Operator::into_index).transpose()?.unwrap_or_default();
     let mut updated = Updated {
         change: State { history, index, analyses: Vec::new(), lone_revisits },
@@ -159,7 +164,15 @@ fn update(
         // For colinks and homogeneity, those rows are edges, which are joined on their connector.
         match &analysis.method.shape {
             Shape::Colinks(options) if !rows_are_final => {
-                pairs::update(worker, options, stored, &mut change, &mut sums.colinks, ranker.as_mut())?;
+                let degrees = analysis.stored_degrees.as_ref().map(Relation::cast);
+                pairs::update(
+                    worker,
+                    (options, degrees),
+                    stored,
+                    &mut change,
+                    &mut sums.colinks,
+                    ranker.as_mut(),
+                )?;
             }
             Shape::Homogeneity => homogeneity::update(worker, stored, scores.relation, &mut change)?,
             _ => {}

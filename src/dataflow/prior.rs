@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::runtime::{self, Worker};
-use super::{CaptureChange, countries, states};
+use super::states::{self, Sightings};
+use super::{CaptureChange, State, countries};
 use crate::common::{Result, Workspace};
 use crate::input::{InputOptions, Source};
 use crate::method::{Analysis, Rules};
+use crate::relation::Relation;
 
 /// The rules with all that they need to know of these files.
 pub(crate) fn settle_rules(
@@ -17,30 +19,52 @@ pub(crate) fn settle_rules(
     if !rules.needs_prior_pass() {
         return Ok(Arc::clone(rules));
     }
-    Ok(runtime::run(workspace, |worker| passes(worker, rules, &CaptureChange::of(files)))?.swap_remove(0))
+    let settle = |worker: &Worker| Ok(passes(worker, rules, None, &CaptureChange::of(files))?.0);
+    Ok(runtime::run(workspace, settle)?.swap_remove(0))
 }
 
-/// The same for some analyses. Those with the same rules share their passes.
+/// The same for some analyses. For a store, each comes with this worker's change in its sightings.
+///
+/// Those with the same rules share their passes, and the first of them has the sightings.
 pub(super) fn settle(
     worker: &Worker,
     analyses: &[Analysis],
+    stored: Option<&State>,
     captures: &CaptureChange<'_>,
-) -> Result<Vec<Analysis>> {
-    let mut settled: Vec<Analysis> = Vec::new();
-    for analysis in analyses {
-        let rules = match settled.iter().find(|earlier| earlier.rules.is_same(&analysis.rules)) {
-            Some(earlier) => Arc::clone(&earlier.rules),
-            None => passes(worker, &analysis.rules, captures)?,
+) -> Result<(Vec<Analysis>, Vec<Relation<Sightings>>)> {
+    let (mut settled, mut changes) = (Vec::<Analysis>::new(), Vec::new());
+    for (at, analysis) in analyses.iter().enumerate() {
+        let stored = stored.map(|stored| &stored.analyses[at].0.sightings);
+        let (rules, change) = match settled.iter().find(|earlier| earlier.rules.is_same(&analysis.rules)) {
+            Some(earlier) => (Arc::clone(&earlier.rules), Relation::default()),
+            None => passes(worker, &analysis.rules, stored, captures)?,
         };
         settled.push(Analysis { rules, ..analysis.clone() });
+        changes.push(change);
     }
-    Ok(settled)
+    Ok((settled, changes))
 }
 
-fn passes(worker: &Worker, rules: &Arc<Rules>, captures: &CaptureChange<'_>) -> Result<Arc<Rules>> {
-    let mut rules = Arc::clone(rules);
+fn passes(
+    worker: &Worker,
+    rules: &Arc<Rules>,
+    stored: Option<&Relation<Sightings>>,
+    captures: &CaptureChange<'_>,
+) -> Result<(Arc<Rules>, Relation<Sightings>)> {
+    let (mut rules, mut change) = (Arc::clone(rules), Relation::default());
     if rules.needs_states() && rules.states.is_none() {
-        rules = states::with_states(worker, &rules, captures)?;
+        let (mut sightings, mut earlier) = (states::sightings(worker, &rules, captures)?, None);
+        if let Some(stored) = stored {
+            earlier =
+                captures.in_store.map(|_| states::decide(worker, &rules, stored.clone())).transpose()?;
+            (change, sightings) = (sightings.clone(), stored.plus(&sightings));
+        }
+        let now = states::decide(worker, &rules, sightings)?;
+        let known = Arc::make_mut(&mut rules);
+        (known.earlier_states, known.states) = (earlier, Some(now));
     }
-    if rules.lacks_countries() { countries::with_countries(worker, &rules, captures) } else { Ok(rules) }
+    if rules.lacks_countries() {
+        rules = countries::with_countries(worker, &rules, captures)?;
+    }
+    Ok((rules, change))
 }

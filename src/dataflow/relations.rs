@@ -4,6 +4,8 @@
 //! docs/store-format.md lists the same layouts for readers of a store.
 
 use super::homogeneity::{Families, Scores};
+use super::runtime::parts::{FEWEST_PARTS, Part};
+use super::states::Sightings;
 use crate::method::{Analysis, Shape};
 use crate::output::falling_count;
 use crate::relation::{BlockStyle, Encode, Relation, Schema, Untyped, Value};
@@ -123,6 +125,13 @@ pub(crate) struct RowKey<'a> {
     pub part: u8,
     /// The row's key columns.
     pub cells: &'a [u8],
+}
+
+impl RowKey<'_> {
+    /// The key of a row of `urls` or `links`, whose part follows from all its cells, each with a tab after it.
+    pub fn of(cells: &[u8]) -> RowKey<'_> {
+        RowKey { part: Part::of(&[cells, b"\t"].concat(), FEWEST_PARTS).byte(), cells }
+    }
 }
 
 impl Encode for RowKey<'_> {
@@ -383,6 +392,7 @@ relations! {
     node_connectors: NodeConnectors as Backlinks,
     scores: Scores as Scores,
     families: Families as Families,
+    sightings: Sightings as Sightings,
 }
 
 impl Relations {
@@ -413,9 +423,10 @@ impl RelationName {
         one.iter().position(|&number| is_result && number == 1)
     }
 
-    /// An update looks keys up in every relation but the result, which it only appends to.
+    /// An update looks keys up in every relation but the sightings and the result. `similar` looks up linking sites.
     pub fn block_style(self, analysis: &Analysis) -> BlockStyle {
-        if self == RelationName::of_result(analysis) {
+        let is_result = self == RelationName::of_result(analysis) && !analysis.is_linking_sites();
+        if is_result || self == RelationName::Sightings {
             BlockStyle::Compressed
         } else {
             BlockStyle::ForLookups

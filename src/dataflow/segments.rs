@@ -10,11 +10,12 @@ use timely::dataflow::ProbeHandle;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::history::History;
-use super::newest;
+use super::moved::MovedPages;
 use super::read::{CaptureInput, CaptureStream, MapOperator, Mapper};
 use super::runtime::parts::{Packer, Part, Parts, Record};
 use super::runtime::{Round, Worker};
 use super::sums::{TallyChange, Way};
+use super::{State, newest};
 use crate::capture::{Capture, Details, Link, UNREAD_WEIGHT};
 use crate::common::{Counter, Error, Period, Result};
 use crate::method::{
@@ -82,6 +83,23 @@ impl<'w> Operators<'w> {
             input.finish()?;
             let selector = &mut operator.mapper().selectors[Way::of(superseded) as usize];
             selector.selected.tally.add(Counter::Superseded, superseded.unsigned_abs());
+        }
+        Ok(())
+    }
+
+    /// Takes back the stored captures whose links may now end elsewhere, as they were counted, and counts them anew.
+    pub fn take_moved(&mut self, stored: &State) -> Result<()> {
+        for operator in &self.0 {
+            let (worker, rules) = (operator.worker(), Arc::clone(&operator.mapper().rules));
+            let Some(moved) = MovedPages::find(worker, &rules, stored)? else { continue };
+            let reads_links = operator.mapper().reads_links;
+            let earlier = Arc::new(Rules::with_earlier_states(&rules));
+            operator.mapper().selectors[Way::Leaving as usize].set_rules(&earlier);
+            let mut input = CaptureInput::new(worker, |captures, probe| operator.connect(&captures, probe));
+            moved.for_each_counted(worker, &stored.history, (&rules, reads_links), |capture, copies| {
+                input.push(&mut capture.clone(), -copies).and_then(|()| input.push(capture, copies))
+            })?;
+            input.finish()?;
         }
         Ok(())
     }

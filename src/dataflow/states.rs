@@ -3,36 +3,34 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use indicatif::BinaryBytes;
+
 use super::CaptureChange;
 use super::read::{self, MapOperator, Mapper};
 use super::relations::Copies;
 use super::runtime::Worker;
 use super::runtime::parts::{Packer, Part, Record};
 use crate::capture::{Capture, Extra, Kinds, LinkKind, Role};
-use crate::common::{Period, Result, sortable};
-use crate::method::{Follow, PageStates, Rules};
-use crate::relation::{Encode, Schema, Writer};
+use crate::common::{Error, Period, Result, amount, sortable};
+use crate::method::{Follow, PageState, PageStates, Rules};
+use crate::relation::{Encode, Relation, Schema, Writer};
 use crate::segment::{Base, Level, Segmenter, Segments};
 
 /// What each capture says of a page. The one that decides the page's state sorts first.
-enum Sightings {}
+pub(crate) enum Sightings {}
 
 #[derive(Clone, Copy)]
-struct Sighting<'a> {
-    /// Pages are named behind their period.
-    page: &'a [u8],
+pub(crate) struct Sighting<'a> {
+    state: PageState<'a>,
     time: u64,
-    status: u16,
-    /// Each is empty if there is none.
-    redirect: &'a [u8],
-    canonical: &'a [u8],
 }
 
 impl Encode for Sighting<'_> {
     fn encode(&self, out: &mut Vec<u8>) {
-        out.extend(self.page.iter().chain(&[0]).chain(&(!self.time).to_be_bytes()));
-        out.push((self.status / 100 != 2).into());
-        out.extend(self.status.to_be_bytes().iter().chain(self.redirect).chain(&[0]).chain(self.canonical));
+        let PageState { page, status, redirect, canonical } = self.state;
+        out.extend(page.iter().chain(&[0]).chain(&(!self.time).to_be_bytes()));
+        out.push((status / 100 != 2).into());
+        out.extend(status.to_be_bytes().iter().chain(redirect).chain(&[0]).chain(canonical));
     }
 }
 
@@ -46,27 +44,23 @@ impl Schema for Sightings {
         let (&[_, time @ .., _, high, low], rest) =
             rest.split_first_chunk::<12>().unwrap_or((&[0; 12], &[0]));
         let (redirect, canonical) = rest.split_at(until_zero(rest));
+        let status = u16::from_be_bytes([high, low]);
         Sighting {
-            page,
+            state: PageState { page, status, redirect, canonical: &canonical[1..] },
             time: !u64::from_be_bytes(time),
-            status: u16::from_be_bytes([high, low]),
-            redirect,
-            canonical: &canonical[1..],
         }
     }
 }
 
-/// The rules with the state of every page that matters to them. Each process holds all of those.
-pub(super) fn with_states(
+/// The change in the sightings of the pages in this worker's parts.
+pub(super) fn sightings(
     worker: &Worker,
     rules: &Arc<Rules>,
     captures: &CaptureChange<'_>,
-) -> Result<Arc<Rules>> {
-    let follows = |what| rules.given.follow.contains(&what);
-    let needs_status = !rules.given.target_status.is_empty();
+) -> Result<Relation<Sightings>> {
     let kinds = Kinds::from_iter([LinkKind::Redirect])
-        .with(Extra::Canonical, follows(Follow::Canonical))
-        .with(Extra::TableFacts, needs_status)
+        .with(Extra::Canonical, rules.given.follow.contains(&Follow::Canonical))
+        .with(Extra::TableFacts, !rules.given.target_status.is_empty())
         .with(Extra::Originals, rules.kinds_needed(false).has(Extra::Originals));
     let observer = Observer {
         rules: Arc::clone(rules),
@@ -75,28 +69,53 @@ pub(super) fn with_states(
     };
     let operator = MapOperator::new(worker, observer, 1, 1);
     read::captures(worker, captures, kinds, |captures, probe| operator.connect(&captures, probe))?;
+    operator.take_outputs().swap_remove(0).into_relation(worker, Copies)
+}
+
+/// The state of every page that matters to the rules, from the sightings of at least this worker's pages.
+///
+/// Each process holds all of them, so that a link need not travel to its target's part to learn where it ends.
+pub(super) fn decide(
+    worker: &Worker,
+    rules: &Rules,
+    sightings: Relation<Sightings>,
+) -> Result<Arc<PageStates>> {
     let (mut deciding, mut page) = (Writer::<Sightings>::new(&worker.workspace), Vec::new());
-    operator.take_outputs().swap_remove(0).into_relation::<Sightings>(worker, Copies)?.for_each(
-        |sighting, _| {
-            if sighting.page == page {
-                return Ok(());
-            }
-            sighting.page.clone_into(&mut page);
-            let redirect = if follows(Follow::Redirects) { sighting.redirect } else { &[] };
-            let matters = needs_status || !redirect.is_empty() || !sighting.canonical.is_empty();
-            if matters { deciding.push(Sighting { redirect, ..sighting }, Copies(1)) } else { Ok(()) }
-        },
-    )?;
+    let (follows, mut sizes) = (rules.given.follow.contains(&Follow::Redirects), [0; 2]);
+    sightings.for_each(|Sighting { state, time }, _| {
+        if state.page == page || worker.owner_of(Part::of(state.page, worker.parts)) != worker.index {
+            return Ok(());
+        }
+        state.page.clone_into(&mut page);
+        let state = PageState { redirect: if follows { state.redirect } else { &[] }, ..state };
+        if rules.given.target_status.is_empty() && state.redirect.is_empty() && state.canonical.is_empty() {
+            return Ok(());
+        }
+        sizes = [sizes[0] + 1, sizes[1] + state.size()];
+        deciding.push(Sighting { state, time }, Copies(1))
+    })?;
+    // Their memory is needed for the states.
+    drop(sightings);
+    let sizes = worker.all(sizes)?;
+    let [pages, bytes] = [0, 1].map(|at| sizes.iter().map(|sizes| sizes[at]).sum());
+    let (needed, room) = (PageStates::memory(pages, bytes) as u64, worker.workspace.graph_memory() as u64);
+    if needed > room {
+        return Err(Error::TooLarge(format!(
+            "--follow and --target-status hold the state of {} in {}, and have {} of --memory: give about {} more",
+            amount(pages as u64, "page"),
+            BinaryBytes(needed),
+            BinaryBytes(room),
+            BinaryBytes((needed - room) / 2 * 3),
+        )));
+    }
     let all = worker.share(&deciding.finish()?)?;
     worker.once(|| {
-        let mut states = PageStates::default();
-        all.for_each(|Sighting { page, status, redirect, canonical, .. }, _| {
-            states.insert(page, status, [redirect, canonical]);
+        let mut states = PageStates::with_room(pages, bytes, &worker.workspace.spool);
+        all.for_each(|Sighting { state, .. }, _| {
+            states.insert(state);
             Ok(())
         })?;
-        let mut rules = Rules::clone(rules);
-        rules.states = Some(states.into());
-        Ok(rules)
+        Ok(states)
     })
 }
 
@@ -151,7 +170,8 @@ impl Mapper for Observer {
                 .each_ref()
                 .map(|other| other.as_deref().filter(|other| *other != page).unwrap_or_default().as_bytes());
             let mut key = Vec::new();
-            Sighting { page: page.as_bytes(), time, status, redirect, canonical }.encode(&mut key);
+            Sighting { state: PageState { page: page.as_bytes(), status, redirect, canonical }, time }
+                .encode(&mut key);
             output.push(Part::of(page.as_bytes(), output.parts()), Record::of_key(&key, copies));
         };
         if capture.role == Role::LinkRows {

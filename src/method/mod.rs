@@ -41,13 +41,14 @@ pub(crate) use reassign::SEGMENT_COLUMNS;
 pub(crate) use rules::Rules;
 pub use selection::{Internal, Lost, Nofollow, Recrawl, Revisits, Selection};
 pub(crate) use selector::{LinkSink, Selected, Selector};
-pub(crate) use states::PageStates;
 pub use states::{Follow, TargetStatus};
+pub(crate) use states::{PageState, PageStates};
 
 use crate::capture::{Extra, Kinds};
 use crate::common::{Result, Tally, refuse};
 use crate::input::OptionFiles;
 use crate::output::{Columns, Format, Kind, RowOptions};
+use crate::relation::{Relation, Untyped};
 use crate::segment::{Level, SegmentOptions, Segmenter};
 
 /// A count that is ready to run: its options are checked, and the files that they name are read.
@@ -66,7 +67,12 @@ pub struct Analysis {
     pub(crate) derived: Option<Arc<Derived>>,
     /// A hash of all the files that its options name.
     pub(crate) option_files: u64,
+    /// The rows of a store's [`Analysis::linking_sites`], if its cosines are to be worked out from those.
+    pub(crate) stored_degrees: Option<Relation<Untyped>>,
 }
+
+/// No analysis of a pipeline can have this name.
+const LINKING_SITES: &str = "(linking sites)";
 
 impl Analysis {
     /// Asks `question` of the links that `selection` keeps.
@@ -109,6 +115,7 @@ impl Analysis {
             comparison,
             derived: None,
             option_files: 0,
+            stored_degrees: None,
         };
         analysis.derived = Derived::new(question, &mut analysis, files)?.map(Arc::new);
         analysis.option_files = files.hash();
@@ -126,6 +133,17 @@ impl Analysis {
             selection,
             files,
         )
+    }
+
+    /// How many sites link to each site. Every store keeps this count, since a cosine needs it for each partner.
+    pub(crate) fn linking_sites() -> Result<Analysis> {
+        let (to, count) = (Some(Level::Site), Some(Counting::Links(Level::Site, Level::Site)));
+        let question = Question::Links(LinksOptions { to, count, ..LinksOptions::default() });
+        Ok(Analysis { name: LINKING_SITES.to_owned(), ..Analysis::new(&question, &Selection::default())? })
+    }
+
+    pub(crate) fn is_linking_sites(&self) -> bool {
+        self.name == LINKING_SITES
     }
 
     /// Limits the rows of the result.

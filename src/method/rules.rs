@@ -34,6 +34,8 @@ pub(crate) struct Rules {
     pub(super) anchor_pattern: Option<regex::Regex>,
     /// For `--follow` and `--target-status`, once a pass over the input has found them.
     pub states: Option<Arc<PageStates>>,
+    /// In a change to a store, the states under which its links were counted.
+    pub earlier_states: Option<Arc<PageStates>>,
     pub geoip: Option<PathBuf>,
     /// A hash of the files that the options name.
     pub option_files: u64,
@@ -73,6 +75,7 @@ impl Rules {
             narrowings: Vec::new(),
             anchor_pattern,
             states: None,
+            earlier_states: None,
             kinds: given.kinds.iter().copied().collect(),
             period: given.per,
             dates: dates(selection)?,
@@ -149,6 +152,10 @@ impl Rules {
     /// Whether a link's target must be looked up among the captures.
     pub fn needs_states(&self) -> bool {
         !self.given.follow.is_empty() || !self.given.target_status.is_empty()
+    }
+
+    pub fn with_earlier_states(&self) -> Rules {
+        Rules { states: self.earlier_states.clone(), ..self.clone() }
     }
 
     /// Whether the input must be read once before the count.

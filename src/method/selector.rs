@@ -129,6 +129,11 @@ impl Selector {
         }
     }
 
+    /// Goes on under rules that differ only in their states.
+    pub fn set_rules(&mut self, rules: &Arc<Rules>) {
+        self.rules = Arc::clone(rules);
+    }
+
     pub fn select(&mut self, capture: &Capture, sink: &mut impl LinkSink) {
         self.select_some(capture, 0..usize::MAX, sink);
     }
@@ -221,7 +226,7 @@ impl Selector {
         let Rules { segmenter, filters, .. } = &*self.rules;
         self.rules.check_period(&capture.crawl, capture.time, &mut self.period)?;
         let canonical = self.rules.states.as_ref().and_then(|states| {
-            states.canonical(page_name(&mut self.unfolded, &self.period, &capture.url, None)?)
+            states.canonical(page_name(&mut self.unfolded, &self.period, &capture.url, None)?.as_bytes())
         });
         let cut = segmenter.cut_into(canonical.unwrap_or(&capture.url), None, &mut self.source);
         cut.map_err(|why| if self.reads_links { Counter::BadSource } else { why.counter() })?;
@@ -303,12 +308,14 @@ fn follow<'s>(
     page: Option<&str>,
     tally: &mut Tally,
 ) -> Result<Option<&'s str>, Counter> {
-    let Some(destination) = page.map(|page| states.destination(page)) else { return Ok(None) };
+    let Some(destination) = page.map(|page| states.destination(page.as_bytes())) else { return Ok(None) };
     tally.add(Counter::Moved, destination.page.is_some().into());
     tally.add(Counter::InLoop, destination.is_in_loop.into());
-    let wanted = &rules.given.target_status;
-    let is_kept = wanted.is_empty() || wanted.iter().any(|wanted| wanted.holds(destination.status));
-    if is_kept { Ok(destination.page) } else { Err(Counter::StatusFilter) }
+    if destination.is_among(&rules.given.target_status) {
+        Ok(destination.page)
+    } else {
+        Err(Counter::StatusFilter)
+    }
 }
 
 /// Whether a row is known to stand for more or fewer links than one.

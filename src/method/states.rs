@@ -1,9 +1,10 @@
 //! What the newest capture of each page says of it: its status, where it redirects to, and its canonical address.
 
 use std::fmt;
+use std::hash::BuildHasher;
 use std::str::FromStr;
 
-use crate::common::{NameTable, choices, words};
+use crate::common::{NameTable, Room, Spool, byte_block, choices, words};
 
 /// A longer chain is taken for a loop, as browsers take it.
 const MOST_HOPS: usize = 20;
@@ -69,19 +70,41 @@ impl serde::Serialize for TargetStatus {
 
 words!(TargetStatus);
 
-/// Pages are named behind their period and a tab, if there is one.
-#[derive(Debug, Default)]
-pub(crate) struct PageStates {
-    pages: NameTable,
-    states: Vec<PageState>,
+/// What one capture says of a page. Pages are named behind their period and a tab, if there is one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PageState<'a> {
+    pub page: &'a [u8],
+    pub status: u16,
+    /// Each is empty if there is none.
+    pub redirect: &'a [u8],
+    pub canonical: &'a [u8],
 }
 
-/// A page that does not redirect, or names no canonical address, has its own id there.
-#[derive(Clone, Copy, Debug)]
-struct PageState {
-    status: u16,
-    redirect: u32,
-    canonical: u32,
+impl<'a> PageState<'a> {
+    /// The bytes that it takes in [`PageStates`].
+    pub fn size(self) -> usize {
+        self.page.len() + self.redirect.len() + self.canonical.len() + 5
+    }
+
+    fn read(bytes: &'a [u8]) -> PageState<'a> {
+        let (status, mut rest) = bytes.split_first_chunk().unwrap_or((&[0; 2], &[]));
+        let [page, redirect, canonical] = [(); 3].map(|()| {
+            let (name, after) = rest.split_at(byte_block::find(rest, 0, [0]).unwrap_or(0));
+            rest = &after[1..];
+            name
+        });
+        PageState { page, status: u16::from_le_bytes(*status), redirect, canonical }
+    }
+}
+
+/// The states that matter to some rules, back to back, since there may be tens of millions.
+#[derive(Debug)]
+pub(crate) struct PageStates {
+    /// For each, its status and then its three names, each with a zero byte after it.
+    bytes: Vec<u8>,
+    starts: hashbrown::HashTable<usize>,
+    hasher: foldhash::fast::RandomState,
+    _room: Room,
 }
 
 /// What a link's target comes to.
@@ -94,39 +117,104 @@ pub(super) struct Destination<'a> {
     pub is_in_loop: bool,
 }
 
+fn without_period(name: &[u8]) -> &str {
+    str::from_utf8(name).unwrap_or_default().rsplit('\t').next().unwrap_or_default()
+}
+
 impl PageStates {
-    fn id(&mut self, page: &[u8]) -> u32 {
-        let id = self.pages.id(page);
-        self.states.resize(self.pages.len(), PageState { status: 0, redirect: id, canonical: id });
-        id
+    /// The memory for this many states, whose [sizes](PageState::size) add up to `bytes`.
+    pub fn memory(states: usize, bytes: usize) -> usize {
+        bytes + (states * 8 / 7).next_power_of_two() * (size_of::<usize>() + 1)
     }
 
-    /// `others` are the redirect's destination and the canonical address, or empty.
-    pub fn insert(&mut self, page: &[u8], status: u16, others: [&[u8]; 2]) {
-        let id = self.id(page);
-        let [redirect, canonical] = others.map(|other| if other.is_empty() { id } else { self.id(other) });
-        self.states[id as usize] = PageState { status, redirect, canonical };
+    /// The spool then holds that much less in memory.
+    pub fn with_room(states: usize, bytes: usize, spool: &Spool) -> PageStates {
+        PageStates {
+            _room: spool.hold_back(PageStates::memory(states, bytes)),
+            bytes: Vec::with_capacity(bytes),
+            starts: hashbrown::HashTable::with_capacity(states),
+            hasher: Default::default(),
+        }
     }
 
-    fn page(&self, id: u32) -> &str {
-        self.pages.text(id).rsplit('\t').next().unwrap_or_default()
+    /// Its page must be new.
+    pub fn insert(&mut self, state: PageState<'_>) {
+        let PageStates { bytes, starts, hasher, .. } = self;
+        let hash_at = |&start: &usize| hasher.hash_one(PageState::read(&bytes[start..]).page);
+        starts.insert_unique(hasher.hash_one(state.page), bytes.len(), hash_at);
+        bytes.extend(state.status.to_le_bytes());
+        for name in [state.page, state.redirect, state.canonical] {
+            bytes.extend(name.iter().chain(&[0]));
+        }
     }
 
-    pub(super) fn canonical(&self, page: &str) -> Option<&str> {
-        let id = self.pages.find(page.as_bytes())?;
-        Some(self.states[id as usize].canonical).filter(|&canonical| canonical != id).map(|id| self.page(id))
+    fn all(&self) -> impl Iterator<Item = PageState<'_>> {
+        let mut rest = &self.bytes[..];
+        std::iter::from_fn(move || {
+            (!rest.is_empty()).then(|| PageState::read(rest)).inspect(|state| rest = &rest[state.size()..])
+        })
     }
 
-    pub(super) fn destination(&self, page: &str) -> Destination<'_> {
-        let Some(start) = self.pages.find(page.as_bytes()) else { return Destination::default() };
-        let next = |&id: &u32| Some(self.states[id as usize].redirect);
-        let end =
-            std::iter::successors(Some(start), next).take(MOST_HOPS + 1).find(|id| next(id) == Some(*id));
-        let last = self.states[end.unwrap_or(start) as usize].canonical;
+    fn find(&self, page: &[u8]) -> Option<PageState<'_>> {
+        let mut states = self
+            .starts
+            .iter_hash(self.hasher.hash_one(page))
+            .map(|&start| PageState::read(&self.bytes[start..]));
+        states.find(|state| state.page == page)
+    }
+
+    /// A page that was never captured has a state that says nothing.
+    fn of<'a>(&'a self, page: &'a [u8]) -> PageState<'a> {
+        self.find(page).unwrap_or(PageState { page, ..PageState::default() })
+    }
+
+    pub(super) fn canonical(&self, page: &[u8]) -> Option<&str> {
+        self.find(page)
+            .filter(|state| !state.canonical.is_empty())
+            .map(|state| without_period(state.canonical))
+    }
+
+    pub(super) fn destination(&self, page: &[u8]) -> Destination<'_> {
+        let Some(start) = self.find(page) else { return Destination::default() };
+        let is_end = |state: &PageState<'_>| state.redirect.is_empty();
+        let chain =
+            std::iter::successors(Some(start), |state| (!is_end(state)).then(|| self.of(state.redirect)));
+        let end = chain.take(MOST_HOPS + 1).find(is_end);
+        let last = end.unwrap_or(start);
+        let last = if last.canonical.is_empty() { last } else { self.of(last.canonical) };
         Destination {
-            page: (last != start).then(|| self.page(last)),
-            status: self.states[last as usize].status,
+            page: (last.page != page).then(|| without_period(last.page)),
+            status: last.status,
             is_in_loop: end.is_none(),
         }
+    }
+
+    /// The pages, without their periods, that a link or a capture treats otherwise than under `earlier`.
+    pub fn moved_since(&self, earlier: &PageStates, wanted: &[TargetStatus]) -> NameTable {
+        let mut moved = NameTable::default();
+        for PageState { page, .. } in
+            self.all().chain(earlier.all().filter(|state| self.find(state.page).is_none()))
+        {
+            let [now, before] = [self, earlier].map(|states| {
+                let destination = states.destination(page);
+                (
+                    destination.is_among(wanted),
+                    destination.page,
+                    destination.is_in_loop,
+                    states.canonical(page),
+                )
+            });
+            if now != before {
+                moved.id(without_period(page).as_bytes());
+            }
+        }
+        moved
+    }
+}
+
+impl Destination<'_> {
+    /// Whether `--target-status` keeps a link to it.
+    pub fn is_among(&self, wanted: &[TargetStatus]) -> bool {
+        wanted.is_empty() || wanted.iter().any(|wanted| wanted.holds(self.status))
     }
 }

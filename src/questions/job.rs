@@ -10,6 +10,7 @@ use crate::dataflow::{self, Audience, CaptureChange, Checkpoint, Counted, Team};
 use crate::input::{Input, InputOptions, Origin, Source};
 use crate::method::{Analysis, Rules};
 use crate::output::Table;
+use crate::relation::{Relation, Untyped};
 use crate::store::{Sources, Store, counting_rules};
 
 /// Runs the analyses in one pass over the input. A few options, such as `around`, need another pass first.
@@ -45,7 +46,7 @@ pub(crate) struct Job {
 impl Job {
     /// For a question that one process answers in one go.
     pub fn new(input: &Input, resources: &Resources) -> Result<Job> {
-        Workspace::new(resources).and_then(|_| Job::shared(input, resources))
+        resources.require_one_go().and_then(|()| Job::shared(input, resources))
     }
 
     /// For one that reads the input only through [`Job::count`], once. It may have peers, and a checkpoint.
@@ -170,6 +171,12 @@ impl Job {
         self.indexed_store().is_some_and(|store| store.has_index_for(analysis))
     }
 
+    /// See [`Store::degrees_for`].
+    pub(super) fn stored_degrees(&mut self, analysis: &Analysis) -> Result<Option<Relation<Untyped>>> {
+        let analysis = self.prepared(analysis)?;
+        self.indexed_store().map_or(Ok(None), |store| store.degrees_for(&analysis))
+    }
+
     /// One pass over the input, or over what a store's index gives of it.
     fn pass(
         &mut self,
@@ -204,11 +211,11 @@ impl Job {
         }
         let job = serde_json::json!((Vec::from_iter(analyses.iter().map(Analysis::identity)), &self.options));
         let job = blake3::hash(job.to_string().as_bytes()).to_string();
-        let databases = analyses.iter().filter_map(|analysis| analysis.rules.geoip.clone());
-        let databases = Vec::from_iter(databases.map(|path| Source::file(path, 0)));
-        let stored = dataflow::files_of_stores(&self.sources.files);
         let open = |folder| {
-            let files = self.sources.files.iter().chain(&stored).chain(&databases);
+            let databases = analyses.iter().filter_map(|analysis| analysis.rules.geoip.clone());
+            let mut others = dataflow::files_of_stores(&self.sources.files);
+            others.extend(databases.map(|path| Source::file(path, 0)));
+            let files = self.sources.files.iter().chain(&others);
             Checkpoint::open((folder, self.passes), [&version(), &job], files, team.parts(&self.workspace))
         };
         let checkpoint = self.checkpoint.as_deref().map(open).transpose()?;

@@ -63,9 +63,9 @@ impl Segments {
 
     /// Where this URL's site starts in `host`, if that is known to be its site too.
     #[inline]
-    fn site_start_in(&self, host: &str) -> Option<usize> {
+    fn site_start_in(&self, host: &[u8]) -> Option<usize> {
         let own_site = &self.url.text.as_bytes()[self.site_start..self.url.host_end];
-        let before = host.as_bytes().strip_suffix(own_site).filter(|_| self.site_covers_subdomains)?;
+        let before = host.strip_suffix(own_site).filter(|_| self.site_covers_subdomains)?;
         matches!(before.last(), None | Some(b'.')).then_some(before.len())
     }
 
@@ -190,7 +190,7 @@ impl Segmenter {
         (out.suffix_start, out.site_start, out.site_covers_subdomains) = if url.is_ip {
             (0, 0, false)
         } else if let Some(near) = near
-            && let Some(start) = near.site_start_in(url.host())
+            && let Some(start) = near.site_start_in(url.host().as_bytes())
         {
             (start + near.suffix_start - near.site_start, start, true)
         } else {
@@ -249,18 +249,19 @@ impl Segmenter {
     /// Whether a link is valid and within the site of `source`, as far as its host alone shows.
     ///
     /// Most links are, and most counts drop them, so this spares them being cut.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_surely_internal(&self, href: &str, base: Option<&Base<'_>>, source: &Segments) -> bool {
         let Ok(href) = trim(href) else { return false };
         if self.splits_hosts() || self.options.unwrap {
             return false;
         }
-        let own_host = source.url.host();
+        let own_host = &source.url.text.as_bytes()[..source.url.host_end];
         let Some(rest) = shortcut::after_scheme(href) else {
             let base = base.and_then(|base| base.canonical.as_ref());
-            return base.is_some_and(|base| base.host() == own_host) && shortcut::keeps_host(href);
+            return base.is_some_and(|base| base.host().as_bytes() == own_host) && shortcut::keeps_host(href);
         };
-        let Some((host, _)) = shortcut::split_host(rest) else { return false };
+        // A host that ends as the source's does has a last label that needs no test.
+        let Some(host) = shortcut::short_host(rest) else { return false };
         if self.sites.is_empty() && source.site_covers_subdomains {
             source.site_start_in(host).is_some()
         } else {
@@ -286,7 +287,7 @@ impl Segmenter {
 
     /// Whether two URLs of one host can be in different sites.
     #[inline]
-    pub(crate) fn splits_hosts(&self) -> bool {
+    fn splits_hosts(&self) -> bool {
         self.sites.has_paths || self.options.platforms
     }
 
@@ -341,9 +342,15 @@ impl Segmenter {
         Segmenter::plain(self.options.unwrap)
     }
 
-    /// One with no other switch.
+    /// One that folds nothing, and whose sites are the smallest that the built-in suffix list makes.
     pub(crate) fn plain(unwrap: bool) -> Segmenter {
-        Segmenter { options: SegmentOptions { unwrap, ..SegmentOptions::default() }, ..Segmenter::default() }
+        let options = SegmentOptions { unwrap, private_suffixes: true, ..SegmentOptions::default() };
+        Segmenter { options, ..Segmenter::default() }
+    }
+
+    /// Whether two URLs that [`Segmenter::plain`] puts in one site can be in different ones.
+    pub(crate) fn splits_sites(&self) -> bool {
+        !self.sites.is_empty() || self.options.platforms || self.options.suffix_list.is_some()
     }
 
     /// Whether `--platforms` would split this site into its accounts.

@@ -4,7 +4,12 @@
 //! info, IP addresses, IDNs, backslashes, and dot segments other than leading ones.
 
 use super::canonical::{Canonical, push_escape, push_escaped};
-use crate::common::byte_block::{ByteBlock, WIDTH};
+use crate::common::byte_block::{ByteBlock, LongBlock, WIDTH};
+
+/// Nearly every host ends within one of these.
+type HostBlock = LongBlock<2>;
+/// And most paths, with their query and fragment, within one of these.
+type PathBlock = LongBlock<3>;
 
 #[inline]
 pub(super) fn absolute(address: &str, out: &mut Canonical) -> Option<()> {
@@ -64,12 +69,12 @@ pub(super) fn after_scheme(address: &str) -> Option<&str> {
 
 /// Splits off a host name that is already canonical and has no port.
 #[inline(always)]
-pub(super) fn split_host(text: &str) -> Option<(&str, &str)> {
+fn split_host(text: &str) -> Option<(&str, &str)> {
     let bytes = text.as_bytes();
     let (mut end, mut last_label, mut doubled) = (0, 0, false);
     let (mut dot_before, mut hyphen_before) = (1, 0);
     loop {
-        let block = ByteBlock::at(bytes, end);
+        let block = HostBlock::at(bytes, end);
         let length = block.within(*b"-._", [(b'a', b'z'), (b'0', b'9')]).trailing_ones() as usize;
         let [dots, hyphens] =
             [block.any_of(*b"."), block.any_of(*b"-")].map(|found| found & ((1 << length) - 1));
@@ -77,14 +82,25 @@ pub(super) fn split_host(text: &str) -> Option<(&str, &str)> {
         doubled |= dots & (dots << 1 | dot_before) | hyphens & (hyphens << 1 | hyphen_before) != 0;
         last_label = dots.checked_ilog2().map_or(last_label, |dot| end + dot as usize + 1);
         end += length;
-        if length < WIDTH {
+        if length < HostBlock::WIDTH {
             break;
         }
-        (dot_before, hyphen_before) = (dots >> (WIDTH - 1), hyphens >> (WIDTH - 1));
+        (dot_before, hyphen_before) = (dots >> (HostBlock::WIDTH - 1), hyphens >> (HostBlock::WIDTH - 1));
     }
     // A last label that starts with a digit may make the host an IP address.
     let is_name = last_label < end && !bytes[last_label].is_ascii_digit() && !doubled;
     (is_name && matches!(bytes.get(end), None | Some(b'/' | b'?' | b'#'))).then(|| text.split_at(end))
+}
+
+/// The same for a short host, and quicker, but it may give one that is empty, ends in a dot, or is an IP address.
+#[inline(always)]
+pub(super) fn short_host(text: &str) -> Option<&[u8]> {
+    let block = HostBlock::at(text.as_bytes(), 0);
+    let length = block.within(*b"_", [(b'-', b'.'), (b'a', b'z'), (b'0', b'9')]).trailing_ones();
+    let marks = block.within([], [(b'-', b'.')]);
+    let (host, rest) = text.as_bytes().split_at(length as usize);
+    let is_plain = (marks & (marks << 1 | 1)).trailing_zeros() >= length;
+    (is_plain && matches!(rest.first(), None | Some(b'/' | b'?' | b'#'))).then_some(host)
 }
 
 fn from_host(text: &str, out: &mut Canonical) -> Option<()> {
@@ -93,15 +109,27 @@ fn from_host(text: &str, out: &mut Canonical) -> Option<()> {
     (out.is_ip, out.host_end, out.path_start) = (false, host.len(), host.len());
     if !rest.starts_with('/') {
         out.text.extend([host, "/"]);
-        return push_tail(rest, UrlPart::Path, out);
+    } else if let Some(ends) = ends_if_canonical(text.as_bytes(), host.len()) {
+        [out.path_end, out.query_end] = ends;
+        out.text.push_str(text);
+        return Some(());
+    } else {
+        out.text.push_str(host);
     }
-    let (plain, tail) = text.split_at(plain_end(text.as_bytes(), host.len()));
-    out.text.push_str(plain);
-    if !tail.is_empty() {
-        return push_tail(tail, UrlPart::Path, out);
-    }
-    end_query(UrlPart::Path, out);
-    Some(())
+    push_tail(rest, UrlPart::Path, out)
+}
+
+/// Where the path and the query end, if all from the path's first slash on is short and stands for itself.
+#[inline(always)]
+fn ends_if_canonical(bytes: &[u8], slash: usize) -> Option<[usize; 2]> {
+    let length = Some((bytes.len() - slash) as u32).filter(|&length| length as usize <= PathBlock::WIDTH)?;
+    let block = PathBlock::at(bytes, slash);
+    let plain = block.within(*b"!&=_~", [(b'#', b'$'), (b'(', b';'), (b'?', b'Z'), (b'a', b'z')]);
+    let query_end = block.any_of(*b"#").trailing_zeros().min(length);
+    let path_end = block.any_of(*b"?").trailing_zeros().min(query_end);
+    let has_empty_part = (path_end + 1 == query_end) | (query_end + 1 == length);
+    let is_plain = (plain & !(block.any_of(*b".") & block.any_of(*b"/") << 1)).trailing_ones() == length;
+    (is_plain & !has_empty_part).then_some([path_end, query_end].map(|end| slash + end as usize))
 }
 
 /// Applies leading `./` and `../` steps, and returns the slash of the base that the rest follows.

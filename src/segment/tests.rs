@@ -61,6 +61,9 @@ fn address(random: &mut fastrand::Rng) -> String {
     let mut text = [STARTS, HOSTS].map(|pieces| *random.choice(pieces).unwrap()).join(&label);
     for _ in 0..random.usize(..7) {
         text.push_str(random.choice(PIECES).unwrap());
+        if random.u8(..8) == 0 {
+            text.push_str(&"w".repeat(random.usize(..50)));
+        }
     }
     text
 }

@@ -11,7 +11,7 @@ use super::{Sources, Store, counts, stage};
 use crate::common::{Error, Resources, Result, Workspace, amount, options, refuse};
 use crate::dataflow::State;
 use crate::input::{FileKind, FileReport, Input, InputOptions, Source};
-use crate::method::Pipeline;
+use crate::method::{Analysis, Pipeline};
 use crate::summary::Summary;
 
 options! {
@@ -188,9 +188,11 @@ impl Store {
 
     /// Brings the counts in line with `next`, and makes it the store's manifest.
     fn commit(&mut self, mut next: Manifest, is_recount: bool, workspace: &Workspace) -> Result<Update> {
-        let (old, folder, analyses) = (&self.manifest, &self.folder, next.analyses()?);
-        // One new redirect can move any link, so an analysis that looks targets up is counted anew.
-        let is_recount = is_recount || analyses.iter().any(|analysis| analysis.rules.needs_states());
+        let (old, folder, analyses) = (&self.manifest, &self.folder, next.maintained()?);
+        // The index, in which moved links are found, has no page scores.
+        let moves_scores =
+            |analysis: &Analysis| analysis.rules.needs_states() && analysis.comparison.is_some();
+        let is_recount = is_recount || analyses.iter().any(moves_scores);
         let lone_revisits = Cell::new(0);
         let save = |state: State, is_recount| {
             lone_revisits.set(state.lone_revisits);

@@ -21,6 +21,16 @@ impl Manifest {
         }
         Ok(analyses)
     }
+
+    pub fn linking_sites(&self) -> Result<Analysis> {
+        let analysis = Analysis::linking_sites()?;
+        Ok(Analysis { rules: analysis.rules.or_recrawl(self.recrawl), ..analysis })
+    }
+
+    /// Every count that a change brings up to date.
+    pub fn maintained(&self) -> Result<Vec<Analysis>> {
+        Ok([self.analyses()?, vec![self.linking_sites()?]].concat())
+    }
 }
 
 impl Folder {
@@ -70,7 +80,7 @@ impl Folder {
 
 /// The change from nothing to the crawls that `manifest` counts.
 pub(super) fn recount(folder: &Folder, manifest: &Manifest, workspace: &Workspace) -> Result<State> {
-    let analyses = manifest.analyses()?;
+    let analyses = manifest.maintained()?;
     let files = (&folder.sources(manifest, manifest.counted())[..], &InputOptions::default());
     let captures = CaptureChange::of(files);
     dataflow::relations_after(&analyses, &State::empty(&analyses), &captures, workspace)
@@ -83,19 +93,22 @@ pub(super) fn advance(folder: &Folder, [old, new]: [&Manifest; 2], workspace: &W
         let files = one.counted_files().zip(folder.sources(one, one.counted()));
         Vec::from_iter(files.filter(|(file, _)| !others.contains(&file.captures)).map(|(_, source)| source))
     };
-    let analyses = new.analyses()?;
-    if old.counts.analyses.len() != analyses.len() {
+    let analyses = new.maintained()?;
+    if old.counts.maintained().count() != analyses.len() {
         return Err(Error::corrupt(folder.path.display(), "its counts are not those of its pipeline"));
     }
     let open = |(tracked, analysis): (&Tracked, &Analysis)| {
         let result = RelationName::of_result(analysis);
         Ok((folder.relations(tracked, |relation| relation != result)?, tracked.sums.clone()))
     };
+    // Only a change in the state of a page sends an update to the index.
+    let needs_index = analyses.iter().any(|analysis| analysis.rules.needs_states());
+    let index = |end: usize| folder.relation(old.counts.index[end].iter().filter(|_| needs_index));
     let state = State {
         history: folder.relation(&old.counts.history)?,
-        index: Default::default(),
+        index: [index(0)?, index(1)?],
         lone_revisits: 0,
-        analyses: old.counts.analyses.iter().zip(&analyses).map(open).collect::<Result<_>>()?,
+        analyses: old.counts.maintained().zip(&analyses).map(open).collect::<Result<_>>()?,
     };
     let stored = stored_files(folder, [old, new]);
     let captures = CaptureChange {

@@ -3,10 +3,11 @@
 use super::Store;
 use crate::capture::Extra;
 use crate::common::{Result, Workspace};
-use crate::dataflow::Lookup;
+use crate::dataflow::{Lookup, RelationName};
 use crate::input::capture_file::LATER_COLUMNS;
 use crate::input::{FileKind, FileReport};
-use crate::method::Analysis;
+use crate::method::{Analysis, Direction};
+use crate::relation::{Relation, Untyped};
 
 impl Store {
     /// A scan refuses some counts for what it meets anywhere in the input, so those are left to it.
@@ -19,6 +20,17 @@ impl Store {
         let has_pages = has(|report| report.kind > FileKind::Skipped && !report.kind.is_host_level());
         let is_mixed = has_pages && has(|report| report.kind.is_host_level());
         self.manifest.counts.are_current() && Lookup::can_serve(analysis) && !lacks_columns && !is_mixed
+    }
+
+    /// How many connectors each segment of these colinks has, if that is what the store's count of linking sites says.
+    pub(crate) fn degrees_for(&self, analysis: &Analysis) -> Result<Option<Relation<Untyped>>> {
+        let (kept, method) = (self.manifest.linking_sites()?, &analysis.method);
+        let has_same_edges = method.direction() == Some(Direction::In)
+            && [method.reported, method.counted] == [kept.method.counted; 2]
+            && kept.rules.is_same(&analysis.rules);
+        let tracked = self.manifest.counts.linking_sites.as_ref().filter(|_| has_same_edges);
+        let runs = tracked.map(|tracked| tracked.relations.get(&RelationName::Rows).into_iter().flatten());
+        runs.map(|runs| self.folder.relation(runs)).transpose()
     }
 
     /// `None` if the analyses need a scan.

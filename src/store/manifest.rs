@@ -17,7 +17,7 @@ use crate::segment::{SUFFIX_LIST, version_of_tables};
 const FORMAT: u32 = 1;
 
 /// Raise this with any change in how captures become keys and counts. Stores are then recounted.
-const COUNTING_RULES: u32 = 5;
+const COUNTING_RULES: u32 = 6;
 
 /// The first line, before the format's number.
 pub(super) const TITLE: &str = "linkfold store, format ";
@@ -87,6 +87,9 @@ pub(super) struct Counts {
     #[serde(default)]
     pub index: [Vec<StoredRun>; 2],
     pub analyses: Vec<Tracked>,
+    /// The count that every store keeps beside those of its pipeline. Only counts that are current have it.
+    #[serde(default)]
+    pub linking_sites: Option<Tracked>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -117,9 +120,15 @@ pub(crate) fn counting_rules() -> String {
 }
 
 impl Counts {
+    /// In the order of [`Manifest::maintained`].
+    pub fn maintained(&self) -> impl Iterator<Item = &Tracked> {
+        self.analyses.iter().chain(&self.linking_sites)
+    }
+
     pub fn runs(&self) -> impl Iterator<Item = &StoredRun> {
-        let tracked = self.analyses.iter();
-        let runs = tracked.flat_map(|tracked| tracked.relations.values().flatten().chain(&tracked.changes));
+        let runs = self
+            .maintained()
+            .flat_map(|tracked| tracked.relations.values().flatten().chain(&tracked.changes));
         self.history.iter().chain(self.index.iter().flatten()).chain(runs)
     }
 

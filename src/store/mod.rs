@@ -105,7 +105,7 @@ impl Store {
         };
         let empty = counts::recount(&folder, &manifest, &workspace)?;
         let saver = Saver { folder: &folder, workspace: &workspace };
-        manifest.counts = saver.save(&manifest.analyses()?, empty, &Counts::default(), true)?;
+        manifest.counts = saver.save(&manifest.maintained()?, empty, &Counts::default(), true)?;
         folder.commit(&manifest)?;
         Ok(Store { folder, manifest })
     }

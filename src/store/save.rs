@@ -44,7 +44,7 @@ impl Saver<'_> {
         for (analysis, (change, sums)) in analyses.iter().zip(change.analyses) {
             let (columns, result) = (analysis.columns(), RelationName::of_result(analysis));
             let keys: Vec<String> = columns.names[..columns.keys].iter().map(|&key| key.to_owned()).collect();
-            let old = old.analyses.iter().find(|old| old.name == analysis.name && old.keys == keys);
+            let old = old.maintained().find(|old| old.name == analysis.name && old.keys == keys);
             let old_runs =
                 |relation| old.and_then(|old| old.relations.get(&relation)).map_or(&[][..], Vec::as_slice);
             let (mut relations, mut changes) = (BTreeMap::new(), None);
@@ -55,7 +55,7 @@ impl Saver<'_> {
                     &change.get(relation),
                     (relation.block_style(analysis), relation.place_of_count(analysis)),
                 )?;
-                if relation == result {
+                if relation == result && !analysis.is_linking_sites() {
                     changes = match (is_merged, runs.get(kept.len())) {
                         _ if is_recount && !old_runs(result).is_empty() => {
                             self.difference(&change.get(result), old_runs(result))?
@@ -66,7 +66,11 @@ impl Saver<'_> {
                 }
                 relations.extend((!runs.is_empty()).then_some((relation, runs)));
             }
-            counts.analyses.push(Tracked { name: analysis.name.clone(), keys, relations, changes, sums });
+            let tracked = Tracked { name: analysis.name.clone(), keys, relations, changes, sums };
+            match analysis.is_linking_sites() {
+                true => counts.linking_sites = Some(tracked),
+                false => counts.analyses.push(tracked),
+            }
         }
         Ok(counts)
     }

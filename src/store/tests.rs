@@ -26,6 +26,9 @@ const QUESTIONS: &[&str] = &[
     "kind = 'colinks'\nlevel = 'page'\nnodes = 6\nmax-degree = 7\nmeasure = 'cosine'",
     "kind = 'colinks'\ndirection = 'out'\nmax-degree = 3\ncount = 'page-page'",
     "kind = 'colinks'\nwith = 'c.org'\nconnector = 'page'\nnodes = 4",
+    "kind = 'links'\nfrom = 'page'\nto = 'page'\ninternal = 'keep'\nfollow = 'redirects'",
+    "kind = 'links'\nto = 'page'\ntarget-status = '4xx,none'\nper = 'year'",
+    "kind = 'colinks'\nconnector = 'page'\nfollow = 'redirects'\ntarget-status = '2xx'",
 ];
 
 #[derive(Clone)]
@@ -172,7 +175,8 @@ impl Trial {
             let show =
                 |options: ShowOptions| store.show(&name, &options, &resources).unwrap().tables.remove(0);
             assert_eq!(text(&show(ShowOptions::default())), text(expected), "{question}");
-            if is_latest {
+            // An older capture can decide a page's state, since a server's error ends none of its links.
+            if is_latest && !question.contains("follow") && !question.contains("status") {
                 let kept = Input::new([write_warc(&path, newest(&Vec::from_iter(&visits), question))]);
                 let plain = crate::count(pipeline(&[index], "").analyses(), &kept, &resources).unwrap();
                 assert_eq!(text(expected), text(&plain.tables[0]), "{question}");

@@ -35,7 +35,7 @@ impl Store {
         if equal.contains(&false) {
             return Err(differs("the index"));
         }
-        for (tracked, (expected, sums)) in stored.analyses.iter().zip(recount.analyses) {
+        for (tracked, (expected, sums)) in stored.maintained().zip(recount.analyses) {
             let kept = folder.relations(tracked, |_| true)?;
             let equal =
                 workspace.map(RelationName::ALL, |&name| are_equal(&kept.get(name), &expected.get(name)))?;

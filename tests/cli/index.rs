@@ -2,7 +2,7 @@
 
 use crate::support::{Folder, HTML, random_links, record, response};
 
-const SWITCHES: [&str; 12] = [
+const SWITCHES: [&str; 13] = [
     "",
     "--internal keep",
     "--recrawl latest",
@@ -11,13 +11,14 @@ const SWITCHES: [&str; 12] = [
     "--fold-www --fold-index --drop-query --internal keep",
     "--drop-sessions",
     "--platforms",
+    "--private-suffixes",
     "--sites sites",
     "--kinds anchor,image --nofollow drop",
     "--per crawl --recrawl latest",
     "--crawl c2 --anchor-matches one",
 ];
 
-const QUESTIONS: [&str; 14] = [
+const QUESTIONS: [&str; 16] = [
     "backlinks INPUT --of a.org,www.a.org/d,b.org/d/p?q,github.com/x --from page",
     "outlinks INPUT --of a.org/d,c.co.uk --to url --count all --except b.org/d/",
     "links INPUT --target-in uk,192.0.2.7 --source-in org --from page --to page",
@@ -28,6 +29,8 @@ const QUESTIONS: [&str; 14] = [
     "explain INPUT --to site github.com/x",
     "explain INPUT --colinks a.org c.co.uk",
     "similar INPUT --of b.org --connector page",
+    "similar INPUT --of b.org --measure jaccard",
+    "links INPUT --target-in www.a.org,y.blogspot.com --from domain --to page",
     "similar INPUT --of b.org --direction out --min-count 1",
     "colinks INPUT --with b.org --connector page --max-degree 3 --measure fractional",
     "links INPUT --from page --to page --around b.org/",
@@ -42,6 +45,8 @@ fn url(random: &mut fastrand::Rng) -> String {
         "www.a.org",
         "a.org:81",
         "aa.org",
+        "x.blogspot.com",
+        "y.blogspot.com",
         "b.org",
         "b.org",
         "c.co.uk",
@@ -83,7 +88,8 @@ fn crawl(number: u64) -> Vec<u8> {
 
 #[test]
 fn a_lookup_equals_a_scan() {
-    let folder = Folder::new().with("sites", "aa.org\tb.org\nc.co.uk/d\ta.org\ngithub.com/*\tGitHub\n");
+    let folder = Folder::new()
+        .with("sites", "aa.org\tb.org\nwww.a.org\tWeb\nc.co.uk/d\ta.org\ngithub.com/*\tGitHub\n");
     folder.run("init web").exits(0);
     for number in [3, 1, 2] {
         folder.write(&format!("c{number}"), crawl(number));

@@ -81,6 +81,74 @@ fn a_store_moves_links_as_a_redirect_comes_and_goes() {
     assert_eq!(folder.run("show s in").rows(), ["b.example 1"]);
 }
 
+/// Pages of a few sites that link, redirect, name a canonical address, are gone, or are revisits of any crawl's pages.
+fn tangled_crawl(number: u64) -> Vec<u8> {
+    let mut random = fastrand::Rng::with_seed(number);
+    let url = |random: &mut fastrand::Rng| {
+        let wrapper = ["", "", "", "", "", "http://archive.example/web/2020/"][random.usize(..6)];
+        let host =
+            ["a.org", "www.a.org", "b.org", "x.blogspot.com", "y.blogspot.com", "c.org"][random.usize(..6)];
+        format!("{wrapper}http://{host}/{}", random.u8(..4))
+    };
+    let capture = |page: u64| {
+        let (address, date) = (url(&mut random), format!("202{}-01-01", random.u8(..3)));
+        let digest = |crawl: u64, page: u64| format!("WARC-Payload-Digest: sha1:{crawl}-{page}\r\n");
+        let [one, other] = [(); 2].map(|()| url(&mut random));
+        let body = match page % 6 {
+            0 => return response(&address, &date, "HTTP/1.1 404 Not Found", ""),
+            1 => return response(&address, &date, &format!("HTTP/1.1 301 Moved\nLocation: {one}"), ""),
+            2 => return record("revisit", &address, &date, &digest(random.u64(..5), page + 1), b""),
+            3 => format!("<link rel=canonical href='/1'><a href='{one}'>one</a>"),
+            _ => format!("<a href='{one}'>one</a><a href='{other}'>two</a><a href='2'>three</a>"),
+        };
+        let block = format!("{}\r\n\r\n{body}", HTML.replace('\n', "\r\n"));
+        record("response", &address, &date, &digest(number, page), block.as_bytes())
+    };
+    (0..12).flat_map(capture).collect()
+}
+
+#[test]
+fn a_store_that_follows_links_equals_a_batch_count_after_every_change() {
+    const PIPELINE: &str = "
+        [analysis.both]\nkind = 'links'\nfrom = 'page'\nto = 'page'\ninternal = 'keep'\nfollow = 'redirects,canonical'
+        [analysis.words]\nkind = 'anchors'\nto = 'page'\ninternal = 'keep'\nfollow = 'redirects,canonical'
+        [analysis.broken]\nkind = 'links'\nto = 'page'\nfollow = 'redirects'\ntarget-status = '404,none'\nunwrap = true
+        [analysis.pairs]\nkind = 'colinks'\nfollow = 'redirects'\nper = 'year'\nprivate-suffixes = true
+        [analysis.pages]\nkind = 'urls'\nlevel = 'page'\nfollow = 'canonical'";
+    for (seed, recrawl) in [(0, "union"), (1, "latest")] {
+        let folder = Folder::new().with("p.toml", format!("recrawl = '{recrawl}'\n{PIPELINE}"));
+        let (mut random, mut held) = (fastrand::Rng::with_seed(seed), std::collections::BTreeSet::from([0]));
+        (0..5).for_each(|number| folder.write(&format!("c{number}"), tangled_crawl(number)));
+        folder.run(&format!("init s --pipeline p.toml --recrawl {recrawl}")).exits(0);
+        folder.run("add s c0 --crawl c0").exits(0);
+        for _ in 0..10 {
+            let number = random.u8(1..5);
+            let change = match held.insert(number) {
+                true => format!("add s c{number} --crawl c{number}"),
+                false => format!("remove s --crawl c{}", held.take(&number).unwrap()),
+            };
+            assert!(!folder.run(&change).exits(0).err.contains("recounted"));
+            folder.run("verify s").exits(0);
+            let crawls = Vec::from_iter(held.iter().map(|number| format!("c{number}"))).join(" ");
+            folder.run(&format!("run p.toml {crawls} -o batch")).exits(0);
+            for name in ["both", "words", "broken", "pairs", "pages"] {
+                let shown = folder.run(&format!("show s {name}"));
+                assert_eq!(shown.out, folder.read(&format!("batch/{name}.tsv")), "{name} after {change}");
+            }
+        }
+        assert!(folder.run("show s both").says("moved").rows().len() > 10);
+    }
+}
+
+#[test]
+fn states_that_cannot_fit_are_refused_with_their_size() {
+    let long = "x".repeat(2000);
+    let redirects =
+        (0..8000).flat_map(|page| redirect(&format!("a.example/{long}{page}"), "2024-01-01", "b.example"));
+    let folder = Folder::new().with("many", Vec::from_iter(redirects));
+    folder.run("links many --follow redirects --memory 32M").exits(1).says("8,000 pages").says("--memory");
+}
+
 #[test]
 fn a_canonical_address_holds_within_its_site_alone() {
     let with_header = |url, canonical| {

@@ -1,83 +1,24 @@
 //! Finds in the index the captures that some analyses can count.
 
-use super::{IndexKey, Indexed, LONE_REVISITS, LinkIndex, View, push_reversed, set_place, shortened};
+use super::span::Span;
+use super::{IndexKey, Indexed, LONE_REVISITS, LinkIndex, View, set_place};
 use crate::capture::{Capture, packed};
 use crate::common::{Counter, Result, Tally, Workspace};
 use crate::dataflow::relations::Copies;
 use crate::dataflow::runtime::Worker;
 use crate::input::FileReport;
 use crate::method::{Analysis, Ends, Internal};
-use crate::relation::{Encode, Reader, Relation, Sorter, Untyped};
-use crate::segment::{Prefix, Segmenter};
+use crate::relation::{Encode, Relation, Sorter, Untyped};
+use crate::segment::Segmenter;
 
 /// A scan is quicker than looking up more than one page in this many, beyond the first few.
 const MOST_PAGES: u64 = 8;
-const FEW_PAGES: u64 = 1 << 10;
+const FEW_PAGES: u64 = if cfg!(test) { 8 } else { 1 << 10 };
 /// The workers take single pages in turns of this many, since neighbours share a block.
 const TURN: usize = 16;
 
-/// The places under a reversed host whose path starts so.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Span {
-    host: Vec<u8>,
-    path: Vec<u8>,
-}
-
-impl Span {
-    fn of(prefix: &Prefix) -> Span {
-        let mut host = Vec::new();
-        push_reversed(&prefix.host, &mut host);
-        Span { host, path: shortened(&prefix.rest).to_vec() }
-    }
-
-    /// Spans in order that hold all of these, and of which no two meet.
-    fn merged(mut spans: Vec<Span>) -> Vec<Span> {
-        spans.sort_unstable();
-        spans.dedup_by(|inner, outer| {
-            let is_inside = inner.host.starts_with(&outer.host);
-            if is_inside {
-                outer.path.truncate(
-                    outer.path.iter().zip(&inner.path).take_while(|(one, other)| one == other).count(),
-                );
-            }
-            is_inside
-        });
-        spans
-    }
-
-    fn holds(&self, place: &[u8]) -> bool {
-        place.starts_with(&self.host) && split(place).1.starts_with(&self.path)
-    }
-
-    /// Goes through its entries for as long as `visit` says so. It passes over the other paths of each host.
-    fn for_each(
-        &self,
-        view: View,
-        reader: &mut Reader<'_, Indexed>,
-        mut visit: impl FnMut(IndexKey<'_>, i64) -> Result<bool>,
-    ) -> Result<()> {
-        reader.seek(IndexKey::start(view, &self.host))?;
-        while let Some((key, Copies(copies))) = reader.next()? {
-            let (host, path) = split(key.place);
-            let next = if key.view != view as u8 || !host.starts_with(&self.host) {
-                break;
-            } else if path.starts_with(&self.path) {
-                if visit(key, copies)? { continue } else { break }
-            } else if *path < *self.path {
-                [host, &[0], &self.path].concat()
-            } else {
-                [host, &[1]].concat()
-            };
-            reader.seek(IndexKey::start(view, &next))?;
-        }
-        Ok(())
-    }
-}
-
-/// The host of a place, and what follows its zero byte.
-fn split(place: &[u8]) -> (&[u8], &[u8]) {
-    let zero = memchr::memchr(0, place).unwrap_or(0);
-    (&place[..zero], &place[zero + 1..])
+fn most_pages(index: &LinkIndex) -> u64 {
+    index[0].entries() / MOST_PAGES + FEW_PAGES
 }
 
 /// For each list that an end of the analysis's links must lie in, that end and the spans which hold the list.
@@ -107,6 +48,32 @@ pub(crate) struct Lookup {
 }
 
 impl Lookup {
+    fn of_nothing(unwraps: bool) -> Lookup {
+        let (index, spans, pages, reports, tally) = Default::default();
+        let views = [View::Both, if unwraps { View::Unwrapped } else { View::AsWritten }];
+        Lookup { index, views, spans, pages, reports, tally }
+    }
+
+    /// At least the captures of some pages, and those that link to them. If the pages are many, that is every capture.
+    pub(in crate::dataflow) fn of_links_to<'a>(
+        pages: impl ExactSizeIterator<Item = &'a str> + Clone,
+        index: &LinkIndex,
+        unwraps: bool,
+        workspace: &Workspace,
+    ) -> Result<Lookup> {
+        let with_spans = |spans| Lookup { index: index.clone(), spans, ..Lookup::of_nothing(unwraps) };
+        let plain = Segmenter::plain(unwraps);
+        let mut found = None;
+        if pages.len() as u64 <= most_pages(index)
+            && let Some(places) = plain.places(pages)
+        {
+            let targets = Span::merged(places.iter().map(Span::of).collect());
+            let sites = Span::merged(targets.iter().map(|span| span.widened_to_site(&plain)).collect());
+            found = with_spans([sites, targets]).with_pages_of_links(&plain, workspace)?;
+        }
+        Ok(found.unwrap_or_else(|| with_spans([vec![Span::default()], Vec::new()])))
+    }
+
     /// Whether the index has all that the analysis needs to know of a capture.
     pub fn can_serve(analysis: &Analysis) -> bool {
         analysis.comparison.is_none() && analysis.rules.geoip.is_none() && !analysis.rules.needs_states()
@@ -120,15 +87,8 @@ impl Lookup {
         workspace: &Workspace,
     ) -> Result<Option<Lookup>> {
         let unwraps = analyses.iter().any(|analysis| analysis.rules.given.segments.unwrap);
-        let views = [View::Both, if unwraps { View::Unwrapped } else { View::AsWritten }];
-        let mut lookup = Lookup {
-            index: Default::default(),
-            views,
-            spans: Default::default(),
-            pages: Relation::default(),
-            reports,
-            tally: Tally::default(),
-        };
+        let (mut lookup, plain) =
+            (Lookup { reports, ..Lookup::of_nothing(unwraps) }, Segmenter::plain(unwraps));
         let mut needs_whole_captures = false;
         for analysis in analyses {
             let (rules, mut choices) = (&analysis.rules, Vec::from_iter(reaches(analysis)));
@@ -140,10 +100,9 @@ impl Lookup {
                 choices.sort_by_cached_key(|(end, spans)| lookup.size(*end, spans));
             }
             let (end, spans) = choices.swap_remove(0);
-            // A link within one host is only in its page's capture.
-            if end == 1 && (rules.internal != Internal::Drop || rules.segmenter.splits_hosts()) {
-                lookup.spans[0]
-                    .extend(spans.iter().map(|span| Span { host: span.host.clone(), path: Vec::new() }));
+            // A link within one site is only in its page's capture.
+            if end == 1 && (rules.internal != Internal::Drop || rules.segmenter.splits_sites()) {
+                lookup.spans[0].extend(spans.iter().map(|span| span.widened_to_site(&plain)));
             }
             lookup.spans[end].extend(spans);
             needs_whole_captures |= rules.keeps_only_latest() || !analysis.method.reads_links();
@@ -155,7 +114,7 @@ impl Lookup {
         lookup.tally.add(Counter::Lookups, 1);
         if needs_whole_captures || !lookup.spans[0].is_empty() {
             lookup.open(0, &open)?;
-            return lookup.with_pages_of_links(&Segmenter::plain(unwraps), workspace);
+            return lookup.with_pages_of_links(&plain, workspace);
         }
         Ok(Some(lookup))
     }
@@ -181,7 +140,7 @@ impl Lookup {
     fn with_pages_of_links(mut self, segmenter: &Segmenter, workspace: &Workspace) -> Result<Option<Lookup>> {
         let (mut pages, mut links) = (Sorter::<Untyped>::new(workspace), self.index[1].reader());
         let (mut capture, mut url, mut place) = Default::default();
-        let (mut found, most) = (0, self.index[0].entries() / MOST_PAGES + FEW_PAGES);
+        let (mut found, most) = (0, most_pages(&self.index));
         for (view, span) in
             self.views.iter().flat_map(|&view| self.spans[1].iter().map(move |span| (view, span)))
         {

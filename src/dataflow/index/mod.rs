@@ -5,6 +5,7 @@
 //! go through the same steps as the captures of a scan, so the index changes no result.
 
 mod lookup;
+mod span;
 mod write;
 
 pub(crate) use lookup::Lookup;
@@ -15,7 +16,7 @@ use crate::method::Ends;
 use crate::relation::{Encode, Relation, Schema};
 use crate::segment::{Level, Segments};
 
-/// By source, each whole capture. By target, each link that leaves its host, as a capture with that link alone.
+/// By source, each whole capture. By target, each link that leaves its site, as a capture with that link alone.
 pub(crate) type LinkIndex = Ends<Relation<Indexed>>;
 
 /// A place holds this much of the port, the path and the query.

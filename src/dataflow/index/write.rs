@@ -92,8 +92,7 @@ impl Mapper for Indexer {
                 continue;
             }
             for &(view, at) in views(is_replay || target[0].is_wrapped()) {
-                if (at == 0 || cut(at, target))
-                    && target[at].get(Level::Domain) != source[at].get(Level::Domain)
+                if (at == 0 || cut(at, target)) && target[at].get(Level::Site) != source[at].get(Level::Site)
                 {
                     push(1, view, &target[at], index..index + 1)?;
                 }

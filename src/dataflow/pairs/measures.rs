@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::common::Result;
-use crate::dataflow::relations::{Node, Pair, Pairs, value};
+use crate::dataflow::relations::{Node, Pair, Pairs, RowKey, Rows, value};
 use crate::dataflow::runtime::Worker;
 use crate::method::{Colinks, Measure};
 use crate::output::RowBuffer;
@@ -63,11 +63,18 @@ impl Schema for Fractions {
 pub(super) struct PairMeasures {
     wanted: Vec<Measure>,
     sums: Relation<SumsOfNodes>,
+    /// If there are no `sums`, the connectors of each node, each of which has one link to it.
+    degrees: Relation<Rows>,
     /// K of each group.
     totals: HashMap<Vec<u8>, i64>,
 }
 
 impl PairMeasures {
+    /// For the measures that need nothing of other nodes.
+    pub fn of_degrees(options: &Colinks, degrees: Relation<Rows>) -> PairMeasures {
+        PairMeasures { wanted: options.measures.clone(), degrees, ..PairMeasures::default() }
+    }
+
     /// From what each worker's connectors add to the nodes' sums.
     pub fn share(
         worker: &Worker,
@@ -85,7 +92,12 @@ impl PairMeasures {
                 *totals.entry(node.group.to_vec()).or_default() += sum.k;
                 sums.push(node, sum)
             })?;
-            Ok(PairMeasures { wanted: options.measures.clone(), sums: sums.finish()?, totals })
+            Ok(PairMeasures {
+                wanted: options.measures.clone(),
+                sums: sums.finish()?,
+                degrees: Relation::default(),
+                totals,
+            })
         })
     }
 }
@@ -94,6 +106,7 @@ impl PairMeasures {
 pub(super) struct MeasureCells<'a> {
     measures: &'a PairMeasures,
     sums: Reader<'a, SumsOfNodes>,
+    degrees: Reader<'a, Rows>,
     known: HashMap<Vec<u8>, NodeSum>,
     name: Vec<u8>,
     bytes: usize,
@@ -104,7 +117,8 @@ impl<'a> MeasureCells<'a> {
     pub fn new(measures: &'a PairMeasures, worker: &Worker) -> MeasureCells<'a> {
         let (known, name, most_bytes) =
             (HashMap::default(), Vec::new(), worker.workspace.working_for_each() / 8);
-        MeasureCells { measures, sums: measures.sums.reader(), known, name, bytes: 0, most_bytes }
+        let (sums, degrees) = (measures.sums.reader(), measures.degrees.reader());
+        MeasureCells { measures, sums, degrees, known, name, bytes: 0, most_bytes }
     }
 
     #[inline]
@@ -143,7 +157,10 @@ impl<'a> MeasureCells<'a> {
             self.known.clear();
             self.bytes = 0;
         }
-        let sum = self.sums.get(node)?;
+        let sum = match self.measures.degrees.is_empty() {
+            true => self.sums.get(node)?,
+            false => NodeSum { q: self.degrees.get(RowKey::of(node.segment))?.0, k: 0 },
+        };
         self.known.insert(self.name.clone(), sum);
         self.bytes += self.name.len() + 2 * size_of::<(Vec<u8>, NodeSum)>();
         Ok(sum)

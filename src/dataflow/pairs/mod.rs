@@ -27,7 +27,7 @@ pub(super) use totals::PairTotals;
 use totals::{NodeSums, Wanted};
 
 use super::rank::Ranker;
-use super::relations::{Edges, Node, Pair, PairCounts, Pairs, Relations};
+use super::relations::{Edges, Node, Pair, PairCounts, Pairs, Relations, Rows};
 use super::runtime::Worker;
 use crate::common::{Error, Result};
 use crate::method::{Colinks, Measure};
@@ -39,9 +39,11 @@ const PAIR_BUDGET: u64 = 1_000_000_000;
 const NAMES_FETCHED_TOGETHER: usize = 128;
 
 /// Adds to `change` what follows from the change in its edges. With a ranker, the pairs go there instead.
+///
+/// With a store's count of each node's connectors, a cosine needs only the edges that make its pair.
 pub(super) fn update(
     worker: &Worker,
-    options: &Colinks,
+    (options, stored_degrees): (&Colinks, Option<Relation<Rows>>),
     stored: &Relations,
     change: &mut Relations,
     totals: &mut PairTotals,
@@ -49,8 +51,10 @@ pub(super) fn update(
 ) -> Result<()> {
     let changed = change.edges();
     let edges = changed.plus(&stored::edges_of_changed_connectors(worker, &changed, stored)?);
-    let wanted =
-        Wanted { node_connectors: ranker.is_none(), sums: ranker.is_some() && !options.measures.is_empty() };
+    let wanted = Wanted {
+        node_connectors: ranker.is_none(),
+        sums: ranker.is_some() && !options.measures.is_empty() && stored_degrees.is_none(),
+    };
     let NodeSums { degrees, node_connectors, sums } = totals.add_change(worker, &edges, options, wanted)?;
     let top = TopNodes::find(worker, &degrees, stored, options.nodes)?;
     let edges = edges.plus(&stored::edges_of_changed_nodes(worker, &top, &changed, stored)?);
@@ -59,7 +63,11 @@ pub(super) fn update(
     if totals.pairs > PAIR_BUDGET.into() && !options.force {
         return Err(Error::PairBudget { pairs: totals.pairs as u128, budget: PAIR_BUDGET });
     }
-    let (lists, measures) = (worker.share_by_process(&lists)?, PairMeasures::share(worker, options, &sums)?);
+    let lists = worker.share_by_process(&lists)?;
+    let measures = match stored_degrees {
+        Some(degrees) => PairMeasures::of_degrees(options, degrees).into(),
+        None => PairMeasures::share(worker, options, &sums)?,
+    };
     let mut ranking = ranker.map(|ranker| Ranking { ranker, measures: MeasureCells::new(&measures, worker) });
     let unranked = match ranking.is_some() && options.measures.contains(&Measure::Fractional) {
         true => make::<WithFraction>(worker, options, &lists, ranking.as_mut()),
@@ -92,7 +100,7 @@ pub(super) fn show(
         let mut change = Relations { rows: edges.cast(), ..Relations::default() };
         return update(
             worker,
-            options,
+            (options, None),
             &Relations::default(),
             &mut change,
             &mut PairTotals::default(),

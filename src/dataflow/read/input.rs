@@ -69,7 +69,8 @@ impl<'w> CaptureInput<'w> {
         self.size += 4 + capture.links().len() + capture.text.len() / 256;
         self.captures.push((std::mem::replace(capture, self.spare.pop().unwrap_or_default()), copies));
         if is_long {
-            return self.worker.workspace.spool.while_holding_back(self.size * LINK_SIZE, || self.send());
+            let _room = self.worker.workspace.spool.hold_back(self.size * LINK_SIZE);
+            return self.send();
         }
         if self.size >= LINKS_IN_MESSAGE { self.send() } else { Ok(()) }
     }

@@ -28,11 +28,14 @@ pub(super) fn narrowed(job: &mut Job, mut analysis: Analysis) -> Result<Analysis
         analysis.with_method(Method { shape: Shape::Links, order: Order::Any, ..analysis.method.clone() });
     links.method.only[end] = Some(alone.clone().into());
     let connectors = segments_in(&job.count(&[links])?.tables, &[1 - end], HashSet::default())?;
-    if !needs_partners {
+    if needs_partners {
+        analysis.stored_degrees = job.stored_degrees(&analysis)?;
+    }
+    if !needs_partners || analysis.stored_degrees.is_some() {
         analysis.method.only[1 - end] = Some(connectors);
         return Ok(analysis);
     }
-    // A cosine needs every link of both its segments, and none of any other.
+    // Otherwise a cosine needs every link of both its segments, and none of any other.
     let shape = Shape::Colinks(Colinks { measures: Vec::new(), ..options.clone() });
     let mut pairs = analysis.with_method(Method { shape, order: Order::Any, ..analysis.method.clone() });
     pairs.rows = RowOptions { min_count: analysis.rows.held().min_count, ..RowOptions::default() };

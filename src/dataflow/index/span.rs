@@ -1,0 +1,83 @@
+//! A range of places in the index.
+
+use super::{IndexKey, Indexed, View, push_reversed, shortened};
+use crate::common::Result;
+use crate::dataflow::relations::Copies;
+use crate::relation::Reader;
+use crate::segment::{Level, Prefix, Segmenter};
+
+/// The places under a reversed host whose path starts so. The default one holds every place.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Span {
+    pub host: Vec<u8>,
+    path: Vec<u8>,
+}
+
+impl Span {
+    pub fn of(prefix: &Prefix) -> Span {
+        let mut host = Vec::new();
+        push_reversed(&prefix.host, &mut host);
+        Span { host, path: shortened(&prefix.rest).to_vec() }
+    }
+
+    /// The whole of its site, or all its hosts if they are more than a site.
+    pub fn widened_to_site(&self, segmenter: &Segmenter) -> Span {
+        let host = Vec::from_iter(
+            String::from_utf8_lossy(&self.host).split_terminator('.').rev().map(str::to_owned),
+        );
+        let mut site = Vec::new();
+        if let Ok(segments) = segmenter.cut(&host.join(".")) {
+            push_reversed(segments.get(Level::Site), &mut site);
+        }
+        Span { host: if self.host.starts_with(&site) { site } else { self.host.clone() }, path: Vec::new() }
+    }
+
+    /// Spans in order that hold all of these, and of which no two meet.
+    pub fn merged(mut spans: Vec<Span>) -> Vec<Span> {
+        spans.sort_unstable();
+        spans.dedup_by(|inner, outer| {
+            let is_inside = inner.host.starts_with(&outer.host);
+            if is_inside {
+                outer.path.truncate(
+                    outer.path.iter().zip(&inner.path).take_while(|(one, other)| one == other).count(),
+                );
+            }
+            is_inside
+        });
+        spans
+    }
+
+    pub fn holds(&self, place: &[u8]) -> bool {
+        place.starts_with(&self.host) && split(place).1.starts_with(&self.path)
+    }
+
+    /// Goes through its entries for as long as `visit` says so. It passes over the other paths of each host.
+    pub fn for_each(
+        &self,
+        view: View,
+        reader: &mut Reader<'_, Indexed>,
+        mut visit: impl FnMut(IndexKey<'_>, i64) -> Result<bool>,
+    ) -> Result<()> {
+        reader.seek(IndexKey::start(view, &self.host))?;
+        while let Some((key, Copies(copies))) = reader.next()? {
+            let (host, path) = split(key.place);
+            let next = if key.view != view as u8 || !host.starts_with(&self.host) {
+                break;
+            } else if path.starts_with(&self.path) {
+                if visit(key, copies)? { continue } else { break }
+            } else if *path < *self.path {
+                [host, &[0], &self.path].concat()
+            } else {
+                [host, &[1]].concat()
+            };
+            reader.seek(IndexKey::start(view, &next))?;
+        }
+        Ok(())
+    }
+}
+
+/// The host of a place, and what follows its zero byte.
+fn split(place: &[u8]) -> (&[u8], &[u8]) {
+    let zero = memchr::memchr(0, place).unwrap_or(0);
+    (&place[..zero], &place[zero + 1..])
+}
