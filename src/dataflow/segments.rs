@@ -197,6 +197,10 @@ impl LinkSink for GroupSink<'_> {
         self.members.iter().any(|member| member.method.anchors.is_some())
     }
 
+    fn ignores_repeated_sources(&self) -> bool {
+        self.members.iter().all(|member| matches!(member.counted, None | Some([Some(_), None])))
+    }
+
     fn describe(&mut self, _link: &Link<'_>, details: Details<'_>) {
         for member in self.members.iter_mut() {
             match member.method.anchors {

@@ -103,6 +103,8 @@ fn aligned(text: &str) -> Option<ListLines<'_>> {
 }
 
 /// The cells under a header such as `URL`, if the row after it has an address there and nowhere else.
+///
+/// An address in another column of a later row is taken too, as in a plain list.
 fn column_of_addresses(text: &str) -> Option<NameTable> {
     let names_addresses = |cell: &str| {
         !is_prefix(cell)
@@ -117,13 +119,17 @@ fn column_of_addresses(text: &str) -> Option<NameTable> {
     let column = row.iter().position(is_address)?;
     if row.iter().rposition(is_address) != Some(column)
         || !names_addresses(header.get(column)?)
-        || header.len() < 2
+        || !(2..=row.len()).contains(&header.len())
     {
         return None;
     }
     let mut found = NameTable::default();
     for (_, cells) in rows(text).skip(first).filter(|(_, cells)| cells != header) {
-        cells.get(column).filter(|cell| !cell.is_empty()).map(|cell| found.id(cell.as_bytes()));
+        let taken = cells
+            .iter()
+            .enumerate()
+            .filter(|&(at, cell)| (at == column && !cell.is_empty()) || is_address(cell));
+        taken.for_each(|(_, cell)| _ = found.id(cell.as_bytes()));
     }
     Some(found)
 }

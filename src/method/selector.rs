@@ -21,6 +21,11 @@ pub(crate) trait LinkSink {
         false
     }
 
+    /// Whether it counts sources alone, and each only once.
+    fn ignores_repeated_sources(&self) -> bool {
+        false
+    }
+
     fn describe(&mut self, _link: &Link<'_>, _details: Details<'_>) {}
 }
 
@@ -201,6 +206,13 @@ impl Selector {
             return;
         }
         self.selected.tally.add(Counter::Wrapped, if self.is_replay { amount } else { 0 });
+        if !looks_at_links && sink.ignores_repeated_sources() {
+            self.selected.tally.add(Counter::Kept, amount);
+            return weights()
+                .find(|&weight| weight > 0)
+                .into_iter()
+                .for_each(|weight| sink.link(&self.target, weight));
+        }
         let wants_details = sink.wants_details();
         for (at, link) in links() {
             let outcome = if looks_at_links {

@@ -208,6 +208,14 @@ fn a_list_may_be_a_table_with_a_column_of_addresses() {
         assert_eq!(ran.rows(), ["c.example 1"], "{text}");
         assert!(!ran.err.contains("warning"), "{}", ran.err);
     }
+    for text in [
+        "site,partner site\nd.example,\nb.example,c.example\n",
+        "Site list, 2024\nd.example\nb.example, c.example\n",
+        "Name,URL\nBirds,b.example\nc.example\n",
+    ] {
+        folder.write("list.csv", text);
+        assert_eq!(folder.run("links links --target-in @list.csv").rows().len(), 2, "{text}");
+    }
     folder.write("list.csv", "");
     folder.run("links links --target-not-in @list.csv").says("lists nothing");
 }

@@ -133,11 +133,13 @@ fn attributes_keep_their_meaning() {
         folder.write("own.csv", text);
         folder.run(&format!("nodes links --attributes own.csv {flags}"))
     };
-    for staff in ["1.200", "1,200", "1.200.000"] {
-        nodes(&format!("site;staff\na.example;{staff}\nb.example;950\n"), "")
-            .exits(1)
-            .says("between thousands");
+    for (staff, kept) in [("1.200", "1.2"), ("1,200", "1,200")] {
+        let ran = nodes(&format!("site;staff\na.example;{staff}\nb.example;950\n"), "");
+        assert_eq!(ran.says("between thousands").column("staff"), ["950", kept]);
     }
+    let odd =
+        "site,home\na.example,http://x.example/\nb.example,http://y.example/\nlocalhost,http://z.example/\n";
+    assert_eq!(nodes(odd, "").column("home"), ["http://y.example/", "http://x.example/"]);
     let exact = nodes("site;share;id\na.example;1.250;12345678901234567890\nb.example;2.125;2\n", "");
     assert_eq!(exact.rows(), ["b.example 1 0 2.125 2", "a.example 0 1 1.25 12345678901234567890"]);
     let named = nodes("Name,URL\nAlpha,https://a.example/\nBeta Birds,https://b.example/\n", "--sites sites");

@@ -13,11 +13,12 @@ use crate::segment::{Level, Segmenter};
 #[derive(Debug)]
 pub(crate) struct Attributes {
     pub columns: Vec<(String, Kind)>,
+    pub warnings: Vec<String>,
     rows: HashMap<String, Vec<String>>,
 }
 
 impl Attributes {
-    /// The first column with most segments holds the keys, and the row above the first segment is the header.
+    /// The first column that is mostly segments holds the keys, and the row above the first segment is the header.
     pub(super) fn read(
         path: &Path,
         level: Level,
@@ -35,11 +36,12 @@ impl Attributes {
         let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
         let header = lines.iter().position(|(_, cells)| filled(cells) > 1).unwrap_or(lines.len());
         let first = (header..lines.len()).find(|&at| lines[at].1.iter().any(is_segment)).and_then(|start| {
-            let segments = |at: &usize| {
-                lines[start..].iter().filter(|(_, cells)| cells.get(*at).is_some_and(is_segment)).count()
+            let (rows, first) = (&lines[start..], &lines[start].1);
+            let is_key = |at: &usize| {
+                2 * rows.iter().filter(|(_, cells)| cells.get(*at).is_some_and(is_segment)).count()
+                    > rows.len()
             };
-            // Of equals `max_by_key` takes the last.
-            Some((start, (0..lines[start].1.len()).rev().max_by_key(segments)?))
+            Some((start, (0..first.len()).find(is_key).or_else(|| first.iter().position(is_segment))?))
         });
         // A TLD or a country looks like any other word.
         let (start, key) = first.filter(|_| level > Level::Stld).unwrap_or((header + 1, 0));
@@ -62,16 +64,18 @@ impl Attributes {
                 return Err(faulty(format!("line {line}: an earlier row gives {segment} other values")));
             }
         }
-        let column = |(at, &place): (usize, &usize)| {
-            let (name, values) = (&header[place], found.values().map(|values| values[at].as_str()));
-            match with_thousands(values.clone()) {
-                Some(value) => Err(faulty(format!(
-                    "under {name:?}, {value} may have a decimal mark or one between thousands: save numbers without the latter"
-                ))),
-                None => Ok((name.clone(), kind_of(values))),
-            }
-        };
-        Ok(Attributes { columns: others.iter().enumerate().map(column).collect::<Result<_>>()?, rows: found })
+        let (mut columns, mut warnings) = (Vec::new(), Vec::new());
+        for (at, name) in others.iter().map(|&place| &header[place]).enumerate() {
+            let values = found.values().map(|values| values[at].as_str());
+            let doubtful = with_thousands(values.clone());
+            let is_text = doubtful.is_some_and(|value| value.contains(','));
+            warnings.extend(doubtful.map(|value| {
+                let taken = if is_text { "text" } else { "decimals" };
+                format!("--attributes: {name:?} is read as {taken}. If the mark in {value} is between thousands, save it without")
+            }));
+            columns.push((name.clone(), if is_text { Kind::Text } else { kind_of(values) }));
+        }
+        Ok(Attributes { columns, warnings, rows: found })
     }
 
     pub fn segments(&self) -> impl Iterator<Item = &str> {
@@ -107,9 +111,9 @@ fn with_thousands<'a>(values: impl Iterator<Item = &'a str> + Clone) -> Option<&
         starts_well && groups.all(|group| group.len() == 3 && is_digits(group))
     };
     let mut values = values.filter(|value| !matches!(*value, "" | "0"));
-    // Programs write many numbers with three digits after a point, but then no whole ones among them.
-    let is_doubtful = values.clone().any(|value| !value.contains('.') || value.matches('.').count() > 1);
-    let marked = values.clone().filter(|value| !is_digits(value)).min()?;
+    // Three digits after a point in every row are most often a fixed number of decimals.
+    let is_doubtful = values.clone().any(|value| !value.contains('.'));
+    let marked = values.clone().filter(|value| value.matches(['.', ',']).count() == 1).min()?;
     (is_doubtful && values.all(|value| is_grouped(&value))).then_some(marked)
 }
 

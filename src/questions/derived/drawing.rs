@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::measures::{Measured, needs, unused_attributes};
+use super::measures::{Measured, attribute_warnings, needs};
 use super::network::{Needs, Network};
 use super::{Part, nodes, partners};
 use crate::common::{Result, Workspace};
@@ -126,7 +126,7 @@ fn node_columns(
     } else if let Some(attributes) = &options.attributes {
         cells.iter_mut().for_each(|(segment, cells)| cells.extend(attributes.cells(segment)));
     }
-    unused_attributes(options, |segment| cells.contains_key(segment))
+    attribute_warnings(options, |segment| cells.contains_key(segment))
         .into_iter()
         .for_each(|warning| summary.warn_of_result(warning));
     Ok(NodeColumns {

@@ -101,11 +101,12 @@ impl<'a> Measured<'a> {
     }
 }
 
-/// The warning on rows of `--attributes` that are for no node.
-pub(super) fn unused_attributes(options: &Nodes, is_node: impl Fn(&str) -> bool) -> Option<String> {
-    let mut unused =
-        Vec::from_iter(options.attributes.as_ref()?.segments().filter(|segment| !is_node(segment)));
+/// On the doubtful numbers of `--attributes`, and on its rows that are for no node.
+pub(super) fn attribute_warnings(options: &Nodes, is_node: impl Fn(&str) -> bool) -> Vec<String> {
+    let Some(attributes) = &options.attributes else { return Vec::new() };
+    let mut unused = Vec::from_iter(attributes.segments().filter(|segment| !is_node(segment)));
     unused.sort_unstable();
-    some_of(unused.into_iter())
-        .map(|segments| format!("--attributes has rows for segments that are no node here: {segments}"))
+    let unused = some_of(unused.into_iter())
+        .map(|segments| format!("--attributes has rows for segments that are no node here: {segments}"));
+    attributes.warnings.iter().cloned().chain(unused).collect()
 }

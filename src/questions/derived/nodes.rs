@@ -1,7 +1,7 @@
 //! `nodes`: a row for each node of the graph that a count of links gives.
 
 use super::Part;
-use super::measures::{Measured, needs, unused_attributes};
+use super::measures::{Measured, attribute_warnings, needs};
 use super::network::Network;
 use crate::common::{Result, Workspace, amount};
 use crate::method::{Analysis, Nodes, Order};
@@ -48,7 +48,7 @@ pub(super) fn finish(
         notes.push(measured.notes.join(" "));
         warnings.append(&mut measured.warnings);
     }
-    warnings.extend(unused_attributes(options, |segment| {
+    warnings.extend(attribute_warnings(options, |segment| {
         networks.values().any(|network| network.find(segment).is_some())
     }));
     let table = listing.finish(analysis.columns())?;
