@@ -65,12 +65,14 @@ impl<const N: usize> LongBlock<N> {
         let Some(last) = bytes.len().checked_sub(WIDTH) else {
             return LongBlock { blocks: [ByteBlock::at(bytes, at); N], offsets: [0; N], before: 0 };
         };
-        let starts: [usize; N] = std::array::from_fn(|block| (at + block * WIDTH).min(last));
-        LongBlock {
-            blocks: starts.map(|start| ByteBlock::at(&bytes[start..start + WIDTH], 0)),
-            offsets: starts.map(|start| (start - starts[0]) as u32),
-            before: (at - starts[0]) as u32,
+        let first = at.min(last);
+        let (mut blocks, mut offsets) = ([ByteBlock::at(&bytes[first..first + WIDTH], 0); N], [0; N]);
+        for block in 1..N {
+            let start = (at + block * WIDTH).min(last);
+            (blocks[block], offsets[block]) =
+                (ByteBlock::at(&bytes[start..start + WIDTH], 0), (start - first) as u32);
         }
+        LongBlock { blocks, offsets, before: (at - first) as u32 }
     }
 
     #[inline(always)]
@@ -93,6 +95,21 @@ fn padded(rest: &[u8]) -> [u8; WIDTH] {
     let mut block = [0; WIDTH];
     block[WIDTH - rest.len()..].copy_from_slice(rest);
     block
+}
+
+/// Whether two names are equal. Most have 8 to 32 bytes, which two loads from each cover without a call.
+#[inline(always)]
+pub(crate) fn are_equal(one: &[u8], other: &[u8]) -> bool {
+    #[inline(always)]
+    fn by_ends<const N: usize>(one: &[u8], other: &[u8]) -> bool {
+        (one.first_chunk::<N>() == other.first_chunk()) & (one.last_chunk::<N>() == other.last_chunk())
+    }
+    one.len() == other.len()
+        && match one.len() {
+            8..=16 => by_ends::<8>(one, other),
+            17..=32 => by_ends::<16>(one, other),
+            _ => one == other,
+        }
 }
 
 /// The index of the first of `wanted`, from `at` on.
@@ -132,6 +149,18 @@ pub(crate) fn find_all<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> impl It
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn names_differ_by_any_byte() {
+        for length in 0..40 {
+            let name = vec![1; length];
+            assert!(are_equal(&name, &name.clone()) && !are_equal(&name, &vec![1; length + 1]));
+            for at in 0..length {
+                let other = Vec::from_iter((0..length).map(|index| u8::from(index != at)));
+                assert!(!are_equal(&name, &other), "{length} {at}");
+            }
+        }
+    }
 
     #[test]
     fn blocks_equal_a_loop_over_bytes() {

@@ -2,6 +2,8 @@
 
 use std::hash::BuildHasher;
 
+use super::byte_block::are_equal;
+
 /// Gives names their ids in the order in which they first come.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NameTable {
@@ -18,10 +20,30 @@ fn widen(hash: u32) -> u64 {
 }
 
 impl NameTable {
+    /// How many names are best given to [`NameTable::take_ids`] at once.
+    pub const TAKEN_TOGETHER: usize = 128;
+
+    /// The id of each name of `waiting`, which is emptied. A large table is far quicker to search for many names at once.
+    pub fn take_ids(&mut self, waiting: &mut NameTable, ids: &mut Vec<u32>) {
+        let names = (0..waiting.len() as u32).map(|at| waiting.name(at));
+        // No load in one of these loops waits for another, so the processor makes them side by side.
+        let hashes = Vec::from_iter(names.clone().map(|name| self.hasher.hash_one(name) as u32));
+        let likely = hashes.iter().filter_map(|&hash| self.ids.iter_hash(widen(hash)).next());
+        let likely = Vec::from_iter(likely.map(|&(id, _)| id));
+        std::hint::black_box(likely.iter().fold(0, |all, &id| all ^ self.name(id).last().unwrap_or(&0)));
+        ids.extend(names.zip(hashes).map(|(name, hash)| self.id_hashed(name, hash)));
+        waiting.bytes.clear();
+        waiting.ends.clear();
+    }
+
     /// Adds the name if it is new.
     #[inline]
     pub fn id(&mut self, name: &[u8]) -> u32 {
-        let hash = self.hasher.hash_one(name) as u32;
+        self.id_hashed(name, self.hasher.hash_one(name) as u32)
+    }
+
+    #[inline]
+    fn id_hashed(&mut self, name: &[u8], hash: u32) -> u32 {
         self.find_hashed(name, hash).unwrap_or_else(|| {
             let id = self.push(name);
             self.ids.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
@@ -44,7 +66,9 @@ impl NameTable {
 
     #[inline]
     fn find_hashed(&self, name: &[u8], hash: u32) -> Option<u32> {
-        self.ids.find(widen(hash), |&(id, other)| other == hash && self.name(id) == name).map(|&(id, _)| id)
+        self.ids
+            .find(widen(hash), |&(id, other)| other == hash && are_equal(self.name(id), name))
+            .map(|&(id, _)| id)
     }
 
     #[inline]
@@ -60,6 +84,10 @@ impl NameTable {
 
     pub fn len(&self) -> usize {
         self.ends.len()
+    }
+
+    pub fn size_of_names(&self) -> usize {
+        self.bytes.len()
     }
 
     /// The bytes that it holds, used or not.

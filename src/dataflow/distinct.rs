@@ -189,7 +189,7 @@ impl<'a> DistinctStep<'a> {
             local::run(|scope| links_of_rows(local::collection(scope, links), self.drops_duplicates));
         let name = |id: Id| examples.get(id as usize).map_or_else(|| names.name(id), Box::as_ref);
         if in_order {
-            rows.sort_unstable_by_key(|&(id, _)| name(id));
+            rows.sort_by_cached_key(|&(id, _)| name(id));
         }
         rows.into_iter().try_for_each(|(id, change)| {
             take(RowKey { part: part.byte(), cells: name(id) }, LinkCount(change))

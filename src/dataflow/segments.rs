@@ -17,6 +17,7 @@ use super::runtime::{Round, Worker};
 use super::sums::{TallyChange, Way};
 use super::{State, newest};
 use crate::capture::{Capture, Details, Link, UNREAD_WEIGHT};
+use crate::common::byte_block::are_equal;
 use crate::common::{Counter, Error, Period, Result};
 use crate::method::{
     Analysis, AnchorCase, Direction, Ends, Examples, Granularity, LinkSink, Method, Rules, Selector, Tag,
@@ -388,7 +389,10 @@ impl RecordMaker {
         let (method, [before, after]) = (&self.method, &self.around_target);
         if self.is_row_current && method.detail[1].is_none() {
             let Some(level) = method.reported[1] else { return };
-            if self.row[before.len()..self.row.len() - after.len() - 1] == *target.get(level).as_bytes() {
+            if are_equal(
+                &self.row[before.len()..self.row.len() - after.len() - 1],
+                target.get(level).as_bytes(),
+            ) {
                 return;
             }
         }
@@ -408,7 +412,7 @@ impl RecordMaker {
 }
 
 /// Empty where the method has no level for it.
-#[inline]
+#[inline(always)]
 fn cell_at(url: &Segments, level: Option<Level>) -> &str {
-    level.map_or("", |level| url.get(level))
+    if let Some(level) = level { url.get(level) } else { "" }
 }

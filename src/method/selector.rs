@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Internal, Lost, Nofollow, PageStates, Rules};
 use crate::capture::{Capture, Details, Link, Role, UNREAD_WEIGHT};
+use crate::common::byte_block::are_equal;
 use crate::common::{Counter, Tally};
 use crate::segment::{Base, Level, Segmenter, Segments};
 
@@ -279,7 +280,8 @@ impl Selector {
             return Err(Counter::Internal);
         }
         segmenter.cut_near(href, base, Some(&self.source), &mut self.target).map_err(|why| why.counter())?;
-        let is_internal = self.target.get(Level::Site) == self.source.get(Level::Site);
+        let is_internal =
+            are_equal(self.target.get(Level::Site).as_bytes(), self.source.get(Level::Site).as_bytes());
         if !is_internal && !self.is_replay && self.target.is_wrapped() {
             self.selected.tally.add(Counter::Wrapped, 1);
         }

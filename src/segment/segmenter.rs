@@ -7,6 +7,7 @@ use super::canonical::{Base, Canonical, trim};
 use super::sites::Sites;
 use super::suffix::{SuffixList, Suffixes, label_before};
 use super::{Level, Prefix, Rejection, SegmentOptions, shortcut, tables};
+use crate::common::byte_block::are_equal;
 use crate::common::{Error, Result};
 
 /// Wrappers are seldom nested more than twice, and each costs a copy of the address.
@@ -62,11 +63,12 @@ impl Segments {
     }
 
     /// Where this URL's site starts in `host`, if that is known to be its site too.
-    #[inline]
+    #[inline(always)]
     fn site_start_in(&self, host: &[u8]) -> Option<usize> {
         let own_site = &self.url.text.as_bytes()[self.site_start..self.url.host_end];
-        let before = host.strip_suffix(own_site).filter(|_| self.site_covers_subdomains)?;
-        matches!(before.last(), None | Some(b'.')).then_some(before.len())
+        let (before, end) = host.split_at(host.len().checked_sub(own_site.len())?);
+        let is_inside = self.site_covers_subdomains && are_equal(end, own_site);
+        (is_inside && matches!(before.last(), None | Some(b'.'))).then_some(before.len())
     }
 
     /// Whether it only carries another address.

@@ -65,6 +65,8 @@ impl Canonical {
     #[inline]
     pub(super) fn wrapped(&self) -> Option<String> {
         let rest = &self.text.as_bytes()[self.path_start..];
+        // Few addresses have the colon of a scheme, whether escaped or not.
+        byte_block::find(rest, 0, *b":%")?;
         byte_block::find_all(rest, *b"h")
             .any(|at| rest[at..].starts_with(b"http"))
             .then(|| self.find_wrapped())?

@@ -31,6 +31,8 @@ pub(super) struct List {
 #[derive(Default)]
 pub(super) struct Graph {
     names: NameTable,
+    /// The names of the last edges, which are not yet in `nodes`.
+    waiting: NameTable,
     /// Whether any name starts with a period or a connector.
     has_groups: bool,
     pub lists: Vec<List>,
@@ -62,11 +64,11 @@ impl Graph {
         entries.seek(ListEntry::start_of(first_list))?;
         while let Some((ListEntry { list, name: [name, _] }, links)) = entries.next()? {
             if !name.is_empty() {
-                let known = graph.names.len();
                 graph.push_edge(name, links);
-                let node_size = 3 * name.len() + NODE_SIZE + CELL_SIZE * workspace.workers;
-                memory += EDGE_SIZE + (graph.names.len() - known) * node_size;
-            } else if memory < workspace.working && graph.nodes.len() < MOST_EDGES {
+                memory += EDGE_SIZE;
+            } else if memory + graph.memory_of_nodes(workspace) < workspace.working
+                && graph.after.len() < MOST_EDGES
+            {
                 graph.start_list(links.after);
                 memory += LIST_SIZE;
             } else {
@@ -77,8 +79,12 @@ impl Graph {
         Ok(graph.finish())
     }
 
+    fn memory_of_nodes(&self, workspace: &Workspace) -> usize {
+        3 * self.names.size_of_names() + self.names.len() * (NODE_SIZE + CELL_SIZE * workspace.workers)
+    }
+
     pub(super) fn start_list(&mut self, links: i64) {
-        let end = self.nodes.len() as u32;
+        let end = self.after.len() as u32;
         self.lists.push(List { edges: end..end, changed: 0..0, links });
     }
 
@@ -86,10 +92,12 @@ impl Graph {
     #[inline]
     pub(super) fn push_edge(&mut self, name: &[u8], links: EdgeLinks) {
         if links.before != 0 {
-            self.before.resize(self.nodes.len(), 0);
+            self.before.resize(self.after.len(), 0);
             self.before.push(links.before);
         }
-        self.nodes.push(self.names.id(name));
+        if self.waiting.push(name) as usize >= NameTable::TAKEN_TOGETHER {
+            self.names.take_ids(&mut self.waiting, &mut self.nodes);
+        }
         self.after.push(links.after);
         if let Some(list) = self.lists.last_mut() {
             list.edges.end += 1;
@@ -98,6 +106,7 @@ impl Graph {
 
     /// Numbers the nodes in order of name, and finds the appearances of each.
     pub(super) fn finish(mut self) -> Graph {
+        self.names.take_ids(&mut self.waiting, &mut self.nodes);
         let order = self.names.in_order();
         let unordered = std::mem::take(&mut self.names);
         order.iter().for_each(|&id| _ = self.names.push(unordered.name(id)));

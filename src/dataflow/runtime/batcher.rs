@@ -19,29 +19,29 @@ const FRESH: usize = if cfg!(test) { 4 } else { 1 << 17 };
 
 pub(crate) trait RadixKey: ExchangeData + std::hash::Hash {
     /// A number that never falls as the key rises.
-    fn prefix(&self) -> u64;
+    fn prefix(&self) -> u32;
 }
 
 impl RadixKey for Id {
-    fn prefix(&self) -> u64 {
-        u64::from(*self)
+    fn prefix(&self) -> u32 {
+        *self
     }
 }
 
 impl RadixKey for (Id, Id) {
-    fn prefix(&self) -> u64 {
-        u64::from(self.0) << 32 | u64::from(self.1)
+    fn prefix(&self) -> u32 {
+        self.0
     }
 }
 
 impl RadixKey for (Id, (u64, u64)) {
-    fn prefix(&self) -> u64 {
-        u64::from(self.0) << 12 | self.1.0 >> 52
+    fn prefix(&self) -> u32 {
+        (u64::from(self.0) << 12 | self.1.0 >> 52).try_into().unwrap_or(u32::MAX)
     }
 }
 
 impl<K: RadixKey> RadixKey for (K, ()) {
-    fn prefix(&self) -> u64 {
+    fn prefix(&self) -> u32 {
         self.0.prefix()
     }
 }
@@ -78,7 +78,10 @@ impl<K: RadixKey, R: Semigroup, S> RadixBatcher<K, R, S> {
         let prefix = |(key, ..): &Delta<K, R>| key.prefix();
         let order = |one: &Delta<K, R>, other: &Delta<K, R>| (&one.0, one.1).cmp(&(&other.0, other.1));
         if !self.updates.is_sorted_by_key(prefix) {
-            radsort::sort_by_cached_key(&mut self.updates, prefix);
+            // An update is several times the size of its prefix, so it is moved only once.
+            let mut order = Vec::from_iter(self.updates.iter().map(prefix).zip(0u32..));
+            radsort::sort_by_key(&mut order, |&(prefix, _)| prefix);
+            self.updates = order.iter().map(|&(_, at)| self.updates[at as usize].clone()).collect();
         }
         if !self.updates.is_sorted_by(|one, other| order(one, other).is_le()) {
             let ties = self.updates.chunk_by_mut(|one, other| prefix(one) == prefix(other));

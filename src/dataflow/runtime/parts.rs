@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::exchange::deliver;
 use super::{Round, Worker};
+use crate::common::byte_block::are_equal;
 use crate::common::{Blob, Result, Spool, varint};
 use crate::relation::{Relation, Schema, Sorter};
 
@@ -130,7 +131,7 @@ impl Packer {
             self.open[part.0 as usize].bytes.reserve_exact(self.batch_size);
         }
         let batch = &mut self.open[part.0 as usize];
-        if batch.bytes[batch.last_name.clone()] == *record.name {
+        if are_equal(&batch.bytes[batch.last_name.clone()], record.name) {
             batch.bytes.push(0);
         } else {
             varint::push(&mut batch.bytes, record.name.len() as u64);

@@ -52,6 +52,8 @@ struct Draft {
     sums: Vec<[u64; 3]>,
     edges: Vec<[NodeId; 2]>,
     weights: Vec<f64>,
+    /// The two ends of the last edges, which are not yet in `edges`, and their counts.
+    waiting: (NameTable, Vec<u64>),
 }
 
 impl Draft {
@@ -62,8 +64,29 @@ impl Draft {
         id
     }
 
+    #[inline]
+    fn push_edge(&mut self, ends: [&str; 2], count: u64) {
+        let (names, counts) = &mut self.waiting;
+        ends.iter().for_each(|name| _ = names.push(name.as_bytes()));
+        counts.push(count);
+        if names.len() >= NameTable::TAKEN_TOGETHER {
+            self.number_ends();
+        }
+    }
+
+    fn number_ends(&mut self) {
+        let mut ids = Vec::new();
+        self.names.take_ids(&mut self.waiting.0, &mut ids);
+        self.sums.resize(self.names.len(), [0; 3]);
+        for (&[from, to], count) in ids.as_chunks().0.iter().zip(self.waiting.1.drain(..)) {
+            self.sums[to as usize][0] += count;
+            self.sums[from as usize][1] += count;
+            self.edges.push([from, to]);
+        }
+    }
+
     fn finish(self) -> Network {
-        let Draft { names, sums, mut edges, weights } = self;
+        let Draft { names, sums, mut edges, weights, .. } = self;
         let ids = names.in_order();
         let mut nodes = vec![0; ids.len()];
         (0..).zip(&ids).for_each(|(node, &id)| nodes[id as usize] = node);
@@ -106,10 +129,7 @@ impl Network {
                 match (keys.next().unwrap_or_default(), keys.next()) {
                     (source, Some(target)) if source == target => {}
                     (source, Some(target)) => {
-                        let [from, to] = [source, target].map(|name| draft.node(name));
-                        draft.sums[to as usize][0] += row.count;
-                        draft.sums[from as usize][1] += row.count;
-                        draft.edges.push([from, to]);
+                        draft.push_edge([source, target], row.count);
                         draft.weights.extend(needs.has_weights.then_some(row.count as f64));
                     }
                     (segment, None) => {
@@ -125,6 +145,7 @@ impl Network {
                 }
             })?;
         }
+        drafts.values_mut().for_each(Draft::number_ends);
         check(&drafts, links.all_rows, needs, workspace)?;
         Ok(drafts.into_iter().map(|(period, draft)| (period, draft.finish())).collect())
     }
