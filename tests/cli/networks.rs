@@ -137,6 +137,7 @@ fn attributes_keep_their_meaning() {
         let ran = nodes(&format!("site;staff\na.example;{staff}\nb.example;950\n"), "");
         assert_eq!(ran.says("between thousands").column("staff"), ["950", kept]);
     }
+    assert_eq!(nodes("site;staff\na.example;1,200\nb.example;1500\n", "").column("staff"), ["1500", "1,200"]);
     let odd =
         "site,home\na.example,http://x.example/\nb.example,http://y.example/\nlocalhost,http://z.example/\n";
     assert_eq!(nodes(odd, "").column("home"), ["http://y.example/", "http://x.example/"]);

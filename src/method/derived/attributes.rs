@@ -67,13 +67,12 @@ impl Attributes {
         let (mut columns, mut warnings) = (Vec::new(), Vec::new());
         for (at, name) in others.iter().map(|&place| &header[place]).enumerate() {
             let values = found.values().map(|values| values[at].as_str());
-            let doubtful = with_thousands(values.clone());
-            let is_text = doubtful.is_some_and(|value| value.contains(','));
-            warnings.extend(doubtful.map(|value| {
-                let taken = if is_text { "text" } else { "decimals" };
+            let kind = kind_of(values.clone());
+            warnings.extend(with_thousands(values).map(|value| {
+                let taken = if kind == Kind::Text { "text" } else { "decimals" };
                 format!("--attributes: {name:?} is read as {taken}. If the mark in {value} is between thousands, save it without")
             }));
-            columns.push((name.clone(), if is_text { Kind::Text } else { kind_of(values) }));
+            columns.push((name.clone(), kind));
         }
         Ok(Attributes { columns, warnings, rows: found })
     }
@@ -96,9 +95,10 @@ impl Attributes {
     }
 }
 
-/// A comma is a decimal mark.
+/// A comma is a decimal mark, unless it could be one between thousands.
 fn real(value: &str) -> Option<f64> {
-    value.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    let is_ambiguous = value.rsplit_once(',').is_some_and(|(_, digits)| digits.len() == 3);
+    value.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite() && !is_ambiguous)
 }
 
 /// A value such as `1,200` or `1.200`, if its column may as well be one of whole numbers with marks between thousands.
