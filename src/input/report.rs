@@ -49,6 +49,10 @@ impl FileKind {
         )
     }
 
+    pub fn is_table_of_links(self) -> bool {
+        matches!(self, FileKind::HostTable | FileKind::LinkTable)
+    }
+
     pub fn is_host_level(self) -> bool {
         matches!(self, FileKind::HostTable | FileKind::Vertices)
     }

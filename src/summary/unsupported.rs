@@ -2,7 +2,7 @@
 
 use crate::capture::LinkKind;
 use crate::common::{Period, some_of};
-use crate::input::{FileKind, FileReport, InputOptions};
+use crate::input::{FileReport, InputOptions};
 use crate::method::{Nofollow, Rules};
 
 /// Kinds of input mix, so a flag for tables is amiss only if it applied to no file at all.
@@ -55,13 +55,15 @@ pub(super) fn filters(rules: &Rules, files: &[FileReport]) -> Vec<String> {
         warn("month", &coarse("month"));
     }
     // Any one input can tell the state of a page for all the others.
-    let is_table = |file: &FileReport| matches!(file.kind, FileKind::LinkTable | FileKind::HostTable);
-    let has_status = files.iter().any(|file| !is_table(file) || !file.lacks.contains("status"));
-    if !given.target_status.is_empty() && !files.is_empty() && !has_status {
+    let has_only_tables = !files.is_empty() && files.iter().all(|file| file.kind.is_table_of_links());
+    if has_only_tables
+        && !given.target_status.is_empty()
+        && files.iter().all(|file| file.lacks.contains("status"))
+    {
         let words = "--target-status takes every target for never captured, since no table has a column `target status`";
         warnings.push(words.to_owned());
     }
-    if !given.follow.is_empty() && !files.is_empty() && files.iter().all(is_table) {
+    if has_only_tables && !given.follow.is_empty() {
         warnings.push(
             "--follow has no effect, since redirects and canonical addresses come from archives".to_owned(),
         );

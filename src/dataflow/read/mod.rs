@@ -18,7 +18,7 @@ use super::runtime::{Round, Worker};
 use crate::capture::{Capture, Extra, Kinds};
 use crate::common::{Error, Result};
 use crate::input::capture_file::LATER_COLUMNS;
-use crate::input::{CaptureSink, FileKind, FileReport, InputOptions, Source};
+use crate::input::{CaptureSink, FileReport, InputOptions, Source};
 
 /// The files whose captures arrive, and those whose captures leave.
 pub(crate) struct CaptureChange<'a> {
@@ -87,7 +87,7 @@ pub(super) fn captures_with_more(
 
 /// Fails if a file's captures were kept without what is asked of them.
 fn require_columns(source: &Source, report: &FileReport, kinds: Kinds) -> Result<()> {
-    let is_table = matches!(report.kind, FileKind::LinkTable | FileKind::HostTable);
+    let is_table = report.kind.is_table_of_links();
     let wanted = [
         (kinds.has(Extra::Anchors), "anchor text"),
         (kinds.has(Extra::Canonical) && !is_table, "canonical addresses"),
