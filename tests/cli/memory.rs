@@ -17,9 +17,6 @@ fn little_memory_gives_the_same_bytes() {
 fn ctrl_c_leaves_no_files() {
     use std::io::Write;
 
-    // A background job ignores SIGINT, and so would its children. They inherit the default in place of a handler.
-    let always = std::sync::Arc::new(true.into());
-    signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, always).unwrap();
     let folder = Folder::new();
     for job in ["links - --from page --to page", "extract -"] {
         let mut command = folder.command(&format!("{job} --memory 32M --temp . -o out.tsv"));

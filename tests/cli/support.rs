@@ -65,6 +65,7 @@ impl Folder {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
+        let_children_be_interrupted();
         let mut command = Command::new(env!("CARGO_BIN_EXE_linkfold"));
         let arguments = arguments.split_whitespace().map(|argument| argument.replace("FIXTURES", FIXTURES));
         command.args(arguments).current_dir(self.0.path()).env("NO_PROXY", "*");
@@ -126,6 +127,15 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
         assert!(start.elapsed().as_secs() < 60, "it did not happen within a minute");
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
+}
+
+/// A background job ignores SIGINT, and so would its children. They inherit the default in place of a handler.
+fn let_children_be_interrupted() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        let always = std::sync::Arc::new(true.into());
+        signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, always).unwrap();
+    });
 }
 
 #[cfg(unix)]
