@@ -47,7 +47,10 @@ def test_warnings_and_damage_are_shown_at_the_callers_line():
 
 
 ENDLESS = """
-import linkfold, pyarrow, signal, sys
+import signal, sys
+# Python installs no handler in a background job, which ignores SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+import linkfold, pyarrow
 handlers = open('/proc/self/status').read().split('SigCgt:')[1].split()[0]
 sys.modules['ipykernel'] = sys
 try:
