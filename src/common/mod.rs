@@ -29,7 +29,7 @@ pub use peers::Membership;
 pub use resources::{Progress, Resources};
 pub use shard::Shard;
 pub(crate) use shared_file::{Extent, SharedFile};
-pub(crate) use small_table::{decode_text, entries, is_prefix, is_separator, rows};
+pub(crate) use small_table::{decode_text, entries, is_address, is_prefix, is_separator, rows};
 pub(crate) use spool::{Blob, Room, Spool, temporary_name};
 #[cfg(feature = "web")]
 pub(crate) use statistics::lowess;

@@ -56,3 +56,8 @@ pub(crate) fn rows(text: &str) -> impl Iterator<Item = (u64, Vec<String>)> {
 pub(crate) fn is_prefix(text: &str) -> bool {
     text.trim_end_matches([':', '.']).contains(['.', ':', '/'])
 }
+
+/// The same for a table with columns of numbers, where `1.5` is no address.
+pub(crate) fn is_address(cell: &str) -> bool {
+    is_prefix(cell) && cell.parse::<f64>().is_err()
+}

@@ -1,6 +1,6 @@
 //! The segments in an `@FILE`: a plain list, a result that linkfold wrote, or a table with one column of addresses.
 
-use crate::common::{NameTable, entries, is_prefix, is_separator, rows};
+use crate::common::{NameTable, entries, is_address, is_prefix, is_separator, rows};
 use crate::segment::Segmenter;
 
 /// The headers under which results hold segments.
@@ -113,7 +113,7 @@ fn column_of_addresses(text: &str) -> Option<NameTable> {
     // A plain list, which may be very long, is not taken apart as a table.
     entries(text).take(TITLE_LINES).find(|(_, line)| line.split(is_separator).any(names_addresses))?;
     let start = Vec::from_iter(rows(text).take(TITLE_LINES + 1).map(|(_, cells)| cells));
-    let is_address = |cell: &String| is_prefix(cell) && cell.parse::<f64>().is_err();
+    let is_address = |cell: &String| is_address(cell);
     let first = start.iter().position(|cells| cells.iter().any(is_address))?;
     let (header, row) = (&start[first.checked_sub(1)?], &start[first]);
     let column = row.iter().position(is_address)?;

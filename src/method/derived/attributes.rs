@@ -4,7 +4,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use crate::common::{Error, Result, is_prefix, rows};
+use crate::common::{Error, Result, is_address, rows};
 use crate::input::OptionFiles;
 use crate::method::segment_at;
 use crate::output::{Cell, Kind};
@@ -29,9 +29,7 @@ impl Attributes {
             Error::content(path.display(), problem)
         });
         let is_segment = |cell: &String| {
-            let is_address =
-                is_prefix(cell) && cell.parse::<f64>().is_err() && segmenter.prefix(cell).is_ok();
-            is_address || segmenter.site_name(cell).is_some()
+            (is_address(cell) && segmenter.prefix(cell).is_ok()) || segmenter.site_name(cell).is_some()
         };
         let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
         let header = lines.iter().position(|(_, cells)| filled(cells) > 1).unwrap_or(lines.len());
