@@ -69,6 +69,8 @@ pub struct Analysis {
     pub(crate) option_files: u64,
     /// The rows of a store's [`Analysis::linking_sites`], if its cosines are to be worked out from those.
     pub(crate) stored_degrees: Option<Relation<Untyped>>,
+    /// The keys at the top of its pipeline that no analysis has. Only the first analysis holds them.
+    pub(crate) unused_keys: Vec<String>,
 }
 
 /// No analysis of a pipeline can have this name.
@@ -116,6 +118,7 @@ impl Analysis {
             derived: None,
             option_files: 0,
             stored_degrees: None,
+            unused_keys: Vec::new(),
         };
         analysis.derived = Derived::new(question, &mut analysis, files)?.map(Arc::new);
         analysis.option_files = files.hash();

@@ -80,6 +80,15 @@ struct AnalysisKind {
     parse: fn(&Table, &Table) -> PipelineFile<Parsed>,
 }
 
+impl AnalysisKind {
+    fn named(name: &str) -> Result<AnalysisKind> {
+        let Some(kind) = KINDS.into_iter().find(|kind| kind.name == name) else {
+            refuse!("kind must be one of {}", KINDS.map(|kind| format!("{:?}", kind.name)).join(", "));
+        };
+        Ok(kind)
+    }
+}
+
 macro_rules! kinds {
     ($($name:literal $question:ident,)*) => {
         [$(AnalysisKind {
@@ -161,12 +170,16 @@ impl Pipeline {
             saved: SavedPipeline::default(),
             inlinks: None,
         };
+        let mut used = [vec!["kind".to_owned()], TopKeys::keys()].concat();
         for (name, own) in tables {
-            pipeline.add(&name, own, &top, files).map_err(|error| match error {
+            let kind = pipeline.add(&name, own, &top, files).map_err(|error| match error {
                 Error::Usage(problem) => Error::Usage(format!("[analysis.{name}]: {problem}")),
                 other => other,
             })?;
+            used.extend((kind.keys)());
         }
+        // Stores hold pipelines with such keys and must still open, so these get a warning and no refusal.
+        pipeline.analyses[0].unused_keys = top.keys().filter(|key| !used.contains(key)).cloned().collect();
         // Analyses may override a key that is invalid as it stands.
         pipeline.inlinks =
             parse_keys(&top).ok().and_then(|selection| Analysis::inlinks(&selection, files).ok());
@@ -177,11 +190,13 @@ impl Pipeline {
         })
     }
 
-    fn add(&mut self, name: &str, own: Value, top: &Table, files: &mut OptionFiles) -> Result<()> {
+    /// Adds an analysis, and returns its kind.
+    fn add(&mut self, name: &str, own: Value, top: &Table, files: &mut OptionFiles) -> Result<AnalysisKind> {
         self.check_name(name).map_err(Error::Usage)?;
         let own = own.as_table().ok_or_else(|| Error::Usage("this must be a table of keys".to_owned()))?;
         let kind = own.get("kind").or(top.get("kind")).and_then(Value::as_str).map(str::to_lowercase);
-        let (analysis, format) = Analysis::of_keys(&kind.unwrap_or_default(), [own, top], files)?;
+        let kind = AnalysisKind::named(&kind.unwrap_or_default())?;
+        let (analysis, format) = Analysis::of_keys(kind.name, [own, top], files)?;
         let (analysis, format) =
             (Analysis { name: name.to_owned(), ..analysis }, format.unwrap_or(Format::Tsv));
         analysis.check_format(format)?;
@@ -190,7 +205,7 @@ impl Pipeline {
         }
         self.analyses.push(analysis);
         self.formats.push(format);
-        Ok(())
+        Ok(kind)
     }
 
     /// A name becomes a file's, on systems that may ignore letter case.
@@ -250,9 +265,7 @@ impl Analysis {
         [own, top]: [&Table; 2],
         files: &mut OptionFiles,
     ) -> Result<(Analysis, Option<Format>)> {
-        let Some(kind) = KINDS.iter().find(|known| known.name == kind) else {
-            refuse!("kind must be one of {}", KINDS.map(|kind| format!("{:?}", kind.name)).join(", "));
-        };
+        let kind = AnalysisKind::named(kind)?;
         let (question, selection, mut rows, format) = (kind.parse)(own, top).map_err(Error::Usage)?;
         rows.for_matrix = format == Some(Format::Matrix);
         Ok((Analysis::with_files(&question, &selection, files)?.with_rows(rows), format))

@@ -121,6 +121,7 @@ impl Summary {
             warnings.push("the input has weights, which matter only with --count all".to_owned());
         }
         warnings.extend(unsupported::filters(&analysis.rules, &self.files));
+        warnings.extend(unsupported::unused_keys(&analysis.unused_keys));
         warnings.extend(outcome.warnings);
         let mut options = analysis.options.clone();
         options["question"]["count"] = json!(analysis.method.counting());

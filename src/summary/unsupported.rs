@@ -25,6 +25,14 @@ pub(super) fn unused_flags(options: &InputOptions, files: &[FileReport]) -> Vec<
         .collect()
 }
 
+pub(super) fn unused_keys(keys: &[String]) -> impl Iterator<Item = String> {
+    keys.iter().map(|key| {
+        format!(
+            "`{key}` at the top of the pipeline has no effect, since no analysis is of a kind that has it"
+        )
+    })
+}
+
 pub(super) fn filters(rules: &Rules, files: &[FileReport]) -> Vec<String> {
     let (given, mut warnings) = (&rules.given, Vec::new());
     let mut warn = |lack: &str, words: &str| {

@@ -20,6 +20,25 @@ fn each_analysis_equals_its_command() {
 }
 
 #[test]
+fn a_key_at_the_top_that_no_analysis_has_is_said() {
+    const WORDS: &str = "`connector` at the top of the pipeline has no effect";
+    let folder = |kinds: [&str; 2]| {
+        let [first, second] = kinds;
+        let tables = format!("[analysis.a]\nkind = '{first}'\n[analysis.b]\nkind = '{second}'");
+        Folder::new().with("in/pipeline.toml", format!("connector = 'page'\nworkers = 1\n{tables}"))
+    };
+    for kinds in [["links", "urls"], ["nodes", "links"]] {
+        assert_eq!(folder(kinds).run(RUN).exits(0).err.matches(WORDS).count(), 1, "{kinds:?}");
+    }
+    assert!(!folder(["links", "colinks"]).run(RUN).exits(0).err.contains("at the top"));
+
+    let folder = folder(["links", "urls"]);
+    folder.run("init store --pipeline in/pipeline.toml").exits(0);
+    folder.run("add store FIXTURES/wetlands.warc --crawl one").exits(0);
+    folder.run("show store a").exits(0).says(WORDS);
+}
+
+#[test]
 fn faults_are_named() {
     for (pipeline, words) in [
         ("fold_ww = true\n[analysis.a]\nkind = 'links'", "the nearest known one is \"fold-www\""),
