@@ -22,6 +22,8 @@ JOBS = {
 }
 RACES = ["inlinks:tsv", "graph:tsv", "colinks:tsv", "inlinks:wat", "inlinks:warc"]
 RACES += [f"{job}:{kind}" for kind in ["tsv-one", "tsv-outside"] for job in JOBS]
+# These run only when they are named. The colinks of this input exceed the budget of pairs.
+LARGE_RACES = ["inlinks:tsv-large", "graph:tsv-large"]
 # Real archives, and the copies of each that make one of eight files. The peers' short cuts are wrong on them.
 REAL = {"commoncrawl-2026.warc.wat.gz": 40, "heritrix-2008.warc.gz": 12}
 PEERS = {"tsv": ["clickhouse", "duckdb", "polars"], "wat": ["fastwarc"], "warc": ["fastwarc"]}
@@ -100,13 +102,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--only", nargs="+", choices=[*RACES, "workers"], default=[*RACES, "workers"])
+    parser.add_argument("--only", nargs="+", choices=[*RACES, *LARGE_RACES, "workers"], default=[*RACES, "workers"])
     parser.add_argument("--peers", nargs="+", default=["clickhouse", *SLOWER_PEERS])
     parser.add_argument("--archives", type=Path, help=f"a folder with {' and '.join(REAL)}")
     arguments = parser.parse_args()
     print("| Job | Input | linkfold | Peers | Times as fast as the fastest peer | inflate | Times as long as inflate |")
     print("|---|---|--:|---|--:|--:|--:|")
-    for job, kind in (name.split(":") for name in arguments.only if name in RACES):
+    for job, kind in (name.split(":") for name in arguments.only if name != "workers"):
         print(race(job, kind, arguments.folder, arguments.rounds, arguments.peers), flush=True)
     for name in REAL if arguments.archives else []:
         print(real(arguments.archives / name, arguments.folder, arguments.rounds), flush=True)
