@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
 """Measure what a long job costs, on loopback, and print Markdown tables.
 
-    benchmark_cluster.py DIR [--only processes checkpoint encryption billion]
+    benchmark_cluster.py DIR [--only processes checkpoint overhead billion]
 
 Inputs that are missing from DIR are made first. `billion` needs 20 GB there, and streams its links.
 """
 
 import argparse
-import os
 import shutil
 import statistics
 import subprocess
@@ -59,19 +58,19 @@ def checkpoint(folder: Path) -> None:
         row(job, name, one, other, f"{other.seconds / one.seconds:.2f}", f"{size / 1e6:.0f} MB")
 
 
-def encryption(folder: Path) -> None:
-    print("\n| Job | One process | Two, in the clear | Two, encrypted | Ratio |\n|---|--:|--:|--:|--:|")
+def overhead(folder: Path) -> None:
+    print("\n| Job | One process | Two | Ratio |\n|---|--:|--:|--:|")
 
-    def seconds(job: str, count: int, secret: str) -> float:
-        os.environ["LINKFOLD_SECRET"], began = secret, time.perf_counter()
+    def seconds(job: str, count: int) -> float:
+        began = time.perf_counter()
         command = linkfold(job, standard_input(folder, "tsv"), "--top", "100", "-o", "top.tsv", workers=2 // count)
         assert not any(process.wait() for process in start_all(folder, count, command[1:]))
         return time.perf_counter() - began
 
     for job in JOBS:
-        runs = [[seconds(job, 1, ""), seconds(job, 2, ""), seconds(job, 2, "a test's own")] for _ in range(ROUNDS)]
-        medians = [statistics.median(times) for times in zip(*runs, strict=True)]
-        row(job, *(f"{median:.2f} s" for median in medians), f"{medians[2] / medians[1]:.2f}")
+        runs = [[seconds(job, 1), seconds(job, 2)] for _ in range(ROUNDS)]
+        one, two = (statistics.median(times) for times in zip(*runs, strict=True))
+        row(job, f"{one:.2f} s", f"{two:.2f} s", f"{two / one:.2f}")
 
 
 def billion(folder: Path) -> None:
@@ -94,7 +93,7 @@ def stream(links: KnownLinks, process: subprocess.Popen[bytes]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [processes, checkpoint, encryption, billion]}
+    parts = {part.__name__: part for part in [processes, checkpoint, overhead, billion]}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

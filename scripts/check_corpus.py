@@ -55,7 +55,7 @@ def check_figures(corpus: Path) -> Iterator[str | None]:
         rows = list(csv.DictReader(table, delimiter="\t"))
     for row in rows:
         for column, job in FIGURES.items():
-            run = linkfold(*job.split(), "--total", "--revisits", "ignore", corpus / row["file"])
+            run = linkfold(*job.split(), "--total", "--as-written", "--revisits", "ignore", corpus / row["file"])
             found = (run.returncode, run.stdout.decode().strip())
             yield None if found == (0, row[column]) else f"{row['file']}: {column} is {row[column]}, not {found}"
 
@@ -99,7 +99,7 @@ def check_suffixes(corpus: Path) -> Iterator[str | None]:
     cases = [line.split() for line in lines if line.strip() and not line.startswith(("//", "null"))]
     for given_list in [[], ["--suffix-list", str(corpus / "standards/public_suffix_list.dat")]]:
         for host, site in cases:
-            run = linkfold("segments", "--private-suffixes", "--format", "jsonl", *given_list, "--", host)
+            run = linkfold("segments", "--as-written", "--private-suffixes", "--format", "jsonl", *given_list, "--", host)
             found = json.loads(run.stdout)["site"] if run.stdout else None
             expected = None if host.startswith(".") else ada_url.URL(f"http://{host if site == 'null' else site}").hostname
             yield None if found == expected else f"the site of {host} is {expected}, not {found} {given_list}"
@@ -140,7 +140,7 @@ def check_urls(corpus: Path) -> Iterator[str | None]:
         has_scheme = re.match(r"[\0- ]*[A-Za-z][A-Za-z0-9+.-]*:", href)
         if not re.match(r"[\0- ]*https?:", case.get("protocol") or (href if has_scheme else base), re.IGNORECASE):
             continue
-        run = linkfold("extract", "-", "--internal", "keep", "--workers", "1", stdin=link_on_page(href, base))
+        run = linkfold("extract", "-", "--internal", "keep", "--as-written", "--workers", "1", stdin=link_on_page(href, base))
         targets = [line.split("\t")[1] for line in run.stdout.decode().split("\n")[1:-1]]
         agrees = run.returncode == 0 and targets == list(filter(None, [canonical(case)]))
         if URL_CRATE_REFUSES.search(href) and b"not valid URLs" in run.stderr and not agrees:
@@ -158,7 +158,7 @@ def check_reference(corpus: Path) -> Iterator[str | None]:
                 subprocess.run([sys.executable, corpus.parent / "tools/reference.py", *arguments], stdout=expected, check=True)
                 for more in [[], suffix_list]:
                     expected.seek(0)
-                    yield (None if linkfold(*arguments, *more).stdout == expected.read() else f"{job} {more} differs on {name}")
+                    yield (None if linkfold(*arguments, "--as-written", *more).stdout == expected.read() else f"{job} {more} differs on {name}")
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from measure import LINKFOLD
 
 FIRST_PORT = int(os.environ.get("LINKFOLD_PORT", 21000))
+SECRET = "a secret of these checks"
 
 
 @dataclass
@@ -58,7 +59,7 @@ def start(folder: Path, ports: Sequence[int], process: int, arguments: Sequence[
     place = ["--hosts", f"hosts-{process}", "--process", process] if len(ports) > 1 else []
     with (folder / f"messages-{process}").open("wb") as messages:
         command = [LINKFOLD, *map(str, [*arguments, *place])]
-        return subprocess.Popen(command, cwd=folder, stderr=messages, env={"LINKFOLD_SECRET": "a test's own", **os.environ})
+        return subprocess.Popen(command, cwd=folder, stderr=messages, env={"LINKFOLD_SECRET": SECRET, **os.environ})
 
 
 def start_all(folder: Path, processes: int, arguments: Sequence[object]) -> list[subprocess.Popen[bytes]]:

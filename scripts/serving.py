@@ -33,7 +33,7 @@ def file_server(folder: Path | str) -> Iterator[str]:
 
 @contextmanager
 def explorer(*arguments: object) -> Iterator[tuple[str, int]]:
-    """Its address, and the id of its process."""
+    """Its address, which ends in the token, and the id of its process."""
     command = [LINKFOLD, "serve", "--no-open", "--quiet", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -45,5 +45,6 @@ def explorer(*arguments: object) -> Iterator[tuple[str, int]]:
 
 def ask(address: str, path: str, keys: dict[str, str]) -> Any:
     without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with without_proxy.open(f"{address}api/{path}?{urllib.parse.urlencode(keys)}") as answer:
+    root, token = address.split("?")
+    with without_proxy.open(f"{root}api/{path}?{token}&{urllib.parse.urlencode(keys)}") as answer:
         return json.load(answer)

@@ -61,7 +61,7 @@ pub use arrow_array;
 /// The version of Arrow's types that [`Table::schema`] gives.
 pub use arrow_schema;
 pub use capture::LinkKind;
-pub use common::{Damage, Error, Membership, Period, Progress, Resources, Result, Shard};
+pub use common::{Address, Damage, Error, Membership, Period, Progress, Resources, Result, Shard, harmless};
 #[cfg(feature = "crawler")]
 pub use crawl::{CrawlOptions, Crawled, Scope, crawl};
 pub use dataflow::{Counted, remove_checkpoint};
@@ -74,9 +74,9 @@ pub use method::{
 };
 pub use output::{Format, Row, RowOptions, Sort, Table, segments_table, write_segments};
 pub use questions::{
-    Audit, Cluster, ClusterOptions, EstimateOptions, Inspection, LinkColumn, OutliersOptions, PagesOptions,
-    PruneOptions, SampleOptions, Threshold, audit, count, estimate, explain, extract, extract_captures,
-    extract_columns, extract_table, inspect, outliers, pages, prune, sample, write_shares,
+    Audit, Cluster, ClusterOptions, EstimateOptions, Extrapolation, Inspection, LinkColumn, OutliersOptions,
+    PagesOptions, PruneOptions, SampleOptions, Threshold, audit, count, estimate, explain, extract,
+    extract_captures, extract_columns, extract_table, inspect, outliers, pages, prune, sample, write_shares,
 };
 pub use segment::{Level, Rejection, SUFFIX_LIST, SegmentOptions, Segmenter, Segments};
 pub use store::{

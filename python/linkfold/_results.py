@@ -116,8 +116,14 @@ class Result(_Accounted):
         return networkx.relabel_nodes(graph, dict(graph.nodes(data="label")))
 
     def to_igraph(self) -> Any:
-        """An `igraph.Graph`, in which each vertex has its `name`, and each edge's `weight` is its count."""
+        """An `igraph.Graph`, in which each vertex has its `name`, and each edge's `weight` is its count.
+
+        A column of your own that is called `name` becomes `name_1`.
+        """
         graph = self._through_graphml(importlib.import_module("igraph").Graph.Read_GraphML)
+        if "name" in (taken := graph.vs.attributes()):
+            free = next(name for number in itertools.count(1) if (name := f"name_{number}") not in taken)
+            graph.vs[free] = graph.vs["name"]
         graph.vs["name"] = graph.vs["label"] if graph.vcount() else []
         return graph
 
@@ -135,7 +141,7 @@ class Result(_Accounted):
     def _excerpt(self) -> tuple[list[list[str]], list[bool], str]:
         """The header and the first rows as text, whether each column holds numbers, and a line on the rest."""
         rows = list(itertools.islice(iter(self), _SHOWN_ROWS))
-        cells = [["" if cell is None else str(cell) for cell in row] for row in [tuple(self.columns), *rows]]
+        cells = [["" if cell is None else _native.harmless(str(cell)) for cell in row] for row in [tuple(self.columns), *rows]]
         cells = [[cell if len(cell) <= _WIDEST else f"{cell[: _WIDEST - 1]}…" for cell in row] for row in cells]
         are_numbers = [not isinstance(cell, str) for cell in (rows[0] if rows else self.columns)]
         size = f"{len(self):,} row{'s' * (len(self) != 1)}" if rows or not self.total else f"total {self.total:,}"

@@ -36,6 +36,12 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    /// The text with an escape for each character that would act on a terminal.
+    #[pyfunction]
+    fn harmless(text: &str) -> String {
+        linkfold::harmless(text).into_owned()
+    }
+
     /// The `linkfold` command. It alone handles signals.
     #[pyfunction]
     fn main(py: Python<'_>) -> PyResult<u8> {

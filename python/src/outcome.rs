@@ -51,7 +51,7 @@ pub struct Summary(std::sync::Arc<linkfold::Summary>);
 #[pymethods]
 impl Summary {
     fn text(&self) -> String {
-        crate::terminal::harmless(&self.0.to_string())
+        linkfold::harmless(&self.0.to_string()).into_owned()
     }
 
     fn json(&self, py: Python<'_>) -> String {
@@ -59,10 +59,10 @@ impl Summary {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.0.warnings().map(crate::terminal::harmless).collect()
+        self.0.warnings().map(|warning| linkfold::harmless(warning).into_owned()).collect()
     }
 
     fn losses(&self) -> String {
-        crate::terminal::harmless(&self.0.losses())
+        linkfold::harmless(&self.0.losses()).into_owned()
     }
 }

@@ -28,7 +28,7 @@ pub fn failure(error: Error) -> PyErr {
         Error::PairBudget { .. } | Error::TooLarge(_) | Error::Overflow => "TooLargeError",
         _ => "Error",
     };
-    Failure::new_err((class, crate::terminal::harmless(&error.to_string())))
+    Failure::new_err((class, linkfold::harmless(&error.to_string()).into_owned()))
 }
 
 /// `tick` is called while the work goes on. If it or a signal raises an exception, `stop` is.

@@ -1,14 +1,18 @@
 //! What every reader yields: one visit to a URL and its links, before any filter or switch.
 //!
 //! `html` finds the links and the text of a page, `anchor` tidies the text of a link, and `packed` gives a capture as bytes.
+//! `directives` and `escapes` have the rules that pages, headers and WAT records share.
 
 mod anchor;
+pub(crate) mod directives;
+pub(crate) mod escapes;
 pub(crate) mod html;
 pub(crate) mod packed;
 
 use std::ops::Range;
 
 use crate::common::{Time, choices};
+use crate::segment::{Base, Level, Segmenter, Segments};
 
 choices! {
     /// What a link does on its page.
@@ -61,7 +65,7 @@ pub(crate) enum Extra {
     Canonical = 0x200,
     /// What a table says of a link: that it is lost, or its target's status.
     TableFacts = 0x400,
-    /// The originals of revisits.
+    /// The originals of revisits, and the ids and digests by which those are found.
     Originals = 0x800,
 }
 
@@ -72,7 +76,7 @@ impl Kinds {
 
     /// All that a file of captures keeps.
     pub fn for_keeping(with_scores: bool) -> Kinds {
-        let extras = [Extra::Anchors, Extra::Canonical, Extra::TableFacts];
+        let extras = [Extra::Anchors, Extra::Canonical, Extra::TableFacts, Extra::Originals];
         extras.into_iter().fold(Kinds::ALL.with_text(with_scores), |kinds, extra| kinds.with(extra, true))
     }
 
@@ -152,6 +156,8 @@ pub(crate) struct Link<'a> {
     pub nofollow: bool,
     /// Whether a backlink service no longer finds it.
     pub is_lost: bool,
+    /// Whether a browser stays on the page in spite of this refresh, which is slow or only for those without scripts.
+    pub stays: bool,
     pub weight: u64,
 }
 
@@ -165,7 +171,7 @@ pub(crate) struct Details<'a> {
 
 impl<'a> Link<'a> {
     pub fn new(href: &'a str, kind: LinkKind) -> Link<'a> {
-        Link { href, kind, nofollow: false, is_lost: false, weight: 1 }
+        Link { href, kind, nofollow: false, is_lost: false, stays: false, weight: 1 }
     }
 }
 
@@ -201,8 +207,16 @@ pub(crate) struct Capture {
     pub form: Form,
     /// The bytes of its record's block, which come with the text.
     pub size: u64,
-    /// The page's canonical address, as written. Empty if it names none.
+    /// The canonical address in the page, and that in its `Link` header, as written. Each may be empty.
     pub canonical: String,
+    pub header_canonical: String,
+    /// The method of its request. Empty if that is GET, or unknown.
+    pub method: String,
+    /// The `WARC-Record-ID`, by which a revisit may name it. Empty if it has none.
+    pub id: String,
+    /// For a revisit, the id of the record that it names, and whether its own headers say nofollow.
+    pub refers_to_id: String,
+    pub is_nofollow: bool,
     /// For a revisit, the address and the time of the capture that it names, and its own media type. Each may be empty.
     pub refers_to: String,
     pub refers_to_time: Option<Time>,
@@ -230,6 +244,7 @@ struct HeldLink {
     kind: LinkKind,
     nofollow: bool,
     is_lost: bool,
+    stays: bool,
     weight: u64,
 }
 
@@ -244,13 +259,17 @@ impl Capture {
             &mut self.refers_to,
             &mut self.media_type,
             &mut self.crawl,
+            &mut self.header_canonical,
+            &mut self.method,
+            &mut self.id,
+            &mut self.refers_to_id,
         ] {
             text.clear();
         }
         (self.refers_to_time, self.exported, self.from_revisit) = (None, None, false);
         self.url.push_str(url);
         (self.role, self.is_host, self.time, self.status) = (role, false, None, None);
-        (self.form, self.size) = (Form::Absent, 0);
+        (self.form, self.size, self.is_nofollow) = (Form::Absent, 0, false);
     }
 
     /// Rows of every kind are kept, so that those which do not count can be tallied.
@@ -261,8 +280,60 @@ impl Capture {
     #[inline]
     pub fn push(&mut self, link: Link<'_>) {
         self.hrefs.push_str(link.href);
-        let Link { kind, nofollow, is_lost, weight, .. } = link;
-        self.links.push(HeldLink { end: self.hrefs.len() as u32, kind, nofollow, is_lost, weight });
+        let Link { kind, nofollow, is_lost, stays, weight, .. } = link;
+        self.links.push(HeldLink { end: self.hrefs.len() as u32, kind, nofollow, is_lost, stays, weight });
+    }
+
+    /// Marks all its links, as a robots `<meta>` or header does. Those say nothing of redirects.
+    pub fn mark_nofollow(&mut self) {
+        self.links.iter_mut().for_each(|link| link.nofollow |= link.kind != LinkKind::Redirect);
+    }
+
+    /// Whether it answers a GET with the whole resource. No other answer tells what a page is.
+    pub fn is_whole_get(&self) -> bool {
+        self.method.is_empty() && self.status != Some(206)
+    }
+
+    pub fn asks_for_no_body(&self) -> bool {
+        matches!(&*self.method, "HEAD" | "OPTIONS")
+    }
+
+    /// Whether it shows what a page links to, or that the page links to nothing any more.
+    pub fn settles_links(&self) -> bool {
+        let leads_elsewhere = |href: &str| {
+            let (segmenter, [mut own, mut target]) = (Segmenter::as_written(), Default::default());
+            let is_valid = segmenter.cut_page(&self.url, &mut own).is_ok()
+                && segmenter.cut_link(href, Some(&Base::new(&*self.url, "")), &own, &mut target).is_ok();
+            is_valid && target.get(Level::Page) != own.get(Level::Page)
+        };
+        match (self.role, self.status) {
+            (Role::Page | Role::LinkRows, _) => true,
+            (Role::Response, _) if !self.is_whole_get() => false,
+            (Role::Response, Some(200..300 | 404 | 410)) => true,
+            (Role::Response, Some(300..400)) => self.redirect().is_some_and(leads_elsewhere),
+            _ => false,
+        }
+    }
+
+    /// Whether it is a page, a row of a URL list, or a source that a table gives without any link.
+    #[inline]
+    pub fn is_one_url(&self) -> bool {
+        matches!(self.role, Role::Page | Role::Listed)
+            || (self.role == Role::LinkRows && self.links.is_empty())
+    }
+
+    /// What its links are resolved against, once it has been cut to `page`. Those of a table stand alone.
+    #[inline]
+    pub fn base_of_links(&self, page: &Segments) -> Option<Base<'_>> {
+        (self.role != Role::LinkRows).then(|| page.base(&self.url, &self.base))
+    }
+
+    /// Where it sends a browser at once, as written. A header does so before a `<meta>`, and is the later link.
+    pub fn redirect(&self) -> Option<&str> {
+        self.links()
+            .filter(|link| link.kind == LinkKind::Redirect && !link.stays)
+            .last()
+            .map(|link| link.href)
     }
 
     /// Gives the last link its details, with their white space tidied.
@@ -323,9 +394,9 @@ impl Capture {
     pub fn links_at(&self, indexes: Range<usize>) -> impl ExactSizeIterator<Item = Link<'_>> {
         let [first, end] = [indexes.start, indexes.end].map(|index| index.min(self.links.len()));
         let mut start = self.links[..first].last().map_or(0, |link| link.end as usize);
-        self.links[first..end].iter().map(move |&HeldLink { end, kind, nofollow, is_lost, weight }| {
+        self.links[first..end].iter().map(move |&HeldLink { end, kind, nofollow, is_lost, stays, weight }| {
             let href = &self.hrefs[std::mem::replace(&mut start, end as usize)..end as usize];
-            Link { href, kind, nofollow, is_lost, weight }
+            Link { href, kind, nofollow, is_lost, stays, weight }
         })
     }
 }

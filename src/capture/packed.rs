@@ -8,13 +8,16 @@ use crate::common::{Time, varint};
 const ROLE_BITS: u8 = 7;
 const IS_HOST: u8 = 8;
 const FROM_REVISIT: u8 = 16;
+const IS_NOFOLLOW: u8 = 32;
+/// It is the highest, so whole answers sort first.
+const IS_NO_WHOLE_GET: u8 = 64;
 
-fn push_text(out: &mut Vec<u8>, text: &str) {
+pub(crate) fn push_text(out: &mut Vec<u8>, text: &str) {
     varint::push(out, text.len() as u64);
     out.extend_from_slice(text.as_bytes());
 }
 
-fn take_text<'a>(bytes: &mut &'a [u8]) -> &'a str {
+pub(crate) fn take_text<'a>(bytes: &mut &'a [u8]) -> &'a str {
     let length = varint::take(bytes) as usize;
     str::from_utf8(varint::take_bytes(bytes, length)).unwrap_or_default()
 }
@@ -37,7 +40,10 @@ pub(crate) struct Header<'a> {
     pub exported: Option<Time>,
     pub refers_to_time: Option<Time>,
     pub crawl: &'a str,
-    is_host: bool,
+    pub status: Option<u16>,
+    pub is_host: bool,
+    pub is_whole_get: bool,
+    is_nofollow: bool,
 }
 
 impl<'a> Header<'a> {
@@ -56,12 +62,15 @@ impl<'a> Header<'a> {
             exported,
             refers_to_time,
             crawl: take_text(bytes),
+            status: Some(varint::take(bytes) as u16).filter(|&status| status > 0),
             is_host,
+            is_whole_get: flags & IS_NO_WHOLE_GET == 0,
+            is_nofollow: flags & IS_NOFOLLOW != 0,
         }
     }
 }
 
-/// Writes all of a capture that `kinds` asks for, but for its digest and its file.
+/// Writes all of a capture that `kinds` asks for, but for its file, its digest and its ids.
 pub(crate) fn pack(capture: &Capture, kinds: Kinds, out: &mut Vec<u8>) {
     pack_with_links(capture, 0..usize::MAX, kinds, out);
 }
@@ -71,19 +80,31 @@ pub(crate) fn pack_with_links(capture: &Capture, indexes: Range<usize>, kinds: K
     out.push(
         capture.role as u8
             | (u8::from(capture.is_host) * IS_HOST)
-            | (u8::from(capture.from_revisit) * FROM_REVISIT),
+            | (u8::from(capture.from_revisit) * FROM_REVISIT)
+            | (u8::from(capture.is_nofollow) * IS_NOFOLLOW)
+            | (u8::from(!capture.is_whole_get()) * IS_NO_WHOLE_GET),
     );
     [capture.time, capture.exported, capture.refers_to_time]
         .into_iter()
         .for_each(|time| push_time(out, time));
     push_text(out, &capture.crawl);
     varint::push(out, capture.status.unwrap_or(0).into());
-    let canonical = if kinds.has(Extra::Canonical) { &capture.canonical } else { "" };
+    let [canonical, in_header] =
+        if kinds.has(Extra::Canonical) { [&*capture.canonical, &capture.header_canonical] } else { [""; 2] };
     let (form, size, text) =
         if kinds.has_text() { (capture.form, capture.size, &*capture.text) } else { (Form::Absent, 0, "") };
     out.push(form as u8);
     varint::push(out, size);
-    for text in [&capture.url, &capture.ip, &capture.base, canonical, &capture.media_type, text] {
+    for text in [
+        &capture.url,
+        &capture.ip,
+        &capture.base,
+        canonical,
+        in_header,
+        &capture.method,
+        &capture.media_type,
+        text,
+    ] {
         push_text(out, text);
     }
     for (at, link) in
@@ -92,7 +113,8 @@ pub(crate) fn pack_with_links(capture: &Capture, indexes: Range<usize>, kinds: K
         let details = Some(capture.details(at))
             .filter(|details| kinds.has(Extra::Anchors) && *details != Details::default());
         out.push(
-            (link.kind as u8 + 1) << 3
+            (link.kind as u8 + 1) << 4
+                | u8::from(link.stays) << 3
                 | u8::from(details.is_some()) << 2
                 | u8::from(link.is_lost) << 1
                 | u8::from(link.nofollow),
@@ -115,20 +137,22 @@ pub(crate) fn unpack<'a>(mut bytes: &'a [u8], capture: &mut Capture) -> &'a [u8]
     (capture.time, capture.exported, capture.refers_to_time) =
         (header.time, header.exported, header.refers_to_time);
     capture.crawl.push_str(header.crawl);
-    capture.status = Some(varint::take(&mut bytes) as u16).filter(|&status| status > 0);
+    capture.is_nofollow = header.is_nofollow;
+    capture.status = header.status;
     capture.form = [Form::Absent, Form::Html, Form::Plain, Form::Scores][varint::take(&mut bytes) as usize];
     capture.size = varint::take(&mut bytes);
-    let Capture { url, ip, base, canonical, media_type, text, .. } = capture;
-    [url, ip, base, canonical, media_type, text]
+    let Capture { url, ip, base, canonical, header_canonical, method, media_type, text, .. } = capture;
+    [url, ip, base, canonical, header_canonical, method, media_type, text]
         .into_iter()
         .for_each(|field| field.push_str(take_text(&mut bytes)));
     while let Some(&flags @ 1..) = bytes.split_off_first() {
-        let (kind, weight) = (LinkKind::ALL[usize::from(flags >> 3) - 1], varint::take(&mut bytes));
+        let (kind, weight) = (LinkKind::ALL[usize::from(flags >> 4) - 1], varint::take(&mut bytes));
         capture.push(Link {
             href: take_text(&mut bytes),
             kind,
             nofollow: flags & 1 != 0,
             is_lost: flags & 2 != 0,
+            stays: flags & 8 != 0,
             weight,
         });
         if flags & 4 != 0 {

@@ -120,7 +120,7 @@ impl fmt::Display for Damage {
 
 impl Error {
     pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Error {
-        move |source| Error::Io { file: path.display().to_string(), source }
+        move |source| Error::Io { file: super::Address::new(&path.to_string_lossy()).to_string(), source }
     }
 
     pub(crate) fn corrupt(file: impl ToString, problem: impl Into<String>) -> Error {

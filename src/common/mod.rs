@@ -1,10 +1,12 @@
 //! What every layer uses: errors, dates, tallies, options, threads, peers, memory and temporary space.
 
+mod address;
 pub(crate) mod byte_block;
 mod error;
 mod name_table;
 mod options;
 pub(crate) mod peers;
+pub(crate) mod private;
 mod resources;
 mod shard;
 mod shared_file;
@@ -13,12 +15,14 @@ mod small_table;
 mod spool;
 mod statistics;
 mod tally;
+mod temp;
 pub(crate) mod threads;
 pub(crate) mod time;
 pub(crate) mod varint;
 mod wording;
 mod workspace;
 
+pub use address::Address;
 pub(crate) use error::refuse;
 pub use error::{Damage, Error, Result};
 pub(crate) use name_table::NameTable;
@@ -28,7 +32,7 @@ pub(crate) use options::{FromWord, OptionVisitor, Options, Size, choices, choose
 pub use peers::Membership;
 pub use resources::{Progress, Resources};
 pub use shard::Shard;
-pub(crate) use shared_file::{Extent, SharedFile};
+pub(crate) use shared_file::{Extent, SharedFile, sync_folder};
 pub(crate) use small_table::{decode_text, entries, is_address, is_prefix, is_separator, rows};
 pub(crate) use spool::{Blob, Room, Spool, temporary_name};
 #[cfg(feature = "web")]
@@ -38,7 +42,8 @@ pub(crate) use tally::{Counter, Tally};
 pub(crate) use threads::lock;
 pub use time::Period;
 pub(crate) use time::{Time, sortable};
+pub use wording::harmless;
 #[cfg(feature = "web")]
 pub(crate) use wording::shell_word;
-pub(crate) use wording::{amount, grouped, some_of};
+pub(crate) use wording::{amount, grouped, shortened, some_of};
 pub(crate) use workspace::{CHUNK_SIZE, Workspace};

@@ -24,7 +24,7 @@ options! {
         /// of what the machine or its cgroup allows, shared among the tasks there]
         #[arg(long, value_name = "SIZE", value_parser = super::parse_size)]
         pub memory: Option<u64>,
-        /// The folder for what does not fit in memory [default: the system's]
+        /// The folder for what does not fit in memory [default: the system's, or /var/tmp if that is kept in memory]
         #[arg(long, value_name = "DIR")]
         pub temp: Option<PathBuf>,
         /// Updated while the run goes on; watch a clone of it from another thread.

@@ -82,3 +82,12 @@ impl SharedFile {
         Error::Io { file: self.name.clone(), source }
     }
 }
+
+/// Makes a folder's entries durable. Windows cannot open a folder, and journals them itself.
+pub(crate) fn sync_folder(path: &Path) -> Result<()> {
+    if cfg!(unix) {
+        File::open(path).and_then(|folder| folder.sync_all()).map_err(Error::io(path))
+    } else {
+        Ok(())
+    }
+}

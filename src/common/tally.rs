@@ -45,8 +45,12 @@ counters! {
     Revisits "revisits" "",
     LoneRevisits "lone_revisits" "revisit records whose original is not in the input",
     IgnoredRevisits "ignored_revisits" "revisit records (--revisits ignore)",
-    Lost "lost" "",
-    Wrapped "wrapped" "",
+    OfAccounts "accounts" "",
+    Unwrapped "unwrapped" "",
+    WithSession "sessions" "",
+    WithTracking "tracking" "",
+    NoBody "no_body" "answers to HEAD and OPTIONS requests, which have no page",
+    Unsaved "unsaved" "requests whose answer the HAR file lacks (save it with content)",
     Moved "moved" "",
     InLoop "in_loop" "",
     Framesets "framesets" "frameset pages (--kinds anchor,frame counts their frames)",
@@ -73,9 +77,10 @@ counters! {
     BarePath "bare_path" "paths without a host",
     LongUrl "long_url" "addresses longer than 32 KiB",
     UnknownTld "unknown_tld" "addresses with a made-up TLD (--known-tlds)",
+    Banner "banner" "links of a web archive's own banner on a replayed page",
     BadSource "bad_source" "links whose source address is rejected",
     Nofollow "nofollow" "links left out by --nofollow",
-    LostFilter "lost_filter" "links left out by --lost",
+    LostFilter "lost_filter" "links left out by --lost (by default, those that an export marks as lost)",
     AnchorFilter "anchor_filter" "links left out by --anchor-matches",
     StatusFilter "status_filter" "links left out by --target-status",
     NoAnchor "no_anchor" "links without anchor text",
@@ -114,7 +119,10 @@ impl Counter {
         use Counter::{BadFlag, BadWeight, Cut, NotUtf8, Oversized, StoredDamage, Undated, Undecoded};
         matches!(self, BadFlag | BadWeight | Cut | NotUtf8 | Oversized | StoredDamage | Undated | Undecoded)
             || matches!(self, Counter::UnknownKind | Counter::NodeId | Counter::FurtherAddresses)
-            || matches!(self, Counter::NoAddress | Counter::StraySegments | Counter::LoneRevisits)
+            || matches!(
+                self,
+                Counter::Unsaved | Counter::NoAddress | Counter::StraySegments | Counter::LoneRevisits
+            )
     }
 }
 

@@ -91,7 +91,7 @@ impl Workspace {
             refuse!("--temp {} is not a folder", temp.display());
         }
         let workers = workers.min((memory / WORKER_MEMORY).try_into().unwrap_or(usize::MAX));
-        let temp = resources.temp.clone().unwrap_or_else(std::env::temp_dir);
+        let temp = resources.temp.clone().unwrap_or_else(super::temp::default_folder);
         let workspace = Workspace::sized(workers, memory.try_into().unwrap_or(usize::MAX), temp);
         let buffers = PROGRAM_MEMORY + workers * PROGRAM_MEMORY / 4;
         Ok(Workspace { progress: resources.progress.clone(), ..workspace.without(buffers) })

@@ -9,7 +9,7 @@ use url::Url;
 use super::guard::Guard;
 use crate::common::{Result, choices, options, refuse};
 use crate::input::read_addresses;
-use crate::segment::{Level, PrefixMap, SegmentOptions, Segmenter, parse_absolute, with_plain_escapes};
+use crate::segment::{Level, PrefixMap, Segmenter, parse_absolute, with_plain_escapes};
 use crate::text::{Metric, TextOptions};
 
 /// The name by which robots.txt addresses the crawler.
@@ -138,8 +138,7 @@ impl Settings {
         {
             refuse!("--contact must be plain ASCII");
         }
-        let segmenter =
-            Segmenter::new(&SegmentOptions { private_suffixes: true, ..SegmentOptions::default() })?;
+        let segmenter = Segmenter::default().without_unwrapping();
         let (mut seeds, mut sites, mut hosts, mut directories) =
             (Vec::new(), HashSet::default(), HashSet::default(), PrefixMap::default());
         let listed = options.seeds.as_deref().map(read_addresses).transpose()?;

@@ -88,7 +88,7 @@ impl Mapper for Locator {
             && self.rules.keeps_crawl(&capture.crawl)
             && let Some(country) =
                 self.country(address.to_canonical()).map_err(|error| faulty(&self.path, error))?
-            && self.rules.segmenter.cut_into(&capture.url, None, &mut self.url).is_ok()
+            && self.rules.segmenter.cut_page(&capture.url, &mut self.url).is_ok()
         {
             let name = &[self.url.get(Level::Site).as_bytes(), b"\t", &country].concat();
             outputs[0].push(

@@ -9,10 +9,10 @@ use super::relations::Copies;
 use super::runtime::Worker;
 use super::runtime::parts::{Packer, Part, Record};
 use crate::capture::packed::{self, Header};
-use crate::capture::{Capture, Kinds, Link, Role};
+use crate::capture::{Capture, Kinds, Role};
 use crate::common::Result;
 use crate::relation::{Encode, Relation, Schema};
-use crate::segment::{Base, Level, Segmenter, Segments};
+use crate::segment::{Level, Segmenter, Segments};
 
 /// Every capture that says what its page links to, with its links.
 pub(crate) enum History {}
@@ -70,7 +70,7 @@ pub(super) type Operator<'w> = MapOperator<'w, Historian>;
 pub(super) fn operator(worker: &Worker, kinds: Kinds) -> Operator<'_> {
     let historian = Historian {
         kinds: kinds.without_text(),
-        plain: Segmenter::default(),
+        plain: Segmenter::as_written(),
         page: Segments::default(),
         key: Vec::new(),
     };
@@ -93,25 +93,6 @@ pub(super) struct Historian {
     key: Vec<u8>,
 }
 
-impl Historian {
-    /// Whether a capture shows what a page links to, or that it links to nothing any more.
-    fn says_anything(&self, capture: &Capture, page: &str) -> bool {
-        let leads_elsewhere = |link: Link<'_>| {
-            let mut target = Segments::default();
-            let cut = self.plain.cut_into(link.href, Some(&Base::new(&capture.url, "")), &mut target);
-            cut.is_ok() && target.get(Level::Page) != page
-        };
-        match (capture.role, capture.status) {
-            // It is kept so that it can be tallied.
-            _ if capture.from_revisit && capture.role == Role::Revisit => true,
-            (Role::Page | Role::Listed | Role::LinkRows, _) => true,
-            (Role::Response, Some(200..300 | 404 | 410)) => true,
-            (Role::Response, Some(300..400)) => capture.links().any(leads_elsewhere),
-            _ => false,
-        }
-    }
-}
-
 impl Mapper for Historian {
     fn map(
         &mut self,
@@ -120,11 +101,14 @@ impl Mapper for Historian {
         copies: i64,
         outputs: &mut [Packer],
     ) -> Result<()> {
-        let is_valid = self.plain.cut_into(&capture.url, None, &mut self.page).is_ok();
+        let is_valid = self.plain.cut_page(&capture.url, &mut self.page).is_ok();
         // Each rejected address is a page of its own, so that they are not all held at once.
         let rejected = || format!(" {:x}", xxh3_64(capture.url.as_bytes()));
         let page = if is_valid { self.page.get(Level::Page) } else { &rejected() };
-        if links.start == 0 && self.says_anything(capture, page) {
+        // A revisit without its original is kept so that it can be tallied.
+        if links.start == 0
+            && (matches!(capture.role, Role::Listed | Role::Revisit) || capture.settles_links())
+        {
             let part = start_key(page, outputs[0].parts(), &mut self.key);
             packed::pack(capture, self.kinds, &mut self.key);
             outputs[0].push(part, Record::of_key(&self.key, copies));

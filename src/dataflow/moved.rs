@@ -6,11 +6,11 @@ use super::history::{self, History};
 use super::index::Lookup;
 use super::runtime::Worker;
 use super::{State, newest};
-use crate::capture::{Capture, Role};
+use crate::capture::Capture;
 use crate::common::{NameTable, Result};
 use crate::method::Rules;
 use crate::relation::{Relation, Sorter, Untyped, Writer};
-use crate::segment::{Base, Level, Segmenter, Segments};
+use crate::segment::{Level, Segmenter, Segments};
 
 /// The pages that the rules treat otherwise than before, and where in the index they and the links to them are.
 pub(super) struct MovedPages {
@@ -27,8 +27,12 @@ impl MovedPages {
         let find = || {
             let pages = now.moved_since(earlier, &rules.given.target_status);
             let names = (0..pages.len() as u32).map(|id| pages.text(id));
-            let lookup =
-                Lookup::of_links_to(names, &stored.index, rules.given.segments.unwrap, &worker.workspace)?;
+            let lookup = Lookup::of_links_to(
+                names,
+                &stored.index,
+                rules.given.segments.unwrapping(),
+                &worker.workspace,
+            )?;
             Ok(MovedPages { pages, lookup })
         };
         worker.once(find).map(Some)
@@ -47,9 +51,9 @@ impl MovedPages {
         }
         // Which of a page's captures count is known only from its whole history.
         let (mut pages, mut page) = (Sorter::<Untyped>::new(&worker.workspace), Segments::default());
-        let (plain, mut key) = (Segmenter::default(), Vec::new());
+        let (plain, mut key) = (Segmenter::as_written(), Vec::new());
         self.for_each(worker, rules, |capture, _| {
-            let Ok(()) = plain.cut_into(&capture.url, None, &mut page) else { return Ok(()) };
+            let Ok(()) = plain.cut_page(&capture.url, &mut page) else { return Ok(()) };
             history::start_key(page.get(Level::Page), worker.parts, &mut key);
             pages.push(&key, [1, 0])
         })?;
@@ -71,11 +75,11 @@ impl MovedPages {
             (rules.segmenter.unfolded(), Segments::default(), Segments::default());
         let has_moved = |url: &Segments| self.pages.find(url.get(Level::Page).as_bytes()).is_some();
         self.lookup.for_each(worker, |capture, copies| {
-            let Ok(()) = unfolded.cut_into(&capture.url, None, &mut source) else { return Ok(()) };
-            let base = (capture.role != Role::LinkRows).then(|| Base::new(&capture.url, &capture.base));
+            let Ok(()) = unfolded.cut_page(&capture.url, &mut source) else { return Ok(()) };
+            let base = capture.base_of_links(&source);
             let is_touched = has_moved(&source)
                 || capture.links().any(|link| {
-                    unfolded.cut_near(link.href, base.as_ref(), Some(&source), &mut target).is_ok()
+                    unfolded.cut_link(link.href, base.as_ref(), &source, &mut target).is_ok()
                         && has_moved(&target)
                 });
             if is_touched { take(capture, copies) } else { Ok(()) }

@@ -14,8 +14,15 @@ use crate::relation::{Encode, Relation, Schema};
 /// The memory that a capture takes in differential, besides its bytes.
 const CAPTURE_SIZE: usize = 256;
 
-/// Of each page's captures, given with their times, those that share the newest.
-fn newest(captures: Collection<'_, (Id, (Option<Time>, Id))>) -> Collection<'_, Id> {
+/// The answer to a POST or a range counts only while its page has no whole one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+struct Recency {
+    is_whole_get: bool,
+    time: Option<Time>,
+}
+
+/// Of each page's captures, those that share the newest time.
+fn newest(captures: Collection<'_, (Id, (Recency, Id))>) -> Collection<'_, Id> {
     let kept = captures.reduce(|_page, captures, kept| {
         let present = captures.iter().rev().filter(|(_, copies)| *copies > 0);
         let latest = present.clone().next().map(|((time, _), _)| *time);
@@ -89,6 +96,7 @@ impl Pages {
             arrived[id as usize] += change;
             // A URL list says nothing of links. What the rules reject is passed on, to be tallied.
             if (reads_links && header.role == Role::Listed)
+                || (header.is_host && rules.keeps_all_of_hosts)
                 || rules.check_revisit(header.from_revisit, header.role).is_err()
                 || !capture.has_valid_page()
                 || rules.check_period(header.crawl, header.time, &mut period).is_err()
@@ -98,7 +106,9 @@ impl Pages {
             }
             let next = pages.len() as Id;
             let page = *pages.entry((capture.page, period.clone())).or_insert(next);
-            deltas.push(((page, (header.exported.or(header.time), id)), epoch, copies));
+            let recency =
+                Recency { is_whole_get: header.is_whole_get, time: header.exported.or(header.time) };
+            deltas.push(((page, (recency, id)), epoch, copies));
         }
         for (id, change) in local::run(|scope| newest(local::collection(scope, deltas))) {
             counted[id as usize] += change;

@@ -13,8 +13,11 @@ use super::runtime::parts::{Packer, Part, Record};
 use crate::capture::{Capture, Extra, Kinds, LinkKind, Role};
 use crate::common::{Error, Period, Result, amount, sortable};
 use crate::method::{Follow, PageState, PageStates, Rules};
-use crate::relation::{Encode, Relation, Schema, Writer};
+use crate::relation::{Encode, Reader, Relation, Schema, Writer};
 use crate::segment::{Base, Level, Segmenter, Segments};
+
+/// The status of a table's row that gives a redirect and not its status. It sorts before every real one of its class.
+const SOME_REDIRECT: u16 = 300;
 
 /// What each capture says of a page. The one that decides the page's state sorts first.
 pub(crate) enum Sightings {}
@@ -28,9 +31,12 @@ pub(crate) struct Sighting<'a> {
 impl Encode for Sighting<'_> {
     fn encode(&self, out: &mut Vec<u8>) {
         let PageState { page, status, redirect, canonical } = self.state;
-        out.extend(page.iter().chain(&[0]).chain(&(!self.time).to_be_bytes()));
+        // A server that fails or refuses says little of the page, so any other capture comes first.
+        let is_weak = status == 403 || status >= 500;
+        out.extend(page.iter().chain(&[0, is_weak.into()]).chain(&(!self.time).to_be_bytes()));
         out.push((status / 100 != 2).into());
-        out.extend(status.to_be_bytes().iter().chain(redirect).chain(&[0]).chain(canonical));
+        out.extend(status.to_be_bytes().iter().chain(&[redirect.is_empty().into()]));
+        out.extend(redirect.iter().chain(&[0]).chain(canonical));
     }
 }
 
@@ -41,8 +47,8 @@ impl Schema for Sightings {
     fn decode(key: &[u8]) -> Sighting<'_> {
         let until_zero = |bytes: &[u8]| memchr::memchr(0, bytes).unwrap_or(0);
         let (page, rest) = key.split_at(until_zero(key));
-        let (&[_, time @ .., _, high, low], rest) =
-            rest.split_first_chunk::<12>().unwrap_or((&[0; 12], &[0]));
+        let (&[_, _, time @ .., _, high, low, _], rest) =
+            rest.split_first_chunk::<14>().unwrap_or((&[0; 14], &[0]));
         let (redirect, canonical) = rest.split_at(until_zero(rest));
         let status = u16::from_be_bytes([high, low]);
         Sighting {
@@ -65,7 +71,8 @@ pub(super) fn sightings(
     let observer = Observer {
         rules: Arc::clone(rules),
         unfolded: rules.segmenter.unfolded(),
-        segments: Segments::default(),
+        source: Segments::default(),
+        target: Segments::default(),
     };
     let operator = MapOperator::new(worker, observer, 1, 1);
     read::captures(worker, captures, kinds, |captures, probe| operator.connect(&captures, probe))?;
@@ -82,12 +89,16 @@ pub(super) fn decide(
 ) -> Result<Arc<PageStates>> {
     let (mut deciding, mut page) = (Writer::<Sightings>::new(&worker.workspace), Vec::new());
     let (follows, mut sizes) = (rules.given.follow.contains(&Follow::Redirects), [0; 2]);
+    let mut others = sightings.reader();
     sightings.for_each(|Sighting { state, time }, _| {
         if state.page == page || worker.owner_of(Part::of(state.page, worker.parts)) != worker.index {
             return Ok(());
         }
         state.page.clone_into(&mut page);
-        let state = PageState { redirect: if follows { state.redirect } else { &[] }, ..state };
+        let mut state = PageState { redirect: if follows { state.redirect } else { &[] }, ..state };
+        if state.status == SOME_REDIRECT && !rules.given.target_status.is_empty() {
+            state.status = status_of_redirect(state.page, &mut others)?;
+        }
         if rules.given.target_status.is_empty() && state.redirect.is_empty() && state.canonical.is_empty() {
             return Ok(());
         }
@@ -95,6 +106,7 @@ pub(super) fn decide(
         deciding.push(Sighting { state, time }, Copies(1))
     })?;
     // Their memory is needed for the states.
+    drop(others);
     drop(sightings);
     let sizes = worker.all(sizes)?;
     let [pages, bytes] = [0, 1].map(|at| sizes.iter().map(|sizes| sizes[at]).sum());
@@ -119,30 +131,46 @@ pub(super) fn decide(
     })
 }
 
+/// The status that another row gives a page which a table says to redirect.
+fn status_of_redirect(page: &[u8], sightings: &mut Reader<'_, Sightings>) -> Result<u16> {
+    let mut found = None;
+    sightings.within(&[page, &[0]].concat()[..])?.for_each(|Sighting { state, .. }, _| {
+        found = found.or(Some(state.status).filter(|status| (SOME_REDIRECT + 1..400).contains(status)));
+        Ok(())
+    })?;
+    Ok(found.unwrap_or(SOME_REDIRECT))
+}
+
 /// Maps a capture to its sightings.
 struct Observer {
     rules: Arc<Rules>,
     unfolded: Segmenter,
-    segments: Segments,
+    source: Segments,
+    target: Segments,
 }
 
 impl Observer {
-    fn page(&mut self, address: &str, base: Option<&Base<'_>>, period: &str) -> Option<String> {
-        self.unfolded
-            .cut_into(address, base, &mut self.segments)
-            .ok()
-            .map(|()| self.segments.page_name(period))
+    /// The page that a link of the current source leads to.
+    fn page(&mut self, href: &str, base: Option<&Base<'_>>, period: &str) -> Option<String> {
+        self.unfolded.cut_link(href, base, &self.source, &mut self.target).ok()?;
+        Some(self.target.page_name(period))
     }
 
-    /// A canonical address holds only within the page's own site.
-    fn canonical(&mut self, capture: &Capture, base: &Base<'_>, period: &str) -> Option<String> {
-        if capture.canonical.is_empty() || !self.rules.given.follow.contains(&Follow::Canonical) {
+    /// A canonical address holds only within the page's own site. One in the page goes before one in a header.
+    fn canonical(&mut self, capture: &Capture, period: &str) -> Option<String> {
+        let (href, base) = match &*capture.canonical {
+            "" => (&*capture.header_canonical, ""),
+            href => (href, &*capture.base),
+        };
+        if href.is_empty() || !self.rules.given.follow.contains(&Follow::Canonical) {
             return None;
         }
-        let own = self.rules.segmenter.cut(&capture.url).ok()?;
-        self.rules.segmenter.cut_into(&capture.canonical, Some(base), &mut self.segments).ok()?;
-        (self.segments.get(Level::Site) == own.get(Level::Site))
-            .then(|| self.page(&capture.canonical, Some(base), period))?
+        let (base, segmenter, mut own) =
+            (self.source.base(&capture.url, base), &self.rules.segmenter, Segments::default());
+        segmenter.cut_page(&capture.url, &mut own).ok()?;
+        segmenter.cut_link(href, Some(&base), &own, &mut self.target).ok()?;
+        (self.target.get(Level::Site) == own.get(Level::Site))
+            .then(|| self.page(href, Some(&base), period))?
     }
 }
 
@@ -156,7 +184,7 @@ impl Mapper for Observer {
     ) -> Result<()> {
         let mut period = String::new();
         match (self.rules.period, capture.time) {
-            _ if links.start > 0 || capture.role == Role::Listed || !self.rules.takes(capture) => {
+            _ if links.start > 0 || !capture.is_whole_get() || !self.rules.takes(capture) => {
                 return Ok(());
             }
             (Some(Period::Crawl), _) => period.clone_from(&capture.crawl),
@@ -166,6 +194,10 @@ impl Mapper for Observer {
         }
         let (output, time) = (&mut outputs[0], sortable(capture.exported.or(capture.time)));
         let mut push = |page: &str, status, others: [Option<String>; 2]| {
+            // None of a 304, a 429 and a redirect to itself says what the page is.
+            if matches!(status, 304 | 429) || (status / 100 == 3 && others[0].as_deref() == Some(page)) {
+                return;
+            }
             let [redirect, canonical] = others
                 .each_ref()
                 .map(|other| other.as_deref().filter(|other| *other != page).unwrap_or_default().as_bytes());
@@ -174,21 +206,20 @@ impl Mapper for Observer {
                 .encode(&mut key);
             output.push(Part::of(page.as_bytes(), output.parts()), Record::of_key(&key, copies));
         };
-        if capture.role == Role::LinkRows {
-            for (at, link) in capture.links().enumerate() {
-                if let status @ 1.. = capture.details(at).target_status {
-                    self.page(link.href, None, &period).inspect(|page| push(page, status, [None, None]));
+        let Ok(()) = self.unfolded.cut_page(&capture.url, &mut self.source) else { return Ok(()) };
+        let (page, base) = (self.source.page_name(&period), capture.base_of_links(&self.source));
+        let redirect = capture.redirect().and_then(|href| self.page(href, base.as_ref(), &period));
+        match (capture.role, capture.status) {
+            (Role::LinkRows, _) => {
+                for (at, link) in capture.links().enumerate() {
+                    if let status @ 1.. = capture.details(at).target_status {
+                        self.page(link.href, None, &period).inspect(|page| push(page, status, [None, None]));
+                    }
                 }
+                redirect.into_iter().for_each(|redirect| push(&page, SOME_REDIRECT, [Some(redirect), None]));
             }
-            return Ok(());
-        }
-        let Some(page) = self.page(&capture.url, None, &period) else { return Ok(()) };
-        let (base, status) = (Base::new(&capture.url, &capture.base), capture.status.unwrap_or(200));
-        let redirect = capture.links().find(|link| link.kind == LinkKind::Redirect);
-        let redirect = redirect.and_then(|link| self.page(link.href, Some(&base), &period));
-        // Neither a redirect to itself nor a 304 says what the page is.
-        if status != 304 && !(status / 100 == 3 && redirect.as_ref() == Some(&page)) {
-            push(&page, status, [redirect, self.canonical(capture, &base, &period)]);
+            (Role::Listed, None) => {}
+            (_, status) => push(&page, status.unwrap_or(200), [redirect, self.canonical(capture, &period)]),
         }
         Ok(())
     }

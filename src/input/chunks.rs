@@ -64,11 +64,15 @@ impl<'a> ChunkReader<'a> {
         mut accept: impl FnMut(&mut Capture) -> Result<()>,
     ) -> Result<bool> {
         let (mut framing, mut parsing) = (FileReport::default(), FileReport::default());
-        let opener = Opener { source: &file.source, options: self.options, workspace: self.workspace };
+        let opener = Opener {
+            source: &file.source,
+            meter: &file.meter,
+            options: self.options,
+            workspace: self.workspace,
+        };
         let mut held = lock(&file.content);
         // After a failure, the other workers find it finished.
-        let mut content =
-            held.replace(Content::Finished).map_or_else(|| opener.open(&file.meter, &mut framing), Ok)?;
+        let mut content = held.replace(Content::Finished).map_or_else(|| opener.open(&mut framing), Ok)?;
         let chunk = self.cut(&mut content, &opener, &mut framing)?;
         let has_more = !matches!(held.insert(content), Content::Finished);
         self.report(file, framing);
@@ -112,6 +116,11 @@ impl<'a> ChunkReader<'a> {
             }
             Content::Table(framer, layout) => {
                 (framer.fill(&mut self.lines, report).map_err(failure)?, Chunk::Lines(Arc::clone(layout)))
+            }
+            Content::Decoded(table, faults) => {
+                let chunk = self.cut(table, opener, report)?;
+                report.absorb(std::mem::take(&mut lock(faults)));
+                (!matches!(**table, Content::Finished), chunk)
             }
             Content::Captures(reader, groups) => match groups.next() {
                 Some(group) => (true, Chunk::Group(Arc::clone(reader), group)),

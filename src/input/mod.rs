@@ -18,6 +18,7 @@ mod options;
 pub(crate) mod oracle;
 #[cfg(feature = "cli")]
 mod path_lists;
+mod pipe;
 mod pool;
 #[cfg(feature = "remote")]
 pub(crate) mod remote;
@@ -27,6 +28,7 @@ pub(crate) mod remote;
 mod report;
 mod sniff;
 mod source;
+mod swelling;
 mod table;
 #[cfg(test)]
 mod tests;

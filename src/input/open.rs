@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use super::container::{Entries, ZIP_MAGIC, Zip, parquet_as_text, sheet_as_text};
+use super::container::{Entries, ParquetTable, ZIP_MAGIC, Zip, sheet_as_text};
 use super::document::{self, Rewritten};
-use super::report::{FileKind, FileReport};
-use super::sniff::{Sniffed, sniff};
+use super::report::{FileKind, FileReport, Position};
+use super::sniff::{NO_LIST, Sniffed, sniff};
 use super::source::{Meter, Stream, peek};
+use super::swelling::Allowance;
 use super::window::Window;
 use super::{InputOptions, Origin, Source, archive, table};
 use crate::common::{Error, Result, SharedFile, Workspace};
@@ -20,6 +21,8 @@ use crate::input::capture_file::{self, CaptureReader};
 pub(super) enum Content {
     Archive(Box<archive::Framer>),
     Table(Box<table::Framer>, Arc<table::Layout>),
+    /// A table that is being decoded, with what that has left out since the last chunk.
+    Decoded(Box<Content>, Arc<Mutex<FileReport>>),
     /// With the row groups that are left.
     Captures(Arc<CaptureReader>, Range<usize>),
     /// With the entry that is being read.
@@ -30,13 +33,14 @@ pub(super) enum Content {
 
 pub(super) struct Opener<'a> {
     pub source: &'a Source,
+    pub meter: &'a Arc<Meter>,
     pub options: &'a InputOptions,
     pub workspace: &'a Workspace,
 }
 
 impl Opener<'_> {
-    pub fn open(&self, meter: &Arc<Meter>, report: &mut FileReport) -> Result<Content> {
-        let (source, failure) = (self.source, |error| self.source.failure(error));
+    pub fn open(&self, report: &mut FileReport) -> Result<Content> {
+        let (source, meter, failure) = (self.source, self.meter, |error| self.source.failure(error));
         report.warnings.extend(source.redundancy.map(|redundancy| redundancy.words().to_owned()));
         match &source.origin {
             Origin::Stored(path, checksum) => {
@@ -65,6 +69,11 @@ impl Opener<'_> {
             }
             _ => self.stream(stream, &source.name, source.in_folder, report),
         }
+        .inspect(|content| {
+            if let (Origin::Pipe(pipe), Content::Table(..)) = (&source.origin, content) {
+                pipe.drop_unless_needed();
+            }
+        })
     }
 
     /// One that `is_optional` is skipped if it has nothing to do with links.
@@ -77,7 +86,21 @@ impl Opener<'_> {
     ) -> Result<Content> {
         let sniffed = Window::new(stream, self.workspace.chunk_size)
             .and_then(|window| sniff(window, self.options, report));
-        match sniffed.map_err(|error| self.source.failure(error))? {
+        self.start(sniffed.map_err(|error| self.source.failure(error))?, name, is_optional, report)
+    }
+
+    fn allowance(&self, name: &str) -> Allowance {
+        Allowance::of_input(name, self.source.size, self.meter)
+    }
+
+    fn start(
+        &self,
+        sniffed: Sniffed,
+        name: &str,
+        is_optional: bool,
+        report: &mut FileReport,
+    ) -> Result<Content> {
+        match sniffed {
             Sniffed::Archive(framer) => Ok(Content::Archive(Box::new(framer))),
             Sniffed::Table(framer, mut layout) => {
                 layout.find_vertices(self.source, self.workspace)?;
@@ -85,8 +108,15 @@ impl Opener<'_> {
                 Ok(Content::Table(Box::new(framer), layout.into()))
             }
             Sniffed::Document(format, window) => {
-                match document::rewrite(format, window, name, self.options, self.workspace, report)? {
-                    Rewritten::Table(text, options) => {
+                match document::rewrite(
+                    format,
+                    window,
+                    &self.allowance(name),
+                    self.options,
+                    self.workspace,
+                    report,
+                )? {
+                    Rewritten::Text(text, options) => {
                         // How the rewritten table is read says nothing of the file.
                         let reading = std::mem::take(&mut report.reading);
                         let content =
@@ -116,14 +146,23 @@ impl Opener<'_> {
                 report.reading.push(format!("container: {}", if entries.is_wacz { "WACZ" } else { "ZIP" }));
                 return Ok(Content::Zip(Box::new((entries, Content::Finished))));
             }
-            Zip::Workbook => match sheet_as_text(file, name, self.options, self.workspace)? {
-                Some((sheet, text)) => {
-                    report.reading.push(format!("container: xlsx, sheet {sheet:?}"));
-                    report.obeyed.extend(self.options.sheet.as_ref().map(|_| "--sheet".into()));
-                    return self.stream(Box::new(text), name, *in_folder, report);
+            Zip::DamagedWorkbook(entry) => {
+                report.damaged(
+                    Position::default(),
+                    format!("the checksum of {entry} fails, so no cell of this workbook is read"),
+                );
+                return Ok(Content::Finished);
+            }
+            Zip::Workbook => {
+                match sheet_as_text(file, &self.allowance(name), self.options, self.workspace, report)? {
+                    Some((sheet, text)) => {
+                        report.reading.push(format!("container: xlsx, sheet {sheet:?}"));
+                        report.obeyed.extend(self.options.sheet.as_ref().map(|_| "--sheet".into()));
+                        return self.stream(Box::new(text), name, *in_folder, report);
+                    }
+                    None => "no sheet of this workbook holds a list of URLs or links",
                 }
-                None => "no sheet of this workbook holds a list of URLs or links",
-            },
+            }
             Zip::Document => {
                 "this is an office document, but no xlsx workbook: save its table as xlsx or CSV"
             }
@@ -134,15 +173,40 @@ impl Opener<'_> {
     fn parquet(&self, file: File, report: &mut FileReport) -> Result<Content> {
         let Source { name, in_folder, .. } = self.source;
         report.reading.push("container: Parquet".to_owned());
-        match CaptureReader::open(SharedFile::new(file.try_clone(), name.clone())?, None)? {
-            Some(reader) => Ok(captures(reader, report)),
-            None => self.stream(
-                parquet_as_text(file).map_err(|error| self.source.failure(error))?,
-                name,
-                *in_folder,
-                report,
-            ),
+        if let Some(reader) = CaptureReader::open(SharedFile::new(file.try_clone(), name.clone())?, None)? {
+            return Ok(captures(reader, report));
         }
+        let table = ParquetTable::open(file, self.allowance(name))?;
+        let sample = table.sample();
+        let layout = table::Layout::detect(&sample.text, true, self.options);
+        // Had it been decoded, a column with a telling name might have been chosen.
+        let is_missed = |&&column: &&usize| match &layout {
+            Ok(Some(layout)) => {
+                !layout.uses(column) && table::has_meaning(table.name_of(column), self.options)
+            }
+            _ => true,
+        };
+        if let Some(&column) = sample.damaged.iter().find(is_missed) {
+            report.damaged(
+                Position::default(),
+                format!("the column {:?} cannot be decoded, so no row is read", table.name_of(column)),
+            );
+            return Ok(Content::Finished);
+        }
+        let faults = Arc::default();
+        let sniffed = match layout {
+            Ok(Some(layout)) => {
+                let window = Window::new(
+                    table.into_text(|column| layout.uses(column), &faults),
+                    self.workspace.chunk_size,
+                );
+                let window = window.map_err(|error| self.source.failure(error))?;
+                Sniffed::Table(table::Framer::new(window, &layout, false), Box::new(layout))
+            }
+            Ok(None) => Sniffed::Unrelated(NO_LIST),
+            Err(problem) => Sniffed::Unreadable(problem),
+        };
+        Ok(Content::Decoded(Box::new(self.start(sniffed, name, *in_folder, report)?), faults))
     }
 }
 

@@ -1,10 +1,15 @@
 //! The small files that options name, such as `--sites` and `@FILE`.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::common::{Error, Result, decode_text, entries, is_prefix, is_separator};
+use super::FileReport;
+use super::container::{ParquetTable, Zip, read_sheet};
+use super::swelling::Allowance;
+use crate::common::{Counter, Error, Result, decode_text, entries, is_prefix, is_separator, lock};
 
 /// Reads them relative to a folder: a pipeline's own, or the current one.
 #[derive(Clone, Debug, Default)]
@@ -50,18 +55,31 @@ impl OptionFiles {
 /// Of a workbook, the sheet that holds URLs. That, or a Parquet file, comes with tabs between its cells.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).map_err(Error::io(path))?;
+    let (name, mut report) = (path.display().to_string(), FileReport::default());
+    let (allowance, open) =
+        (Allowance::of_option_file(&name, bytes.len() as u64), || File::open(path).map_err(Error::io(path)));
     let table = match bytes.first_chunk() {
-        Some(b"PK\x03\x04") => super::container::read_sheet(path)?,
+        Some(b"PK\x03\x04") => match Zip::open(&open()?).map_err(|problem| Error::content(&name, problem))? {
+            Zip::DamagedWorkbook(entry) => {
+                return Err(Error::corrupt(name, format!("the checksum of {entry} fails")));
+            }
+            _ => read_sheet(open()?, &allowance, &mut report)?,
+        },
         Some(b"PAR1") => {
-            let (file, mut text) = (std::fs::File::open(path), Vec::new());
-            let read = file
-                .and_then(super::container::parquet_as_text)
-                .and_then(|mut rows| rows.read_to_end(&mut text));
-            Some(read.map(|_| text).map_err(Error::io(path))?)
+            let (faults, mut text) = (Arc::default(), Vec::new());
+            let mut rows = ParquetTable::open(open()?, allowance)?.into_text(|_| true, &faults);
+            rows.read_to_end(&mut text).map_err(|error| error.downcast().unwrap_or_else(Error::io(path)))?;
+            report = lock(&faults).clone();
+            Some(text)
         }
         _ => None,
     };
-    decode_text(&table.unwrap_or(bytes), &path.display().to_string())
+    if let Some(damage) = report.damage.pop() {
+        return Err(Error::corrupt(name, damage.problem));
+    } else if report.tally.get(Counter::Oversized) > 0 {
+        return Err(Error::content(name, "a row is longer than 1 MiB"));
+    }
+    decode_text(&table.unwrap_or(bytes), &name)
 }
 
 /// The address on each line of a list that has one, so that titles and a header are passed over.

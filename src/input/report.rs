@@ -112,6 +112,11 @@ impl FileReport {
         }
     }
 
+    /// Whether it is a URL list that says what became of its URLs.
+    pub fn gives_states(&self) -> bool {
+        self.kind == FileKind::UrlList && self.reading.iter().any(|line| line.starts_with("status: "))
+    }
+
     /// Damage that was accepted when it was stored is still tallied, but fails nothing again.
     pub fn let_damage_pass(&mut self) {
         let records = self.tally.take(Counter::Damaged);

@@ -21,6 +21,8 @@ const PACKED_FORMATS: &[(&[u8], &str)] = &[
     (b"Rar!\x1a", "a RAR file"),
 ];
 const TAR_MAGIC_OFFSET: usize = 257;
+pub(super) const NO_LIST: &str =
+    "its start is no WARC, WAT or ARC record, and no list of URLs or links (--input-format overrides)";
 
 pub(super) enum Sniffed {
     Archive(archive::Framer),
@@ -82,9 +84,7 @@ pub(super) fn sniff(
     let (sample, is_whole) = table::sample(&mut window, SAMPLE_SIZE)?;
     Ok(match Layout::detect(sample, is_whole, options) {
         Ok(Some(layout)) => Sniffed::Table(table::Framer::new(window, &layout, lost), Box::new(layout)),
-        Ok(None) => Sniffed::Unrelated(
-            "its start is no WARC, WAT or ARC record, and no list of URLs or links (--input-format overrides)",
-        ),
+        Ok(None) => Sniffed::Unrelated(NO_LIST),
         Err(problem) => Sniffed::Unreadable(problem),
     })
 }
@@ -104,7 +104,7 @@ fn foreign(sample: &[u8]) -> Option<Sniffed> {
         if starts_with(&["<!", "<?xml", "<html", "<head", "<body", "<h1", "<title", "<error"]) {
             "this is a web page or XML, perhaps a server's error page, and no archive or list"
         } else if starts_with(&["{\n", "{\r", "[\n", "[\r", "[{", "[[", "[\""]) {
-            "this is JSON, but not one object a line; `jq -c '.[]'` makes JSON Lines of an array"
+            "this is JSON, but no list of URLs or links"
         } else if sample.starts_with(b"\xd0\xcf\x11\xe0") {
             "this is an old or encrypted Office file: save it as xlsx or CSV"
         } else {

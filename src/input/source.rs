@@ -10,8 +10,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Vertices;
 use super::collection::Redundancy;
+use super::pipe::KeptPipe;
 use super::window::{Stop, Window};
-use crate::common::{CHUNK_SIZE, Error, Progress, Result, Workspace, lock};
+use crate::common::{Address, CHUNK_SIZE, Error, Progress, Result, Workspace, lock};
 use crate::input::remote::{Download, Object};
 
 pub(super) type Stream = Box<dyn Read + Send>;
@@ -42,8 +43,8 @@ pub(crate) enum Origin {
     Stdin,
     File(PathBuf),
     Remote(Arc<Object>),
-    /// A temporary copy of a pipe.
-    Copy(Arc<File>),
+    /// Standard input or another pipe, of which a copy is kept.
+    Pipe(Arc<KeptPipe>),
     /// Captures in a store, and the checksum of their footer.
     Stored(PathBuf, u64),
     Skipped,
@@ -98,7 +99,7 @@ impl Source {
             Origin::Stdin => Box::new(io::stdin()),
             Origin::File(path) | Origin::Stored(path, _) => Box::new(File::open(path)?),
             Origin::Remote(object) => Box::new(Download::new(object)),
-            Origin::Copy(file) => Box::new(positioned_io::Cursor::new(file.try_clone()?)),
+            Origin::Pipe(pipe) => pipe.reader(),
             Origin::Skipped => Box::new(io::empty()),
         };
         Ok(Box::new(Metered { source, meter: Arc::clone(meter) }))
@@ -119,15 +120,26 @@ impl Source {
 
     /// Whether it can be read only once.
     pub fn is_pipe(&self) -> bool {
-        matches!(&self.origin, Origin::Stdin) || matches!(&self.origin, Origin::File(path) if !path.is_file())
+        match &self.origin {
+            Origin::Stdin => true,
+            Origin::File(path) => !path.is_file(),
+            Origin::Pipe(pipe) => !pipe.has_copy(),
+            _ => false,
+        }
     }
 
-    /// Lets a pipe be read more than once.
-    pub fn keep_copy(&mut self, workspace: &Workspace) -> Result<()> {
-        if self.is_pipe() {
-            let stream =
-                self.open(&Meter::new(false, Progress::default())).map_err(|error| self.failure(error))?;
-            self.origin = Origin::Copy(Arc::new(self.copy(stream, workspace)?));
+    /// Lets a pipe be read more than once if it holds an archive or, with `is_any_needed`, whatever it holds.
+    pub fn keep_copy(&mut self, is_any_needed: bool, workspace: &Workspace) -> Result<()> {
+        if self.is_pipe() && !matches!(self.origin, Origin::Pipe(_)) {
+            let live: Stream = match self.origin.clone() {
+                // Opening a named pipe waits for its writer, who may be busy with an earlier one.
+                Origin::File(path) => Box::new(LateFile { path, file: None }),
+                _ => Box::new(io::stdin()),
+            };
+            self.origin = Origin::Pipe(KeptPipe::new(live, workspace)?);
+        }
+        if let (Origin::Pipe(pipe), true) = (&self.origin, is_any_needed) {
+            pipe.keep_whatever_it_holds();
         }
         Ok(())
     }
@@ -143,9 +155,23 @@ impl Source {
     }
 }
 
-/// A crawl's name as a cell of a row, which holds no control character and, in a store's keys, at most 254 bytes.
+/// A file that is opened when it is first read.
+struct LateFile {
+    path: PathBuf,
+    file: Option<File>,
+}
+
+impl Read for LateFile {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let file = self.file.take().map_or_else(|| File::open(&self.path), Ok)?;
+        self.file.insert(file).read(out)
+    }
+}
+
+/// A crawl's name as a cell of a row, which holds no secret, no control character and, in a store's keys, at most 254 bytes.
 pub(crate) fn crawl_label(name: &str) -> String {
     const LONGEST: usize = 230;
+    let name = &Address::new(name).to_string();
     let label = name
         .strip_suffix('/')
         .filter(|label| !label.is_empty())

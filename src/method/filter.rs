@@ -28,9 +28,14 @@ impl SegmentList {
     pub fn add(&mut self, entry: &str, next: usize, segmenter: &Segmenter) -> Option<usize> {
         // A name such as Bristol would also pass for a TLD.
         let chosen = segmenter.chosen_site(entry);
-        let prefix = segmenter.prefix(entry).ok().filter(|_| chosen.is_none());
+        let prefix = segmenter.prefix_or_account(entry).ok().filter(|_| chosen.is_none());
         let by_prefix = prefix.map(|prefix| *self.prefixes.entry(&prefix).get_or_insert(next as u32));
-        let name = chosen.as_deref().or(segmenter.site_name(entry)).or((entry == "(ip)").then_some(entry));
+        let account = segmenter.account_in_path(entry);
+        let name = chosen
+            .as_deref()
+            .or(segmenter.site_name(entry))
+            .or(account.as_deref())
+            .or((entry == "(ip)").then_some(entry));
         let by_name = name.map(|name| {
             let (names, numbers) = &mut self.site_names;
             let id = names.id(name.as_bytes()) as usize;
@@ -70,7 +75,15 @@ impl SegmentList {
         let names = [url.get(Level::Site), stem.unwrap_or_default(), if is_ip { "(ip)" } else { "" }];
         let named =
             names.map(|name| Some(&self.site_names.1[self.site_names.0.find(name.as_bytes())? as usize]));
-        self.prefixes.matches(url).chain(named.into_iter().flatten()).map(|&number| number as usize)
+        // A blog on its second host lies in its first host too, and in that host's platform.
+        let blog = url.account_name().filter(|name| !name.contains('/'));
+        let hosts = blog.into_iter().flat_map(|blog| [blog, blog.split_once('.').unwrap_or_default().1]);
+        let hosts = hosts.filter(|host| !url.get(Level::Domain).ends_with(host));
+        self.prefixes
+            .matches(url)
+            .chain(hosts.filter_map(|host| self.prefixes.of_host(host)))
+            .chain(named.into_iter().flatten())
+            .map(|&number| number as usize)
     }
 }
 
@@ -146,12 +159,6 @@ impl Filter {
         list.count(entry);
         if self.warnings.len() >= MOST_WARNINGS {
             return number.is_some();
-        }
-        if let Some(site) = segmenter.shared_host(entry) {
-            self.warnings.push(format!(
-                "{flag} {entry} is on shared hosting, so all of {site} counts as its own site; \
-                 give --private-suffixes or --sites"
-            ));
         }
         if let Ok(cut) = segmenter.cut(entry)
             && cut.get(Level::Page).strip_prefix("www.") == Some(&format!("{}/", cut.get(Level::Site)))

@@ -34,7 +34,7 @@ impl Granularity {
             Captures::OfHosts if !capture.is_host => return Ok(None),
             _ => {}
         }
-        let is_url = !method.reads_links() && matches!(capture.role, Role::Page | Role::Listed);
+        let is_url = !method.reads_links() && capture.is_one_url();
         if !self.needs_pages || (capture.links().len() == 0 && !is_url) {
             return Ok(Some(method.counted));
         }

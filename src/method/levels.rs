@@ -1,8 +1,8 @@
 //! Fills in the default counting levels, refuses invalid ones, and puts the method into words.
 
 use super::{
-    Among, AnchorsOptions, ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side,
-    UrlsOptions,
+    Among, AnchorsOptions, ColinksOptions, Counting, Direction, Internal, LinksOptions, Measure, Question,
+    Rules, Side, UrlsOptions,
 };
 use crate::common::{Period, Result, refuse};
 use crate::output::{Columns, Kind, NetworkKind};
@@ -131,20 +131,19 @@ impl Colinks {
 }
 
 impl Method {
-    pub fn new(question: &Question, segmenter: &Segmenter) -> Result<Method> {
+    pub fn new(question: &Question, rules: &Rules) -> Result<Method> {
+        let (segmenter, internal) = (&rules.segmenter, rules.internal);
         match question {
             Question::Urls(options) => urls(options),
-            Question::Links(options) => links(options),
-            Question::Anchors(options) => anchors(options),
+            Question::Links(options) => links(options, internal),
+            Question::Anchors(options) => anchors(options, internal),
             Question::Colinks(options) => colinks(options, segmenter),
             Question::Nodes(options) => {
                 let level = options.level.or(Some(Level::Site));
-                links(&LinksOptions {
-                    from: level,
-                    to: level,
-                    count: options.count,
-                    ..LinksOptions::default()
-                })
+                links(
+                    &LinksOptions { from: level, to: level, count: options.count, ..LinksOptions::default() },
+                    internal,
+                )
             }
             Question::Backlinks(options) => {
                 neighbours([options.from.or(Some(Level::Site)), None], options.count)
@@ -153,7 +152,7 @@ impl Method {
                 neighbours([None, options.to.or(Some(Level::Site))], options.count)
             }
             Question::Similar(options) => colinks(&options.as_colinks()?, segmenter),
-            Question::Diff(options) => Method::new(&options.compared()?, segmenter),
+            Question::Diff(options) => Method::new(&options.compared()?, rules),
             Question::Homogeneity(_) => Ok(Method {
                 shape: Shape::Homogeneity,
                 ..Method::links([Some(Level::Page); 2], [Some(Level::Page); 2])
@@ -171,7 +170,7 @@ impl Method {
         given: Option<Counting>,
         shape: Shape,
     ) -> Method {
-        let (is_default, detail) = (given.is_none(), [None; 2]);
+        let (is_default, detail) = (matches!(given, None | Some(Counting::Paper)), [None; 2]);
         Method {
             reported,
             counted,
@@ -348,7 +347,7 @@ impl Method {
             }
         };
         let how = match self.counting() {
-            Counting::All => "with no duplicates dropped".to_owned(),
+            Counting::All | Counting::Paper => "with no duplicates dropped".to_owned(),
             Counting::Urls(level) => format!("with at most one for each {}", noun(level)),
             counting @ Counting::Links(x, y) => {
                 format!("with at most one link from any {} to any {} ({counting} counting)", noun(x), noun(y))
@@ -380,9 +379,9 @@ fn fine(reported: Option<Level>) -> Level {
 fn urls(options: &UrlsOptions) -> Result<Method> {
     let (level, side) = (options.level.unwrap_or(Level::Site), options.side.unwrap_or(Side::Source));
     let counted = match options.count {
-        None if level <= Level::Stld => Some(Level::Site),
-        None if level < Level::Page => Some(Level::Page),
-        None | Some(Counting::All) => None,
+        None | Some(Counting::Paper) if level <= Level::Stld => Some(Level::Site),
+        None | Some(Counting::Paper) if level < Level::Page => Some(Level::Page),
+        None | Some(Counting::Paper | Counting::All) => None,
         Some(Counting::Urls(counted)) if counted >= level => Some(counted),
         Some(Counting::Urls(counted)) => {
             refuse!(
@@ -397,43 +396,50 @@ fn urls(options: &UrlsOptions) -> Result<Method> {
     Ok(Method::with(on_side(Some(level)), on_side(counted), options.count, Shape::Urls(side)))
 }
 
-fn links(options: &LinksOptions) -> Result<Method> {
+/// The levels at which links are counted for these rows, unless the user has chosen some.
+fn counting_of_links(
+    reported @ [from, to]: Ends<Option<Level>>,
+    given: Option<Counting>,
+    internal: Internal,
+) -> Counting {
+    let by_pages = Counting::Links(fine(from), fine(to));
+    // Within one site, every count of sites is 1.
+    let is_within_sites =
+        internal == Internal::Only || (internal == Internal::Keep && to > Some(Level::Site));
+    match (given.filter(|&given| given != Counting::Paper), reported.map(|level| level > Some(Level::Stld))) {
+        (Some(given), _) => given,
+        _ if from.min(to) >= Some(Level::Page) => Counting::All,
+        (None, [true, _]) => by_pages,
+        _ if is_within_sites && given.is_none() => by_pages,
+        (None, [false, false]) => Counting::Links(Level::Site, Level::Site),
+        (None, [false, true]) if given.is_some() => Counting::Links(Level::Site, fine(to)),
+        (None, [false, true]) => Counting::Links(Level::Site, to.unwrap_or(Level::Site)),
+    }
+}
+
+fn links(options: &LinksOptions, internal: Internal) -> Result<Method> {
     let reported = match [options.from, options.to] {
         [None, None] => [Some(Level::Site); 2],
         given => given,
     };
-    let [from, to] = reported;
-    let default = match reported.map(|level| level > Some(Level::Stld)) {
-        [false, false] => Counting::Links(Level::Site, Level::Site),
-        [false, true] => Counting::Links(Level::Site, fine(to)),
-        _ if from.min(to) >= Some(Level::Page) => Counting::All,
-        _ => Counting::Links(fine(from), fine(to)),
-    };
-    Ok(Method::with(
-        reported,
-        check(options.count.unwrap_or(default), reported)?,
-        options.count,
-        Shape::Links,
-    ))
+    let counted = check(counting_of_links(reported, options.count, internal), reported)?;
+    Ok(Method::with(reported, counted, options.count, Shape::Links))
 }
 
 fn neighbours(reported: Ends<Option<Level>>, count: Option<Counting>) -> Result<Method> {
     let default = Counting::Links(fine(reported[0]), fine(reported[1]));
-    Ok(Method::with(reported, check(count.unwrap_or(default), reported)?, count, Shape::Links))
+    Ok(Method::with(
+        reported,
+        check(count.filter(|&count| count != Counting::Paper).unwrap_or(default), reported)?,
+        count,
+        Shape::Links,
+    ))
 }
 
-fn anchors(options: &AnchorsOptions) -> Result<Method> {
+fn anchors(options: &AnchorsOptions, internal: Internal) -> Result<Method> {
     let reported = [None, options.to];
-    let default = Counting::Links(
-        Level::Site,
-        if options.to > Some(Level::Site) { fine(options.to) } else { Level::Site },
-    );
-    let method = Method::with(
-        reported,
-        check(options.count.unwrap_or(default), reported)?,
-        options.count,
-        Shape::Links,
-    );
+    let counted = check(counting_of_links(reported, options.count, internal), reported)?;
+    let method = Method::with(reported, counted, options.count, Shape::Links);
     Ok(Method {
         anchors: Some(if options.fold_case { AnchorCase::Lower } else { AnchorCase::AsWritten }),
         ..method
@@ -445,8 +451,14 @@ fn colinks(options: &ColinksOptions, segmenter: &Segmenter) -> Result<Method> {
     let direction = options.direction.unwrap_or(Direction::In);
     let reported = if direction == Direction::In { [connector, level] } else { [level, connector] };
     let [x, y] = reported.map(|level| if level <= Level::Site { Level::Site } else { fine(Some(level)) });
+    let counting = match (options.count, direction) {
+        (Some(Counting::Paper), Direction::In) if level == Level::Site => Counting::Links(x, Level::Page),
+        (Some(Counting::Paper), Direction::Out) if level == Level::Site => Counting::Links(Level::Page, y),
+        (None | Some(Counting::Paper), _) => Counting::Links(x, y),
+        (Some(given), _) => given,
+    };
     let reported = reported.map(Some);
-    let counted = check(options.count.unwrap_or(Counting::Links(x, y)), reported)?;
+    let counted = check(counting, reported)?;
     let with = options.with.as_deref().map(|written| segment_at(level, written, segmenter)).transpose()?;
     let (nodes, max_degree) = (options.nodes.map(usize::from), options.max_degree.map(usize::from));
     let (force, measures) = (options.force, Vec::new());
@@ -471,7 +483,7 @@ fn check(counting: Counting, reported: Ends<Option<Level>>) -> Result<Ends<Optio
         Counting::Links(reported[0].map_or(x, |from| from.max(x)), reported[1].map_or(y, |to| to.max(y)))
     };
     match counting {
-        Counting::All => Ok([None, None]),
+        Counting::All | Counting::Paper => Ok([None, None]),
         Counting::Links(x, y) if nearest(x, y) == counting => Ok([Some(x), Some(y)]),
         Counting::Links(x, y) => refuse!(
             "--count {counting} is coarser than the levels reported; the nearest valid choice is --count {}",

@@ -90,7 +90,7 @@ impl Analysis {
         let keeps_internal = matches!(question, Question::Urls(_) | Question::Homogeneity(_));
         let rules =
             Rules::new(selection, if keeps_internal { Internal::Keep } else { Internal::Drop }, files)?;
-        let method = Method::new(question, &rules.segmenter)?;
+        let method = Method::new(question, &rules)?;
         let (mut reassignment, mut comparison) = (None, None);
         match question {
             Question::Links(LinksOptions { reassign: Some(path), .. }) => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::filter::Filter;
-use super::{Rules, Selection};
+use super::{Recrawl, Rules, Selection};
 use crate::common::{Result, entries, refuse, time};
 use crate::input::{OptionFiles, crawl_label};
 use crate::segment::{Level, Segments};
@@ -56,6 +56,23 @@ impl Rules {
         rules.into()
     }
 
+    /// With the pages whose links are known, as the URLs to count, in every capture.
+    pub fn of_fetches(&self) -> Arc<Rules> {
+        let mut rules = self.of_sources().narrowed("fetches".to_owned());
+        (rules.counts_fetches, rules.given.recrawl) = (true, Some(Recrawl::Union));
+        rules.into()
+    }
+
+    /// With only the newest capture of each page, unless `--recrawl` was given.
+    pub fn or_newest_of_pages(self) -> Rules {
+        if self.given.recrawl.is_some() {
+            return self;
+        }
+        let mut rules = self.narrowed("newest of pages".to_owned());
+        (rules.keeps_all_of_hosts, rules.given.recrawl) = (true, Some(Recrawl::Latest));
+        rules
+    }
+
     /// With only these crawls, of those that it keeps.
     pub fn with_crawls(&self, crawls: &[String]) -> Rules {
         let kept = crawls.iter().filter(|crawl| self.keeps_crawl(crawl)).cloned().collect();
@@ -78,10 +95,8 @@ impl Rules {
 
     /// With only the source pages that have these hashes, which must be in order.
     pub fn with_pages(&self, pages: &Arc<[u128]>) -> Rules {
-        Rules {
-            pages: Some(Arc::clone(pages)),
-            ..self.narrowed(format!("pages at {:p}", Arc::as_ptr(pages)))
-        }
+        let hash = pages.iter().fold(0, |hash: u128, page| hash.wrapping_add(*page));
+        Rules { pages: Some(Arc::clone(pages)), ..self.narrowed(format!("pages {hash:x}")) }
     }
 
     pub(super) fn keeps_page(&self, source: &Segments) -> bool {

@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use toml::{Table, Value};
 
-use crate::common::{Error, OptionVisitor, Options, Resources, Result, refuse};
+use crate::common::{Error, OptionVisitor, Options, Resources, Result, refuse, shortened};
 use crate::input::{InputOptions, OptionFiles, read_text};
 use crate::method::{Analysis, Question, Selection};
 use crate::output::{Format, RowOptions};
@@ -33,6 +33,13 @@ pub(crate) struct SavedPipeline {
 }
 
 impl SavedPipeline {
+    /// Changes its keys, unless it has none.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Table)) {
+        if let Some(mut table) = self.text.parse::<Table>().ok().filter(|table| !table.is_empty()) {
+            change(&mut table);
+            self.text = table.to_string();
+        }
+    }
     pub fn parse(&self) -> Result<Pipeline> {
         if self.text.is_empty() {
             return Ok(Pipeline::default());
@@ -148,8 +155,7 @@ impl Pipeline {
     }
 
     fn parse(text: &str, files: &mut OptionFiles) -> Result<Pipeline> {
-        let mut top: Table =
-            text.parse().map_err(|error: toml::de::Error| Error::Usage(error.to_string()))?;
+        let mut top: Table = text.parse().map_err(|error| syntax_error(text, &error))?;
         let tables = top.remove("analysis");
         let kinds = KINDS.map(|kind| (kind.keys)());
         check_keys(
@@ -173,7 +179,7 @@ impl Pipeline {
         let mut used = [vec!["kind".to_owned()], TopKeys::keys()].concat();
         for (name, own) in tables {
             let kind = pipeline.add(&name, own, &top, files).map_err(|error| match error {
-                Error::Usage(problem) => Error::Usage(format!("[analysis.{name}]: {problem}")),
+                Error::Usage(problem) => Error::Usage(format!("[analysis.{}]: {problem}", shortened(&name))),
                 other => other,
             })?;
             used.extend((kind.keys)());
@@ -272,8 +278,22 @@ impl Analysis {
     }
 }
 
+/// The parser's own message would repeat the whole line, however long it is.
+fn syntax_error(text: &str, error: &toml::de::Error) -> Error {
+    let before = &text[..text.floor_char_boundary(error.span().map_or(0, |span| span.start))];
+    let (line, column) = (
+        before.matches('\n').count() + 1,
+        before.rsplit('\n').next().unwrap_or_default().chars().count() + 1,
+    );
+    Error::Usage(format!(
+        "TOML parse error at line {line}, column {column}: {}",
+        String::from_iter(error.message().trim().chars().take(200))
+    ))
+}
+
 fn check_keys(table: &Table, known: &[String]) -> PipelineFile<()> {
     let Some(unknown) = table.keys().find(|key| !known.contains(key)) else { return Ok(()) };
+    let unknown = shortened(unknown);
     let nearest = known.iter().min_by_key(|key| strsim::damerau_levenshtein(key, &unknown.to_lowercase()));
     Err(format!(
         "unknown key {unknown:?}; the nearest known one is {:?}",
@@ -314,7 +334,7 @@ fn parse_keys<T: Options + Default>(table: &Table) -> PipelineFile<T> {
             if let (Err(problem), Ok(())) = (setting.set(word.as_deref()), &outcome) {
                 outcome = Err(format!(
                     "invalid value '{}' for '{key}': {problem}",
-                    word.as_deref().unwrap_or("true")
+                    shortened(word.as_deref().unwrap_or("true"))
                 ));
             }
         }

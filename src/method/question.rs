@@ -49,8 +49,7 @@ options! {
         /// Report each anchor for each target at this level
         #[arg(long, value_name = "LEVEL", ignore_case = true)]
         pub to: Option<Level>,
-        /// Count links once if they are equal at X-Y and in their anchor [default: site-site, or site-page for a target
-        /// finer than site]
+        /// Count links once if they are equal at X-Y and in their anchor [default: as for links]
         #[arg(long, value_name = "X-Y|all")]
         pub count: Option<Counting>,
         /// Put anchors in lower case
@@ -92,8 +91,8 @@ options! {
         /// Report targets at this level
         #[arg(long, value_name = "LEVEL", ignore_case = true, hide_possible_values = true)]
         pub to: Option<Level>,
-        /// Count links once if their sources are equal at level X and their targets at Y [default: by the levels
-        /// reported; the summary says]
+        /// Count links once if their sources are equal at level X and their targets at Y; "paper" takes the levels that
+        /// the method's paper recommends [default: by the levels reported; the summary says]
         #[arg(long, value_name = "X-Y|all")]
         pub count: Option<Counting>,
         /// Share each sampled row's count out among the labels in this filled-in `sample`, with 95% intervals
@@ -209,6 +208,8 @@ impl Measure {
 pub enum Counting {
     /// No duplicates are dropped.
     All,
+    /// The levels that Thelwall and Wilkinson recommend for the question.
+    Paper,
     /// URLs that are equal at this level count once.
     Urls(Level),
     /// Links count once if their sources are equal at the first level and their targets at the second.
@@ -223,10 +224,10 @@ impl FromStr for Counting {
         let counting = match text.split_once('-') {
             Some((source, target)) => level(source).zip(level(target)).map(|(x, y)| Counting::Links(x, y)),
             None if text.eq_ignore_ascii_case("all") => Some(Counting::All),
+            None if text.eq_ignore_ascii_case("paper") => Some(Counting::Paper),
             None => level(text).map(Counting::Urls),
         };
-        let expected =
-            "expected all, or levels as in site-page, from tld, stld, site, domain, directory, page, url";
+        let expected = "expected all, paper, or levels as in site-page, from tld, stld, site, domain, directory, page, url";
         counting.ok_or_else(|| crate::common::Error::Usage(expected.to_owned()))
     }
 }
@@ -237,6 +238,7 @@ impl fmt::Display for Counting {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Counting::All => out.write_str("all"),
+            Counting::Paper => out.write_str("paper"),
             Counting::Urls(level) => level.fmt(out),
             Counting::Links(source, target) => write!(out, "{source}-{target}"),
         }

@@ -8,10 +8,10 @@ use super::exclusions::Exclusions;
 use super::filter::Filter;
 use super::narrowing::crawl_names;
 use super::{Follow, Internal, Lost, Nofollow, PageStates, Recrawl, Revisits, Selection, TargetStatus};
-use crate::capture::{Capture, Extra, Kinds, LinkKind, Role};
+use crate::capture::{Capture, Extra, Kinds, Link, LinkKind, Role};
 use crate::common::{Counter, Error, Period, Result, Time, refuse, some_of, time};
 use crate::input::OptionFiles;
-use crate::segment::{Countries, Segmenter};
+use crate::segment::{Correction, Countries, SegmentOptions, Segmenter};
 
 /// A [`Selection`], checked and ready to apply.
 #[derive(Clone, Debug)]
@@ -26,7 +26,12 @@ pub(crate) struct Rules {
     pub(super) pages: Option<Arc<[u128]>>,
     /// What a question has added to `given`, which tells these rules from others.
     pub(super) narrowings: Vec<String>,
+    /// Whether a count of URLs takes every capture that settles a page's links, such as a 404, and no other.
+    pub(super) counts_fetches: bool,
+    /// Whether `--recrawl latest` spares the rows of a host-level list, which each date has of other pages.
+    pub keeps_all_of_hosts: bool,
     pub(super) nofollow: Nofollow,
+    pub(super) lost: Lost,
     pub internal: Internal,
     /// For sources and for targets.
     pub(super) filters: Arc<[Filter; 2]>,
@@ -79,7 +84,10 @@ impl Rules {
             kinds: given.kinds.iter().copied().collect(),
             period: given.per,
             dates: dates(selection)?,
+            counts_fetches: false,
+            keeps_all_of_hosts: false,
             nofollow: given.nofollow.unwrap_or(Nofollow::Keep),
+            lost: given.lost.unwrap_or(if given.segments.as_written { Lost::Keep } else { Lost::Drop }),
             internal: given.internal.unwrap_or(default_internal),
             filters: filters.into(),
             exclusions: exclusions.into(),
@@ -105,6 +113,7 @@ impl Rules {
         let (kinds, (filters, exclusions)) = (LinkKind::ALL.to_vec(), Default::default());
         let given = Selection {
             kinds,
+            lost: Some(Lost::Keep),
             since,
             until,
             crawl,
@@ -116,9 +125,19 @@ impl Rules {
             segments,
             ..Selection::default()
         };
-        let (kinds, nofollow, internal) = (Kinds::ALL, Nofollow::Keep, Internal::Keep);
-        Rules { kinds, nofollow, internal, filters, exclusions, anchor_pattern: None, given, ..self.clone() }
-            .into()
+        let (kinds, nofollow, lost, internal) = (Kinds::ALL, Nofollow::Keep, Lost::Keep, Internal::Keep);
+        Rules {
+            kinds,
+            nofollow,
+            lost,
+            internal,
+            filters,
+            exclusions,
+            anchor_pattern: None,
+            given,
+            ..self.clone()
+        }
+        .into()
     }
 
     #[cfg(feature = "web")]
@@ -173,6 +192,24 @@ impl Rules {
         }
     }
 
+    #[inline]
+    pub(super) fn check_lost(&self, link: &Link<'_>) -> std::result::Result<(), Counter> {
+        if self.lost == if link.is_lost { Lost::Drop } else { Lost::Only } {
+            Err(Counter::LostFilter)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether links are left out as lost, though nobody has asked for that.
+    pub fn drops_lost_by_default(&self) -> bool {
+        self.given.lost.is_none() && self.lost == Lost::Drop
+    }
+
+    pub(super) fn counts_url_of(&self, capture: &Capture) -> bool {
+        if self.counts_fetches { capture.settles_links() } else { capture.is_one_url() }
+    }
+
     pub fn takes(&self, capture: &Capture) -> bool {
         self.check_revisit(capture.from_revisit, capture.role).is_ok() && self.keeps_crawl(&capture.crawl)
     }
@@ -218,7 +255,7 @@ impl Rules {
     pub fn kinds_needed(&self, reads_links: bool) -> Kinds {
         let needs = |&kind: &LinkKind| {
             (self.kinds.contains(kind) && (reads_links || self.narrows_links()))
-                || (kind == LinkKind::Redirect && self.keeps_only_latest())
+                || (kind == LinkKind::Redirect && (self.keeps_only_latest() || self.counts_fetches))
         };
         Kinds::from_iter(LinkKind::ALL.into_iter().filter(needs))
             .with(Extra::Anchors, self.anchor_pattern.is_some())
@@ -231,7 +268,7 @@ impl Rules {
         self.nofollow != Nofollow::Keep
             || self.internal != Internal::Keep
             || self.filters[1].is_given()
-            || self.given.lost.is_some_and(|lost| lost != Lost::Keep)
+            || self.lost == Lost::Only
             || self.anchor_pattern.is_some()
             || !self.given.target_status.is_empty()
             || !self.exclusions.entries.is_empty()
@@ -258,12 +295,12 @@ impl Rules {
             when(self.nofollow == Nofollow::Drop, "nofollow links were dropped"),
             when(self.nofollow == Nofollow::Only, "only nofollow links were kept"),
             when(given.lost == Some(Lost::Drop), "lost links were dropped"),
+            when(
+                given.lost == Some(Lost::Keep) && !switches.as_written && reads_links,
+                "lost links were kept",
+            ),
             when(given.lost == Some(Lost::Only), "only lost links were kept"),
             when(given.revisits == Some(Revisits::Ignore), "revisit records were ignored"),
-            when(
-                switches.unwrap,
-                "replay addresses and outbound wrappers stood for the address that they carried",
-            ),
             when(given.follow.contains(&Follow::Redirects), "redirects were followed to their end"),
             when(given.follow.contains(&Follow::Canonical), "pages stood for their canonical address"),
             when(!statuses.is_empty(), &format!("the status of targets was {}", statuses.join(" or "))),
@@ -285,10 +322,9 @@ impl Rules {
             when(switches.fold_www, "a leading www. was ignored"),
             when(switches.fold_index, "index pages stood for their directory"),
             when(switches.drop_query, "query strings were ignored"),
-            when(switches.drop_tracking, "tracking parameters were ignored"),
-            when(switches.drop_sessions, "session identifiers were ignored"),
-            when(switches.platforms, "each account on a shared host was a site"),
-            when(switches.private_suffixes, "each tenant of shared hosting was a site"),
+            Some(corrections_clause(switches)),
+            when(switches.unwrap, "links to archived copies stood for links to their pages"),
+            when(switches.platforms, "each account in a platform's path was a site"),
             when(switches.known_tlds, "made-up TLDs were rejected"),
             switches.directory_depth.map(|depth| format!("directories were cut at depth {depth}")),
             given.geoip.as_ref().map(|file| {
@@ -302,6 +338,16 @@ impl Rules {
             }),
         ];
         of_links.into_iter().flatten().chain(of_ends).chain(others.into_iter().flatten()).collect()
+    }
+}
+
+fn corrections_clause(switches: &SegmentOptions) -> String {
+    let words = ["blog hosts", "wrappers", "sessions", "tracking"];
+    let made = Correction::ALL.into_iter().zip(words).filter(|&(one, _)| switches.corrections().has(one));
+    match Vec::from_iter(made.map(|(_, words)| words)).split_last() {
+        None => "addresses were taken as written".to_owned(),
+        Some((only, [])) => format!("addresses were corrected only for {only}"),
+        Some((last, others)) => format!("addresses were corrected for {} and {last}", others.join(", ")),
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Follow, TargetStatus};
 use crate::capture::LinkKind;
-use crate::common::{Period, choices, options};
+use crate::common::{Address, Period, choices, options};
 use crate::segment::SegmentOptions;
 
 options! {
@@ -17,7 +17,7 @@ options! {
         /// Kinds of link, comma-separated [default: anchor]
         #[arg(long, value_delimiter = ',', ignore_case = true)]
         pub kinds: Vec<LinkKind>,
-        /// Links with rel=nofollow [default: keep]
+        /// Links that their rel (nofollow, sponsored, ugc), a robots meta tag or a header marks [default: keep]
         #[arg(long, ignore_case = true)]
         pub nofollow: Option<Nofollow>,
         /// Links within one site [default: drop; keep for urls and page quality]
@@ -46,11 +46,12 @@ options! {
         pub until: Option<String>,
         /// Only these crawls of a store, comma-separated or as @FILE. Outside a store, each INPUT is a crawl of its name
         #[arg(long, value_name = "LIST", value_delimiter = ',')]
+        #[serde(serialize_with = "Address::serialize_each")]
         pub crawl: Vec<String>,
         /// Count each period or crawl apart, and add the column "period" or "crawl"
         #[arg(long, value_name = "PERIOD", ignore_case = true)]
         pub per: Option<Period>,
-        /// Which captures of a page count [default: union, or the store's own choice]
+        /// Which captures of a page count [default: union, or the store's own choice; in diff, latest]
         #[arg(long, ignore_case = true)]
         pub recrawl: Option<Recrawl>,
         /// Records that say a page is unchanged [default: resolve]
@@ -62,7 +63,7 @@ options! {
         /// Only targets with these statuses, such as 404,5xx, or none for those never captured
         #[arg(long, value_name = "LIST", value_delimiter = ',')]
         pub target_status: Vec<TargetStatus>,
-        /// Links that a backlink service has since lost [default: keep]
+        /// Links that a backlink service has since lost [default: drop]
         #[arg(long, ignore_case = true)]
         pub lost: Option<Lost>,
         /// Only links whose anchor text has a match of this regular expression
@@ -91,7 +92,7 @@ choices! {
 }
 
 choices! {
-    /// What to do with links that have `rel=nofollow`.
+    /// What to do with links that their page does not endorse.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
     #[serde(rename_all = "kebab-case")]
     #[allow(missing_docs)]

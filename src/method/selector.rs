@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Internal, Lost, Nofollow, PageStates, Rules};
+use super::{Internal, Nofollow, PageStates, Rules};
 use crate::capture::{Capture, Details, Link, Role, UNREAD_WEIGHT};
 use crate::common::byte_block::are_equal;
 use crate::common::{Counter, Tally};
-use crate::segment::{Base, Level, Segmenter, Segments};
+use crate::segment::{Base, Correction, Corrections, Level, Segmenter, Segments};
 
 /// Takes the links that count.
 pub(crate) trait LinkSink {
@@ -112,10 +112,7 @@ pub(crate) struct Selector {
     period: String,
     /// The sources of excluded pairs that cover `source`.
     excluded: Vec<usize>,
-    /// Finds the page by which an address is looked up in the states, and holds that page's name.
-    unfolded: (Segmenter, Segments, String),
-    /// Whether the source is an archive's replay of a page, so that all its links are wrapped.
-    is_replay: bool,
+    unfolded: UnfoldedPages,
     pub selected: Selected,
 }
 
@@ -129,8 +126,7 @@ impl Selector {
             target,
             period,
             excluded,
-            unfolded: (rules.segmenter.unfolded(), Segments::default(), String::new()),
-            is_replay: false,
+            unfolded: UnfoldedPages::new(&rules.segmenter),
             selected: Selected::new(rules),
         }
     }
@@ -150,8 +146,9 @@ impl Selector {
             return self.selected.tally.add(counter, (indexes.start == 0).into());
         }
         // Each row of a link table stands for its source again, but a page is one URL however many links it has.
-        let by_link = self.reads_links || capture.role == Role::LinkRows;
-        if !by_link && indexes.start > 0 {
+        let by_link = self.reads_links || (capture.role == Role::LinkRows && !capture.is_one_url());
+        // What a URL list says of a redirect is a state, and no link.
+        if (!by_link && indexes.start > 0) || (by_link && capture.role == Role::Listed) {
             return;
         }
         let (kinds, indexes) = (self.rules.kinds, if by_link { indexes } else { 0..usize::MAX });
@@ -165,12 +162,9 @@ impl Selector {
                 .kinds_and_weights_at(indexes.clone())
                 .filter_map(|(kind, weight)| kinds.contains(kind).then_some(weight))
         };
-        let amount = if by_link {
-            weights().count()
-        } else {
-            matches!(capture.role, Role::Page | Role::Listed).into()
-        } as u64;
-        if capture.role == Role::LinkRows {
+        let amount =
+            if by_link { weights().count() as u64 } else { self.rules.counts_url_of(capture).into() };
+        if by_link && capture.role == Role::LinkRows {
             self.selected
                 .tally
                 .add(Counter::OtherKind, capture.links_at(indexes.clone()).len() as u64 - amount);
@@ -190,8 +184,7 @@ impl Selector {
         }
         sink.source(&self.period, &self.source);
         let looks_at_links = self.reads_links || self.rules.narrows_links();
-        let base = (looks_at_links && capture.role != Role::LinkRows)
-            .then(|| Base::new(&capture.url, &capture.base));
+        let base = looks_at_links.then(|| capture.base_of_links(&self.source)).flatten();
         if !by_link {
             let passes = !looks_at_links
                 || links()
@@ -202,13 +195,14 @@ impl Selector {
                     > 0;
             self.selected.tally.add(if passes { Counter::Kept } else { Counter::NoLinkPasses }, 1);
             if passes {
+                self.tally_corrections(self.source.corrections(), 1);
                 sink.link(&self.source, 1);
             }
             return;
         }
-        self.selected.tally.add(Counter::Wrapped, if self.is_replay { amount } else { 0 });
-        if !looks_at_links && sink.ignores_repeated_sources() {
+        if !looks_at_links && sink.ignores_repeated_sources() && !links().any(|(_, link)| link.is_lost) {
             self.selected.tally.add(Counter::Kept, amount);
+            self.tally_corrections(self.source.corrections(), amount);
             return weights()
                 .find(|&weight| weight > 0)
                 .into_iter()
@@ -219,9 +213,14 @@ impl Selector {
             let outcome = if looks_at_links {
                 self.check_link(&link, base.as_ref(), || capture.details(at))
             } else {
-                Ok(())
+                self.rules.check_lost(&link)
             };
             self.selected.tally.add(outcome.err().unwrap_or(Counter::Kept), 1);
+            if outcome.is_ok() {
+                let of_target =
+                    if looks_at_links { self.target.corrections() } else { Corrections::default() };
+                self.tally_corrections(self.source.corrections().union(of_target), 1);
+            }
             if is_weighted(link.weight) && outcome.is_ok() && self.reads_links {
                 self.selected.tally.add(Counter::KeptWeightedRows, 1);
                 self.selected.tally.add(Counter::KeptWeight, link.weight);
@@ -235,15 +234,26 @@ impl Selector {
         }
     }
 
+    #[inline]
+    fn tally_corrections(&mut self, made: Corrections, links: u64) {
+        if !made.is_empty() {
+            for correction in Correction::ALL.into_iter().filter(|&correction| made.has(correction)) {
+                self.selected.tally.add(correction.counter(), links);
+            }
+        }
+    }
+
     fn check_source(&mut self, capture: &Capture) -> Result<(), Counter> {
         let Rules { segmenter, filters, .. } = &*self.rules;
         self.rules.check_period(&capture.crawl, capture.time, &mut self.period)?;
         let canonical = self.rules.states.as_ref().and_then(|states| {
-            states.canonical(page_name(&mut self.unfolded, &self.period, &capture.url, None)?.as_bytes())
+            states.canonical(self.unfolded.start_source(&self.period, &capture.url)?.as_bytes())
         });
-        let cut = segmenter.cut_into(canonical.unwrap_or(&capture.url), None, &mut self.source);
+        let cut = segmenter.cut_page(canonical.unwrap_or(&capture.url), &mut self.source);
         cut.map_err(|why| if self.reads_links { Counter::BadSource } else { why.counter() })?;
-        self.is_replay = self.source.is_wrapped();
+        if canonical.is_some() {
+            self.source.stand_for(&self.unfolded.source);
+        }
         self.rules.exclusions.find_source(&self.source, &mut self.excluded);
         if !filters[0].admits(&self.source, &mut self.selected.matched[0]) {
             return Err(Counter::SourceFilter);
@@ -258,19 +268,17 @@ impl Selector {
         base: Option<&Base<'_>>,
         details: impl Fn() -> Details<'c>,
     ) -> Result<(), Counter> {
-        let Rules {
-            nofollow, internal, segmenter, filters, exclusions, anchor_pattern, states, given, ..
-        } = &*self.rules;
+        let Rules { nofollow, internal, segmenter, filters, exclusions, anchor_pattern, states, .. } =
+            &*self.rules;
+        self.rules.check_lost(link)?;
         if *nofollow == if link.nofollow { Nofollow::Drop } else { Nofollow::Only } {
             return Err(Counter::Nofollow);
-        } else if given.lost == Some(if link.is_lost { Lost::Drop } else { Lost::Only }) {
-            return Err(Counter::LostFilter);
         } else if anchor_pattern.as_ref().is_some_and(|pattern| !pattern.is_match(details().anchor)) {
             return Err(Counter::AnchorFilter);
         }
         let (href, base) = match states {
             Some(states) => {
-                let page = page_name(&mut self.unfolded, &self.period, link.href, base);
+                let page = self.unfolded.target(&self.period, link.href, base);
                 follow(&self.rules, states, page, &mut self.selected.tally)?
                     .map_or((link.href, base), |page| (page, None))
             }
@@ -279,12 +287,9 @@ impl Selector {
         if *internal == Internal::Drop && segmenter.is_surely_internal(href, base, &self.source) {
             return Err(Counter::Internal);
         }
-        segmenter.cut_near(href, base, Some(&self.source), &mut self.target).map_err(|why| why.counter())?;
+        segmenter.cut_link(href, base, &self.source, &mut self.target).map_err(|why| why.counter())?;
         let is_internal =
             are_equal(self.target.get(Level::Site).as_bytes(), self.source.get(Level::Site).as_bytes());
-        if !is_internal && !self.is_replay && self.target.is_wrapped() {
-            self.selected.tally.add(Counter::Wrapped, 1);
-        }
         match internal {
             Internal::Drop if is_internal => Err(Counter::Internal),
             Internal::Only if !is_internal => Err(Counter::External),
@@ -300,19 +305,38 @@ impl Selector {
     }
 }
 
-/// The name under which the states have the page of an address, unless it is rejected.
-fn page_name<'a>(
-    (segmenter, segments, name): &'a mut (Segmenter, Segments, String),
-    period: &str,
-    address: &str,
-    base: Option<&Base<'_>>,
-) -> Option<&'a str> {
-    segmenter.cut_into(address, base, segments).ok()?;
-    if period.is_empty() {
-        return Some(segments.get(Level::Page));
+/// Finds the names under which the states have the pages of a source and its links.
+struct UnfoldedPages {
+    segmenter: Segmenter,
+    source: Segments,
+    target: Segments,
+    name: String,
+}
+
+impl UnfoldedPages {
+    fn new(segmenter: &Segmenter) -> UnfoldedPages {
+        let (source, target, name) = Default::default();
+        UnfoldedPages { segmenter: segmenter.unfolded(), source, target, name }
     }
-    *name = segments.page_name(period);
-    Some(name)
+
+    /// `None` if it is rejected.
+    fn start_source(&mut self, period: &str, address: &str) -> Option<&str> {
+        self.segmenter.cut_page(address, &mut self.source).ok()?;
+        Some(name_of(&self.source, period, &mut self.name))
+    }
+
+    fn target(&mut self, period: &str, href: &str, base: Option<&Base<'_>>) -> Option<&str> {
+        self.segmenter.cut_link(href, base, &self.source, &mut self.target).ok()?;
+        Some(name_of(&self.target, period, &mut self.name))
+    }
+}
+
+fn name_of<'a>(page: &'a Segments, period: &str, buffer: &'a mut String) -> &'a str {
+    if period.is_empty() {
+        return page.get(Level::Page);
+    }
+    *buffer = page.page_name(period);
+    buffer
 }
 
 /// Applies `--follow` and `--target-status`, and gives the page that takes the target's place, if one does.

@@ -168,20 +168,29 @@ impl PageStates {
         self.find(page).unwrap_or(PageState { page, ..PageState::default() })
     }
 
+    /// The end of a page's redirects, unless they loop.
+    fn end_of_chain<'a>(&'a self, start: PageState<'a>) -> Option<PageState<'a>> {
+        let is_end = |state: &PageState<'_>| state.redirect.is_empty();
+        let chain =
+            std::iter::successors(Some(start), |state| (!is_end(state)).then(|| self.of(state.redirect)));
+        chain.take(MOST_HOPS + 1).find(is_end)
+    }
+
+    /// Where a page's canonical address ends, if it names one.
+    fn end_of_canonical<'a>(&'a self, state: PageState<'a>) -> Option<PageState<'a>> {
+        (!state.canonical.is_empty()).then(|| self.end_of_chain(self.of(state.canonical)))?
+    }
+
+    /// The page that takes the place of this one as a source.
     pub(super) fn canonical(&self, page: &[u8]) -> Option<&str> {
-        self.find(page)
-            .filter(|state| !state.canonical.is_empty())
-            .map(|state| without_period(state.canonical))
+        self.end_of_canonical(self.find(page)?).map(|end| without_period(end.page))
     }
 
     pub(super) fn destination(&self, page: &[u8]) -> Destination<'_> {
         let Some(start) = self.find(page) else { return Destination::default() };
-        let is_end = |state: &PageState<'_>| state.redirect.is_empty();
-        let chain =
-            std::iter::successors(Some(start), |state| (!is_end(state)).then(|| self.of(state.redirect)));
-        let end = chain.take(MOST_HOPS + 1).find(is_end);
+        let end = self.end_of_chain(start);
         let last = end.unwrap_or(start);
-        let last = if last.canonical.is_empty() { last } else { self.of(last.canonical) };
+        let last = self.end_of_canonical(last).unwrap_or(last);
         Destination {
             page: (last.page != page).then(|| without_period(last.page)),
             status: last.status,

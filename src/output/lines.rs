@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::batches::TypedArray;
 use super::{Cell, Columns, Format, Kind};
+use crate::common::harmless;
 
 /// A column of a table is padded to at most this width, so that one long URL does not stretch every line.
 const WIDEST: usize = 80;
@@ -25,7 +26,7 @@ impl<'a> LineWriter<'a> {
     /// Makes the columns of an aligned table wide enough for this row.
     pub(super) fn fit(&mut self, cells: &[Cell<'_>]) {
         for (width, cell) in self.widths.iter_mut().zip(cells) {
-            *width = cell.to_string().width().min(WIDEST).max(*width);
+            *width = harmless(&cell.to_string()).width().min(WIDEST).max(*width);
         }
     }
 
@@ -103,7 +104,7 @@ impl<'a> LineWriter<'a> {
                 }
             }
             _ => {
-                let gap = if is_first { 0 } else { 2 };
+                let (cell, gap) = (harmless(cell), if is_first { 0 } else { 2 });
                 let padding = self.widths[column].saturating_sub(cell.width());
                 let (before, after) = if is_text { (gap, padding) } else { (gap + padding, 0) };
                 write!(out, "{:before$}{cell}{:after$}", "", "")

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use crate::common::peers::{Hosts, Peers, SECRET, Terms};
+use crate::common::peers::{Hosts, Peers, SECRET, Terms, secret_for};
 use crate::common::slurm::{self, variable};
 use crate::common::{Error, Membership, Resources, Result, Workspace, entries, options, refuse};
 use crate::dataflow::Counted;
@@ -29,7 +29,7 @@ options! {
     }
 }
 
-/// One process's place among several that count together. With a secret, their traffic is encrypted.
+/// One process's place among several that count together. Their traffic is encrypted.
 pub struct Cluster {
     hosts: Hosts,
     secret: String,
@@ -37,7 +37,8 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// The cluster that the options name, or else that of Slurm's `srun`. The secret is `LINKFOLD_SECRET`.
+    /// The cluster that the options name, or else that of Slurm's `srun`. The secret is `LINKFOLD_SECRET` or,
+    /// on loopback without that, one in the user's cache folder.
     ///
     /// Tasks that take a shard of `input` work alone. Nothing is connected yet.
     pub fn find(options: &ClusterOptions, input: &Input) -> Result<Option<Cluster>> {
@@ -52,14 +53,15 @@ impl Cluster {
             }
             _ => refuse!("--hosts and --process go together"),
         };
-        let (Some(hosts), secret) = (hosts, variable(SECRET).unwrap_or_default()) else { return Ok(None) };
-        if secret.is_empty() && !hosts.are_loopback() {
-            refuse!(
-                "a cluster that leaves this machine needs the same {SECRET} in every process's environment"
-            );
-        }
+        let Some(hosts) = hosts else { return Ok(None) };
+        let secret = secret_for(&hosts)?;
         let timeout = Duration::from_secs(options.peer_timeout.unwrap_or(60).into());
         Ok(Some(Cluster { hosts, secret, timeout }))
+    }
+
+    /// Whether the environment gives a secret.
+    pub fn has_secret() -> bool {
+        variable(SECRET).is_some()
     }
 
     /// Whether this is process 0, which gets the result.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::derived::{self, Part};
-use crate::common::{Error, Membership, Resources, Result, Shard, Workspace, refuse};
+use crate::common::{Error, Membership, Resources, Result, Shard, Workspace, private, refuse};
 use crate::dataflow::{self, Audience, CaptureChange, Checkpoint, Counted, Team};
 use crate::input::{Input, InputOptions, Origin, Source};
-use crate::method::{Analysis, Rules};
+use crate::method::{Analysis, Revisits, Rules};
 use crate::output::Table;
 use crate::relation::{Relation, Untyped};
 use crate::store::{Sources, Store, counting_rules};
@@ -24,8 +24,12 @@ pub(super) fn version() -> String {
 }
 
 /// Makes a folder to write into. One among the inputs is refused, since a repeated job would read its files.
-pub(super) fn make_folder(folder: &Path, input: &Input) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
+pub(super) fn make_folder(
+    folder: &Path,
+    input: &Input,
+    create: fn(&Path) -> std::io::Result<()>,
+) -> Result<()> {
+    create(folder).map_err(Error::io(folder))?;
     let real = folder.canonicalize().map_err(Error::io(folder))?;
     if input.paths.iter().any(|path| path.canonicalize().is_ok_and(|path| real.starts_with(path))) {
         refuse!("{} is in a folder of inputs, and would be counted: name another", folder.display());
@@ -53,7 +57,7 @@ impl Job {
     pub fn shared(input: &Input, resources: &Resources) -> Result<Job> {
         let (workspace, Resources { cluster, checkpoint, .. }) =
             (Workspace::of_count(resources)?, resources.clone());
-        checkpoint.iter().try_for_each(|folder| make_folder(folder, input))?;
+        checkpoint.iter().try_for_each(|folder| make_folder(folder, input, private::create_folder))?;
         let sources = Sources::find(input, &workspace.progress)?;
         if cluster.peers().is_some()
             && sources.files.iter().any(|source| matches!(source.origin, Origin::Stdin))
@@ -95,7 +99,7 @@ impl Job {
 
     /// Copies to disk what can be read only once.
     pub fn allow_rereading(&mut self) -> Result<()> {
-        self.sources.files.iter_mut().try_for_each(|source| source.keep_copy(&self.workspace))
+        self.sources.files.iter_mut().try_for_each(|source| source.keep_copy(true, &self.workspace))
     }
 
     /// The rules with what depends on the input: a store's choice of captures, and what a prior pass finds.
@@ -110,6 +114,9 @@ impl Job {
             return Err(self.sources.lack_of_crawl(missing));
         } else if rules.needs_prior_pass() {
             self.allow_rereading()?;
+        } else if rules.given.revisits != Some(Revisits::Ignore) && self.cluster.peers().is_none() {
+            // The original of a revisit may have gone by.
+            self.sources.files.iter_mut().try_for_each(|source| source.keep_copy(false, &self.workspace))?;
         }
         Ok(rules.or_recrawl(self.sources.recrawl()))
     }

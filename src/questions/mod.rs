@@ -23,7 +23,7 @@ pub use audit::{Audit, audit};
 #[cfg(feature = "web")]
 pub(crate) use audit::{Audited, AuditedRow, Auditor, COUNTINGS, Finding};
 pub use cluster::{Cluster, ClusterOptions};
-pub use estimate::{EstimateOptions, estimate};
+pub use estimate::{EstimateOptions, Extrapolation, estimate};
 pub use explain::explain;
 pub use extract::{LinkColumn, extract, extract_captures, extract_columns, extract_table};
 pub use inspect::{Inspection, inspect};

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::job::make_folder;
 use super::{Job, derived};
-use crate::common::{Error, Resources, Result, Shard};
+use crate::common::{Error, Resources, Result, Shard, sync_folder};
 use crate::dataflow::Audience;
 use crate::input::Input;
 use crate::method::Analysis;
@@ -27,7 +27,7 @@ pub fn write_shares(
     let (analyses, folder) = (std::slice::from_ref(analysis), folder.as_ref());
     let input = derived::input_of(analyses, input);
     analysis.check_format(Format::Parquet)?;
-    make_folder(folder, &input)?;
+    make_folder(folder, &input, |folder| std::fs::create_dir_all(folder))?;
     let mut job = Job::shared(&input, resources)?;
     let is_shared = analysis.derived.is_none()
         && analysis.reassignment.is_none()
@@ -45,7 +45,9 @@ pub fn write_shares(
             .prefix(&format!(".{name}"))
             .rand_bytes(0)
             .make_in(folder, |path| File::create(path));
-        counted.tables[0].write(Format::Parquet, draft.insert(made.map_err(Error::io(&path))?))?;
+        let draft = draft.insert(made.map_err(Error::io(&path))?);
+        counted.tables[0].write(Format::Parquet, &mut *draft)?;
+        draft.as_file().sync_all().map_err(Error::io(&path))?;
     }
     // No earlier part is replaced until every new one is whole.
     job.wait_for_all()?;
@@ -53,6 +55,7 @@ pub fn write_shares(
     if index == 0 {
         remove_other_parts(folder, &ending).map_err(Error::io(folder))?;
     }
+    sync_folder(folder)?;
     job.wait_for_all()?;
     counted.filter(|_| index == 0).map(|counted| counted.summary).ok_or_else(|| job.end_as_helper())
 }

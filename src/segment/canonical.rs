@@ -1,5 +1,6 @@
 //! The one form of a URL: `host[:port]/path[?query][#fragment]`. This file is the general path.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::fmt::Write;
 
@@ -28,6 +29,8 @@ pub enum Rejection {
     TooLong,
     #[error("its TLD is not in the suffix list")]
     UnknownTld,
+    #[error("it is a link of the web archive that replays the page, and none of the page itself")]
+    Banner,
 }
 
 impl Rejection {
@@ -39,6 +42,7 @@ impl Rejection {
             Rejection::BarePath => Counter::BarePath,
             Rejection::TooLong => Counter::LongUrl,
             Rejection::UnknownTld => Counter::UnknownTld,
+            Rejection::Banner => Counter::Banner,
         }
     }
 }
@@ -120,6 +124,16 @@ impl Canonical {
         &self.text[..self.host_end]
     }
 
+    #[inline]
+    pub fn path(&self) -> &str {
+        &self.text[self.path_start..self.path_end]
+    }
+
+    /// Without its question mark.
+    pub fn query(&self) -> &str {
+        self.text.get(self.path_end + 1..self.query_end).unwrap_or_default()
+    }
+
     /// Where the path's last slash is.
     pub fn last_slash(&self) -> usize {
         memchr::memrchr(b'/', &self.text.as_bytes()[..self.path_end]).unwrap_or(self.path_start)
@@ -128,7 +142,7 @@ impl Canonical {
 
 /// What a page's relative links are resolved against.
 pub(crate) struct Base<'a> {
-    page: &'a str,
+    page: Cow<'a, str>,
     /// `None` if the base is itself a URL that does not count.
     pub(super) canonical: Option<Canonical>,
     /// Most pages never need the full parse.
@@ -137,9 +151,9 @@ pub(crate) struct Base<'a> {
 
 impl<'a> Base<'a> {
     /// `href` is that of the page's `<base>`, or empty.
-    pub fn new(page: &'a str, href: &str) -> Base<'a> {
-        let mut canonical = Canonical::default();
-        let usable = canonical.set_absolute(page).is_ok();
+    pub fn new(page: impl Into<Cow<'a, str>>, href: &str) -> Base<'a> {
+        let (page, mut canonical) = (page.into(), Canonical::default());
+        let usable = canonical.set_absolute(&page).is_ok();
         let base = Base { page, canonical: usable.then_some(canonical), url: OnceCell::new() };
         if href.is_empty() || trim(href).is_err() {
             return base;
@@ -151,7 +165,7 @@ impl<'a> Base<'a> {
         };
         let mut canonical = Canonical::default();
         let usable = canonical.set_url(&url).is_ok();
-        Base { page, canonical: usable.then_some(canonical), url: Some(url).into() }
+        Base { canonical: usable.then_some(canonical), url: Some(url).into(), ..base }
     }
 
     /// The whole address that a link leads to.
@@ -160,7 +174,7 @@ impl<'a> Base<'a> {
     }
 
     fn url(&self) -> Option<&Url> {
-        self.url.get_or_init(|| trim(self.page).and_then(parse_absolute).ok()).as_ref()
+        self.url.get_or_init(|| trim(&self.page).and_then(parse_absolute).ok()).as_ref()
     }
 }
 

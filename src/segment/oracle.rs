@@ -15,7 +15,8 @@ pub(crate) fn check_link(segmenter: &Segmenter, page: &str, href: &str) -> bool 
     let (Ok(page), Ok(_)) = (trim(page), trim(href)) else { return false };
     let (url, mut ours) = (parse_absolute(page).ok(), Canonical::default());
     assert_eq!(ours.set_absolute(page).ok().map(|()| &ours), general(url.clone()).as_ref(), "{page:?}");
-    let (Some(url), Ok(source)) = (url, segmenter.cut(page)) else { return false };
+    let mut source = Segments::default();
+    let (Some(url), Ok(())) = (url, segmenter.cut_page(page, &mut source)) else { return false };
     let (base, mut target) = (Base::new(page, ""), Segments::default());
     let expected = general(url.join(href).ok());
     assert_eq!(
@@ -25,7 +26,8 @@ pub(crate) fn check_link(segmenter: &Segmenter, page: &str, href: &str) -> bool 
     );
     let is_internal = segmenter.is_surely_internal(href, Some(&base), &source);
     if is_internal {
-        assert_eq!(segmenter.cut_into(href, Some(&base), &mut target), Ok(()), "{href:?} on {page:?}");
+        let cut = segmenter.cut_link(href, Some(&base), &Segments::default(), &mut target);
+        assert_eq!(cut, Ok(()), "{href:?} on {page:?}");
         assert_eq!(target.get(Level::Site), source.get(Level::Site), "{href:?} on {page:?}");
     }
     is_internal

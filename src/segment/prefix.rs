@@ -60,6 +60,11 @@ impl<T> PrefixMap<T> {
         (0..).zip(&self.values).filter_map(|(id, (value, _))| Some((self.prefixes.text(id), value.as_ref()?)))
     }
 
+    /// The value of the prefix that is this host, without a path.
+    pub fn of_host(&self, host: &str) -> Option<&T> {
+        self.values[self.prefixes.find(host.as_bytes())? as usize].0.as_ref()
+    }
+
     /// The values of the prefixes that cover a URL: longest host first, then longest path.
     pub fn matches<'a>(&'a self, segments: &'a Segments) -> impl Iterator<Item = &'a T> {
         let (url, (host, rest)) = (segments.get(super::Level::Url).as_bytes(), segments.host_and_rest());

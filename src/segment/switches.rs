@@ -6,12 +6,15 @@ use super::canonical::Canonical;
 use crate::common::options;
 
 options! {
-    /// How URLs are cut into segments. Every switch is off by default.
+    /// How URLs are cut into segments. By default accounts, wrappers, sessions and tracking are corrected.
     #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
     #[serde(rename_all = "kebab-case")]
     #[command(next_help_heading = "Segments")]
     #[non_exhaustive]
     pub struct SegmentOptions {
+        /// Correct nothing: keep shared hosts as one site, and keep wrappers, sessions, tracking and lost backlinks
+        #[arg(long)]
+        pub as_written: bool,
         /// Drop a leading www. from hosts, unless only a suffix would remain
         #[arg(long)]
         pub fold_www: bool,
@@ -21,19 +24,19 @@ options! {
         /// Drop every query string
         #[arg(long)]
         pub drop_query: bool,
-        /// Drop utm_*, gclid, fbclid and other tracking parameters
+        /// With --as-written, still drop utm_*, gclid, fbclid and other tracking parameters
         #[arg(long)]
         pub drop_tracking: bool,
-        /// Drop session identifiers, such as PHPSESSID and ;jsessionid=
+        /// With --as-written, still drop session identifiers, such as PHPSESSID and ;jsessionid=
         #[arg(long)]
         pub drop_sessions: bool,
-        /// Take an archive's replay address, or an outbound wrapper, for the address that it carries
+        /// Take a link to an archived copy for a link to the page itself, as is done for other wrappers by default
         #[arg(long)]
         pub unwrap: bool,
-        /// Make each account on a shared host a site: a.typepad.com, github.com/a. Implies --private-suffixes
+        /// Make each account in a path, such as github.com/a, a site too
         #[arg(long)]
         pub platforms: bool,
-        /// Make each tenant of shared hosting, such as a.blogspot.com, a site
+        /// With --as-written, still make each account with its own host, such as a.blogspot.com, a site
         #[arg(long)]
         pub private_suffixes: bool,
         /// Use this Public Suffix List in place of the built-in one
@@ -54,11 +57,6 @@ options! {
 const INDEX_NAMES: &[&str] = &["index", "default"];
 const INDEX_EXTENSIONS: &[&str] =
     &["html", "htm", "shtml", "xhtml", "php", "asp", "aspx", "jsp", "cfm", "cgi"];
-const TRACKING_PREFIXES: &[&str] = &["utm_", "mtm_", "pk_"];
-const TRACKING_NAMES: &[&str] = &[
-    "_ga", "_gl", "_hsenc", "_hsmi", "dclid", "fbclid", "gbraid", "gclid", "gclsrc", "igshid", "mc_cid",
-    "mc_eid", "mkt_tok", "msclkid", "srsltid", "ttclid", "twclid", "wbraid", "yclid",
-];
 
 fn is_one_of(names: &[&str], text: &str) -> bool {
     names.iter().any(|name| name.eq_ignore_ascii_case(text))
@@ -85,15 +83,11 @@ impl Canonical {
         }
     }
 
-    pub(super) fn drop_tracking(&mut self) {
-        let Some(query) = self.text[self.path_end..self.query_end].strip_prefix('?') else { return };
-        let is_tracking = |parameter: &str| {
-            let name = parameter.split('=').next().unwrap_or_default();
-            let prefix = name.split_inclusive('_').next().unwrap_or_default();
-            is_one_of(TRACKING_PREFIXES, prefix) || is_one_of(TRACKING_NAMES, name)
-        };
-        let kept = query.split('&').filter(|parameter| !is_tracking(parameter)).collect::<Vec<_>>().join("&");
-        self.set_query(&kept);
+    pub(super) fn set_path(&mut self, path: &str) {
+        let query_length = self.query_end - self.path_end;
+        self.text.replace_range(self.path_start..self.path_end, path);
+        self.path_end = self.path_start + path.len();
+        self.query_end = self.path_end + query_length;
     }
 
     pub(super) fn set_query(&mut self, query: &str) {

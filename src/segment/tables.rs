@@ -1,109 +1,73 @@
-//! What the tables of wrappers, session names and platforms say of an address. Each is a text file, a line an entry.
+//! The tables of platforms, wrappers and parameters. Each is a text file with a line for an entry.
 
 use std::sync::LazyLock;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
-use super::canonical::Canonical;
-use crate::common::byte_block;
+use super::accounts::Platform;
+use super::suffix::{SuffixList, label_before};
+use super::wrappers::Wrapper;
 
-const TABLES: [&str; 3] =
-    [include_str!("wrappers.txt"), include_str!("sessions.txt"), include_str!("platforms.txt")];
+const PLATFORMS: &str = include_str!("platforms.txt");
+const WRAPPERS: &str = include_str!("wrappers.txt");
+pub(super) const PARAMETERS: &str = include_str!("parameters.txt");
 
-fn lines(table: &'static str) -> impl Iterator<Item = &'static str> {
-    table.lines().filter(|line| !line.starts_with('#'))
+/// The key of a name that is listed under every country's suffix.
+const GOOGLE: &str = "google.*";
+
+/// The words of each line.
+pub(super) fn lines(table: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
+    table.lines().filter(|line| !line.starts_with('#')).map(|line| line.split(' ').collect())
 }
-
-static WRAPPERS: LazyLock<Vec<Vec<&str>>> =
-    LazyLock::new(|| lines(TABLES[0]).map(|line| line.split(' ').collect()).collect());
-static SESSIONS: LazyLock<Vec<&str>> = LazyLock::new(|| lines(TABLES[1]).collect());
-static HOST_PLATFORMS: LazyLock<HashSet<&str>> =
-    LazyLock::new(|| lines(TABLES[2]).filter_map(|line| line.strip_prefix("*.")).collect());
-static PATH_PLATFORMS: LazyLock<HashSet<&str>> =
-    LazyLock::new(|| lines(TABLES[2]).filter_map(|line| line.strip_suffix("/*")).collect());
 
 /// Changes with any of the tables, so that a store knows when its counts were made with others.
 pub(crate) fn version_of_tables() -> u64 {
-    xxhash_rust::xxh3::xxh3_64(Vec::from_iter(TABLES.into_iter().flat_map(lines)).join("\n").as_bytes())
+    let words = [PLATFORMS, WRAPPERS, PARAMETERS].into_iter().flat_map(lines).flatten();
+    xxhash_rust::xxh3::xxh3_64(Vec::from_iter(words).join(" ").as_bytes())
 }
 
-pub(super) fn has_accounts_in_hosts(site: &str) -> bool {
-    HOST_PLATFORMS.contains(site)
+/// All that the tables say of the hosts under one registered domain.
+#[derive(Debug, Default)]
+pub(super) struct KnownDomain {
+    /// Those with longer hosts come first.
+    pub platforms: Vec<Platform>,
+    pub wrappers: Vec<Wrapper>,
 }
 
-pub(super) fn has_accounts_in_paths(site: &str) -> bool {
-    PATH_PLATFORMS.contains(site)
-}
-
-fn is_session(parameter: &str) -> bool {
-    let name = parameter.split('=').next().unwrap_or_default().to_ascii_lowercase();
-    SESSIONS
-        .iter()
-        .any(|known| known.strip_suffix('*').map_or(name == *known, |start| name.starts_with(start)))
-}
-
-fn covers(listed: &str, host: &str) -> bool {
-    match listed.strip_suffix(".*") {
-        Some(name) => host.rsplit('.').skip(1).take(2).any(|label| label == name),
-        None => host.strip_suffix(listed).is_some_and(|before| before.is_empty() || before.ends_with('.')),
+static DOMAINS: LazyLock<HashMap<&str, KnownDomain>> = LazyLock::new(|| {
+    let key = |host: &'static str| match &host[label_before(host, SuffixList::BuiltIn.suffixes(host).icann)..]
+    {
+        "google.com" => GOOGLE,
+        domain => domain,
+    };
+    let mut domains = HashMap::<_, KnownDomain>::default();
+    for platform in Platform::all(lines(PLATFORMS)) {
+        domains.entry(key(platform.host)).or_default().platforms.push(platform);
     }
+    for wrapper in lines(WRAPPERS).map(Wrapper::new) {
+        domains.entry(key(wrapper.host)).or_default().wrappers.push(wrapper);
+    }
+    for domain in domains.values_mut() {
+        domain.platforms.sort_by_key(|platform| std::cmp::Reverse(platform.host.len()));
+    }
+    domains
+});
+
+/// `domain` is a public suffix and one more label.
+#[inline]
+pub(super) fn known(domain: &str) -> Option<&'static KnownDomain> {
+    let is_of_country = |suffix: &str| suffix.rsplit('.').next().is_some_and(|tld| tld.len() == 2);
+    let is_google =
+        domain.strip_prefix("google.").is_some_and(|suffix| suffix == "com" || is_of_country(suffix));
+    DOMAINS.get(if is_google { GOOGLE } else { domain })
 }
 
-/// Whether a path step is a time such as `20050101000000`, perhaps with a modifier such as `id_`.
-fn is_timestamp(step: &str) -> bool {
-    let (digits, modifier) = step.split_at(step.bytes().take_while(u8::is_ascii_digit).count());
-    (4..=17).contains(&digits.len())
-        && (modifier.is_empty() || (modifier.len() <= 4 && modifier.ends_with('_')))
+pub(super) fn platforms() -> impl Iterator<Item = &'static Platform> {
+    DOMAINS.values().flat_map(|domain| &domain.platforms)
 }
 
-fn starts_with_scheme(address: &str) -> bool {
-    address.starts_with("http:/") || address.starts_with("https:/")
-}
-
-impl Canonical {
-    /// The address that this one only carries: that of a web archive's replay, or of an outbound wrapper.
-    #[inline]
-    pub(super) fn wrapped(&self) -> Option<String> {
-        let rest = &self.text.as_bytes()[self.path_start..];
-        // Few addresses have the colon of a scheme, whether escaped or not.
-        byte_block::find(rest, 0, *b":%")?;
-        byte_block::find_all(rest, *b"h")
-            .any(|at| rest[at..].starts_with(b"http"))
-            .then(|| self.find_wrapped())?
-    }
-
-    fn find_wrapped(&self) -> Option<String> {
-        let path = &self.text[self.path_start..self.path_end];
-        for (slash, _) in path.match_indices("/http") {
-            let inner = &self.text[self.path_start + slash + 1..];
-            if starts_with_scheme(inner) && path[..slash].rsplit('/').next().is_some_and(is_timestamp) {
-                return Some(inner.to_owned());
-            }
-        }
-        let query = self.text[self.path_end..self.query_end].strip_prefix('?')?;
-        let wrapper =
-            WRAPPERS.iter().find(|words| covers(words[0], self.host()) && path.starts_with(words[1]))?;
-        let mut parameters = url::form_urlencoded::parse(query.as_bytes());
-        parameters
-            .find(|(name, value)| wrapper[2..].contains(&&**name) && starts_with_scheme(value))
-            .map(|(_, value)| value.into_owned())
-    }
-
-    pub(super) fn drop_sessions(&mut self) {
-        if let Some(query) = self.text[self.path_end..self.query_end].strip_prefix('?') {
-            let kept = Vec::from_iter(query.split('&').filter(|parameter| !is_session(parameter))).join("&");
-            self.set_query(&kept);
-        }
-        let path = self.path_start..self.path_end;
-        if self.text[path.clone()].contains(';') {
-            let without = |step: &str| {
-                let pieces = step.split(';').enumerate().filter(|&(at, piece)| at == 0 || !is_session(piece));
-                Vec::from_iter(pieces.map(|(_, piece)| piece)).join(";")
-            };
-            let kept = Vec::from_iter(self.text[path.clone()].split('/').map(without)).join("/");
-            self.path_end -= path.len() - kept.len();
-            self.query_end -= path.len() - kept.len();
-            self.text.replace_range(path, &kept);
-        }
-    }
+/// What stands before `listed` in a host that is `listed` or lies under it, without the dot between them.
+pub(super) fn subdomain<'a>(host: &'a str, listed: &str) -> Option<&'a str> {
+    let before = host.strip_suffix(listed)?;
+    if before.is_empty() { Some(before) } else { before.strip_suffix('.') }
 }

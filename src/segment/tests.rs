@@ -41,11 +41,68 @@ const HOSTS: &[&str] = &[
     "a.example:8080",
     "me.github.io",
     "github.io",
+    "www.github.io",
+    "github.com",
+    "a.wordpress.com",
+    "a.blogspot.co.uk",
+    "google.com",
 ];
 const PIECES: &[&str] = &[
-    "/", "/", "/", "a", "bc", "x.html", ".", "..", "../", "./", ".a", "?", "#", "%", "%2e", "%2E", "%7e",
-    "%2f", "%C3%A9", "%4", "%zz", "é", " ", "\t", "\n", "\\", "'", "\"", "<", "^", "|", "`", "{", "[", "]",
-    ":", "@", "=", "&", ";", "~", "*", "!", "$", "(", "+", ",", "c:", "\u{7f}", "\0", "//",
+    "/",
+    "/",
+    "/",
+    "a",
+    "bc",
+    "x.html",
+    ".",
+    "..",
+    "../",
+    "./",
+    ".a",
+    "?",
+    "#",
+    "%",
+    "%2e",
+    "%2E",
+    "%7e",
+    "%2f",
+    "%C3%A9",
+    "%4",
+    "%zz",
+    "é",
+    " ",
+    "\t",
+    "\n",
+    "\\",
+    "'",
+    "\"",
+    "<",
+    "^",
+    "|",
+    "`",
+    "{",
+    "[",
+    "]",
+    ":",
+    "@",
+    "=",
+    "&",
+    ";",
+    "~",
+    "*",
+    "!",
+    "$",
+    "(",
+    "+",
+    ",",
+    "c:",
+    "\u{7f}",
+    "\0",
+    "//",
+    "/url?q=http://b.example/",
+    "/web/2005/http://b.example/",
+    "utm_id=1",
+    "sessid=1",
 ];
 
 /// The starts of links that the shortcuts treat differently.
@@ -125,16 +182,23 @@ fn what_is_surely_internal_is_internal() {
     let mut random = fastrand::Rng::with_seed(3);
     let (mut target, mut relative, mut on_host, mut on_site) = (Segments::default(), 0, 0, 0);
     for _ in 0..5_000 {
-        let options =
-            SegmentOptions { fold_www: random.bool(), private_suffixes: random.bool(), ..Default::default() };
+        let options = SegmentOptions {
+            fold_www: random.bool(),
+            as_written: random.bool(),
+            platforms: random.u8(..4) == 0,
+            ..Default::default()
+        };
         let segmenter = Segmenter::new(&options).unwrap();
         let (page, _) = random_page(&mut random);
         let declared = if random.bool() { address(&mut random) } else { String::new() };
-        let (source, base) = (segmenter.cut(&page).unwrap(), Base::new(&page, &declared));
+        let mut source = Segments::default();
+        segmenter.cut_page(&page, &mut source).unwrap();
+        let base = source.base(&page, &declared);
         for _ in 0..30 {
             let (href, base) = (address(&mut random), random.bool().then_some(&base));
             if segmenter.is_surely_internal(&href, base, &source) {
-                assert_eq!(segmenter.cut_into(&href, base, &mut target), Ok(()), "{href:?} on {page:?}");
+                let cut = segmenter.cut_link(&href, base, &Segments::default(), &mut target);
+                assert_eq!(cut, Ok(()), "{href:?} on {page:?}");
                 assert_eq!(target.get(Level::Site), source.get(Level::Site), "{href:?} on {page:?}");
                 match shortcut::after_scheme(&href) {
                     None => relative += 1,
@@ -175,12 +239,26 @@ fn a_url_near_another_is_cut_as_it_is_alone() {
     let labels =
         ["a", "www", "city", "kawasaki", "jp", "ck", "co", "uk", "com", "blogspot", "s3", "amazonaws", "xa"];
     let (mut random, mut near, mut covered) = (fastrand::Rng::with_seed(4), Segments::default(), 0);
-    for _ in 0..20_000 {
-        let options =
-            SegmentOptions { fold_www: random.bool(), private_suffixes: random.bool(), ..Default::default() };
+    for _ in 0..40_000 {
+        let options = SegmentOptions {
+            fold_www: random.bool(),
+            as_written: random.bool(),
+            platforms: random.u8(..4) == 0,
+            ..Default::default()
+        };
         let segmenter = Segmenter::new(&options).unwrap();
         let ending = *random
-            .choice(&["com", "co.uk", "uk", "kawasaki.jp", "ck", "amazonaws.com", "blogspot.com"])
+            .choice(&[
+                "com",
+                "co.uk",
+                "uk",
+                "kawasaki.jp",
+                "ck",
+                "amazonaws.com",
+                "blogspot.com",
+                "github.io",
+                "wordpress.com",
+            ])
             .unwrap();
         let [one, other] = [(); 2].map(|()| {
             let mut host =
@@ -189,7 +267,7 @@ fn a_url_near_another_is_cut_as_it_is_alone() {
             format!("http://{}/", host.join("."))
         });
         let (source, alone) = (segmenter.cut(&one).unwrap(), segmenter.cut(&other).unwrap());
-        segmenter.cut_near(&other, None, Some(&source), &mut near).unwrap();
+        segmenter.cut_link(&other, None, &source, &mut near).unwrap();
         for level in [Level::Stld, Level::Site, Level::Url] {
             assert_eq!(near.get(level), alone.get(level), "{other} near {one}");
         }

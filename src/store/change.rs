@@ -5,7 +5,7 @@ use std::fmt;
 
 use foldhash::{HashMap, HashSet};
 
-use super::manifest::{Crawl, Manifest, Stamp, StoredFile};
+use super::manifest::{Crawl, Manifest, RemovedFile, Stamp, StoredFile};
 use super::save::Saver;
 use super::{Sources, Store, counts, stage};
 use crate::common::{Error, Resources, Result, Workspace, amount, options, refuse};
@@ -68,7 +68,7 @@ impl Store {
     ) -> Result<Update> {
         self.change(resources, |store, workspace| {
             let sources = Sources::find(input, &resources.progress)?;
-            let addition = Addition { crawl, input: &input.options, options, replaces: false };
+            let addition = Addition { crawl, input: &input.options, options, is_watched: false };
             store.add_sources(sources.files.clone(), &addition, workspace)
         })
     }
@@ -84,7 +84,11 @@ impl Store {
                 let names = next.crawls.iter().map(|crawl| crawl.name.as_str());
                 return Err(store.lacks("crawl", crawl, names));
             };
-            next.removed = Some(next.crawls.remove(index).name);
+            let Crawl { name, files } = next.crawls.remove(index);
+            next.removed = Some(name);
+            next.removed_files.extend(
+                files.into_iter().map(|StoredFile { stamp, content, .. }| RemovedFile { stamp, content }),
+            );
             store.commit(next, false, workspace)
         })
     }
@@ -150,16 +154,32 @@ impl Store {
             next.crawls.push(Crawl { name: name.to_owned(), files: Vec::new() });
             next.crawls.len() - 1
         });
+        // To a watcher, a file that another crawl has is one that was moved, and one that was removed stays so.
+        let elsewhere =
+            self.manifest.crawls.iter().filter(|crawl| crawl.name != name).flat_map(|crawl| &crawl.files);
+        let elsewhere = elsewhere.map(|file| (&file.stamp, &file.content));
+        let removed = self.manifest.removed_files.iter().map(|file| (&file.stamp, &file.content));
+        let unwanted = Vec::from_iter(elsewhere.chain(removed).filter(|_| addition.is_watched));
         let files = &mut next.crawls[index].files;
-        let stamps: HashSet<&Stamp> = files.iter().filter_map(|file| file.stamp.as_ref()).collect();
+        let stamps = files.iter().map(|file| &file.stamp).chain(unwanted.iter().map(|&(stamp, _)| stamp));
+        let stamps: HashSet<&Stamp> = stamps.flatten().collect();
         let is_known =
             |(stamp, _): &(Option<Stamp>, Source)| stamp.as_ref().is_some_and(|stamp| stamps.contains(stamp));
         let stamped = stage::stamps(&sources, workspace)?.into_iter().zip(sources);
         let (known, unknown): (Vec<_>, Vec<_>) = stamped.partition(is_known);
         let mut already_stored: Vec<String> = known.into_iter().map(|(_, source)| source.name).collect();
         let staged = stage::stage(&self.folder, unknown, &options, workspace)?;
+        let unwanted = unwanted.into_iter().map(|(_, content)| content.clone()).collect();
         let Admitted { reports, mut notes, has_changed } =
-            admit(files, staged, addition.replaces, &mut already_stored);
+            admit(files, staged, unwanted, addition.is_watched, &mut already_stored);
+        if addition.is_watched && files.is_empty() && !already_stored.is_empty() {
+            return Ok(Update {
+                notes: vec!["It is in another crawl, or in one that was removed.".to_owned()],
+                ..Update::default()
+            });
+        }
+        let held: HashSet<&String> = files.iter().map(|file| &file.content).collect();
+        next.removed_files.retain(|file| !held.contains(&file.content));
         if !already_stored.is_empty() && files.iter().any(|file| file.options != options) {
             notes.push("Stored files keep the options that they were read with; to change those, remove the crawl first.".to_owned());
         }
@@ -178,7 +198,7 @@ impl Store {
                 records: summary.damaged_records(),
             });
         }
-        if !has_changed && already_stored.is_empty() && !addition.replaces {
+        if !has_changed && already_stored.is_empty() && !addition.is_watched {
             return Err(Error::content(name, "no input is an archive or a list, so there is nothing to add"));
         }
         let mut update = if has_changed { self.commit(next, false, workspace)? } else { Update::default() };
@@ -231,8 +251,8 @@ pub(super) struct Addition<'a> {
     pub crawl: &'a str,
     pub input: &'a InputOptions,
     pub options: &'a AddOptions,
-    /// Whether the one file takes the place of an earlier one with its path.
-    pub replaces: bool,
+    /// Whether a watcher found the one file, which then takes the place of an earlier one with its path.
+    pub is_watched: bool,
 }
 
 /// What [`admit`] did.
@@ -244,15 +264,16 @@ struct Admitted {
     has_changed: bool,
 }
 
-/// Puts the files whose content is new into a crawl.
+/// Puts the files into a crawl whose content is neither in it nor among `contents`.
 fn admit(
     files: &mut Vec<StoredFile>,
     staged: Vec<StoredFile>,
+    mut contents: HashSet<String>,
     replaces: bool,
     already_stored: &mut Vec<String>,
 ) -> Admitted {
     let path = |file: &StoredFile| file.stamp.as_ref().map(|stamp| stamp.path.clone());
-    let mut contents: HashSet<String> = files.iter().map(|file| file.content.clone()).collect();
+    contents.extend(files.iter().map(|file| file.content.clone()));
     let paths: HashMap<String, usize> =
         files.iter().zip(0..).filter_map(|(file, at)| Some((path(file)?, at))).collect();
     let (mut reports, mut notes, mut has_changed) = (Vec::new(), Vec::new(), false);

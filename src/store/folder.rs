@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 
 use super::manifest::{Manifest, StoredFile, TITLE, seal, unseal};
-use crate::common::{Error, Result};
+use crate::common::{Error, Result, sync_folder};
 
 pub(super) const CAPTURES: &str = "captures";
 pub(super) const COUNTS: &str = "counts";
@@ -200,13 +200,4 @@ impl Folder {
 
 fn receipt_of(file: &StoredFile) -> String {
     format!("{}.receipt", file.captures)
-}
-
-/// Makes a folder's entries durable. Windows cannot open a folder, and journals them itself.
-fn sync_folder(path: &Path) -> Result<()> {
-    if cfg!(unix) {
-        File::open(path).and_then(|folder| folder.sync_all()).map_err(Error::io(path))
-    } else {
-        Ok(())
-    }
 }

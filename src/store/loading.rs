@@ -23,7 +23,7 @@ impl Store {
                 crawl: &files[0].crawl,
                 input,
                 options: &AddOptions { allow_damaged: true },
-                replaces: false,
+                is_watched: false,
             };
             store.change(resources, |store, workspace| {
                 store.add_sources(files.to_vec(), &addition, workspace)

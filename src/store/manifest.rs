@@ -17,7 +17,7 @@ use crate::segment::{SUFFIX_LIST, version_of_tables};
 const FORMAT: u32 = 1;
 
 /// Raise this with any change in how captures become keys and counts. Stores are then recounted.
-const COUNTING_RULES: u32 = 6;
+const COUNTING_RULES: u32 = 7;
 
 /// The first line, before the format's number.
 pub(super) const TITLE: &str = "linkfold store, format ";
@@ -35,6 +35,9 @@ pub(super) struct Manifest {
     pub crawls: Vec<Crawl>,
     /// The crawl that this commit removed, so that a repeated command is told so.
     pub removed: Option<String>,
+    /// The files of every crawl that was removed, which `watch` must not add again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removed_files: Vec<RemovedFile>,
     pub counts: Counts,
 }
 
@@ -57,6 +60,12 @@ pub(super) struct StoredFile {
     pub captures: String,
     pub size: u64,
     pub checksum: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct RemovedFile {
+    pub stamp: Option<Stamp>,
+    pub content: String,
 }
 
 /// What a file is known by without reading it.
@@ -153,7 +162,12 @@ impl Manifest {
                     "this store has format {format}, and this linkfold reads up to {FORMAT}: use a newer one"
                 ),
             )),
-            _ => unseal(bytes).ok_or_else(|| Error::corrupt(path.display(), "its checksum fails")),
+            _ => {
+                let mut manifest: Manifest =
+                    unseal(bytes).ok_or_else(|| Error::corrupt(path.display(), "its checksum fails"))?;
+                manifest.keep_method();
+                Ok(manifest)
+            }
         }
     }
 

@@ -17,6 +17,7 @@ mod stage;
 mod status;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 mod verify;
 mod watch;
 
@@ -101,6 +102,7 @@ impl Store {
             for_hosts: false,
             crawls: Vec::new(),
             removed: None,
+            removed_files: Vec::new(),
             counts: Counts::default(),
         };
         let empty = counts::recount(&folder, &manifest, &workspace)?;

@@ -90,7 +90,7 @@ impl Watcher {
             crawl: &crawl,
             input: &self.options.input,
             options: &self.options.add,
-            replaces: true,
+            is_watched: true,
         };
         let (mut store, name) = (Store::open(&self.store)?, source.name.clone());
         let was_held = stamps(&store).any(|held| held.path == stamp.path);

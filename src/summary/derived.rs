@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Section, Summary, warnings};
+use super::{Section, Summary};
 use crate::common::{Counter, Result};
 use crate::method::Analysis;
 use crate::output::Table;
@@ -32,10 +32,6 @@ impl Summary {
             ..count
         });
         section.options["rows"] = json!(analysis.rows);
-        let platforms = table.and_then(|table| warnings::of_platforms(analysis, table));
-        if !section.warnings.iter().any(|warning| warning.contains("--platforms")) {
-            section.warnings.extend(platforms);
-        }
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! The summary as text and as JSON.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde_json::json;
@@ -11,6 +12,13 @@ use crate::relation::{Relation, Untyped};
 use crate::segment::SUFFIX_LIST;
 
 const LISTED_DAMAGE: usize = 20;
+/// What counts the kept links that each correction touched, and its words.
+const CORRECTED: [(Counter, &str); 4] = [
+    (Counter::OfAccounts, "with an account on a shared host, which is a site"),
+    (Counter::Unwrapped, "with a wrapper or a replay address, which was undone"),
+    (Counter::WithSession, "with a session identifier, which was dropped"),
+    (Counter::WithTracking, "with tracking parameters, which were dropped"),
+];
 
 impl Summary {
     /// The summary as one JSON object, with the inputs, the options and the versions that made the result.
@@ -30,6 +38,7 @@ impl Summary {
                 "kept_rows": section.tally.has_weights().then(|| section.tally.get(Counter::Kept)),
                 "left_out": section.tally.left_out_by_key(),
                 "moved": section.tally.get(Counter::Moved),
+                "corrected": BTreeMap::from(CORRECTED.map(|(counter, _)| (counter.key(), section.tally.get(counter)))),
                 "result_rows": section.rows.or_else(|| count_rows(section.uncounted.as_ref()?)),
                 "notes": section.notes,
                 "warnings": section.warnings,
@@ -126,6 +135,16 @@ impl fmt::Display for Summary {
                     "--follow moved {}, and left {} in a loop or past 20 hops.",
                     amount(moved, "link"),
                     grouped(in_loop)
+                )?;
+            }
+            let corrected = CORRECTED.iter().filter(|&&(counter, _)| section.tally.get(counter) > 0);
+            for (index, &(counter, words)) in corrected.enumerate() {
+                let (label, links) =
+                    (if index == 0 { "corrected:" } else { "" }, grouped(section.tally.get(counter)));
+                writeln!(
+                    out,
+                    "  {label:10} {links:>10}  {} {words}",
+                    if section.reads_links { "links" } else { "URLs" }
                 )?;
             }
             write_notes(out, &section.tally, &section.warnings)?;

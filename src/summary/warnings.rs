@@ -3,20 +3,21 @@
 use super::Outcome;
 use crate::common::{Counter, Tally, amount, some_of};
 use crate::input::{FileKind, FileReport};
-use crate::method::{Analysis, Internal, Rules, Selected, Shape};
+use crate::method::{Analysis, Rules, Selected, Shape};
 use crate::output::Table;
 use crate::segment::Level;
 
 /// No warning looks at more rows than this.
 pub(crate) const WARNED_ROWS: usize = 20;
-/// How many rows are looked at for shared hosts.
-const TOP_SITES: usize = 10;
 
 pub(super) fn of_files(files: &[FileReport], wants_links: bool) -> Vec<String> {
     let named = |kinds: &[FileKind], words: &str| {
         // A file that is skipped for another reason gives that itself.
         let is_explained = |file: &FileReport| file.kind == FileKind::Skipped && !file.warnings.is_empty();
-        let files = files.iter().filter(|file| kinds.contains(&file.kind) && !is_explained(file));
+        // A list with statuses is there for those.
+        let files = files
+            .iter()
+            .filter(|file| kinds.contains(&file.kind) && !is_explained(file) && !file.gives_states());
         let names = files.map(|file| file.name.as_str());
         some_of(names).map(|names| format!("{words}: {names}"))
     };
@@ -46,52 +47,6 @@ pub(super) fn of_unmatched(rules: &Rules, selected: &Selected) -> Option<String>
     some_of(selected.unmatched(rules)).map(|entries| format!("nothing matches {entries}{among}"))
 }
 
-/// Counting by source site hides how many of a site's own pages link to a target.
-fn of_single_source(analysis: &Analysis, table: &Table, outcome: &Outcome) -> Option<String> {
-    let Analysis { method, rules, .. } = analysis;
-    let by_site = method.counted[0].is_some_and(|level| level <= Level::Site);
-    let are_all_one = || {
-        let first = table.rows().ok().and_then(|mut rows| rows.next()?.ok());
-        first.is_some_and(|row| row.count == 1) && outcome.selected.tally.get(Counter::Kept) > table.all_rows
-    };
-    let is_hidden = match rules.internal {
-        Internal::Only => table.all_rows > 0,
-        Internal::Keep => {
-            method.reported[0].is_none() && method.reported[1] > Some(Level::Site) && are_all_one()
-        }
-        Internal::Drop => false,
-    };
-    (method.shape == Shape::Links && by_site && is_hidden).then(|| {
-        let better = if method.is_for_hosts {
-            "all"
-        } else if method.counted[1] == Some(Level::Url) {
-            "page-url"
-        } else {
-            "page-page"
-        };
-        format!(
-            "{} counting takes a site's own links to a target as one, however many pages make them; \
-             --count {better} counts those",
-            method.counting()
-        )
-    })
-}
-
-/// A shared host among the top sites stands for all its accounts.
-pub(super) fn of_platforms(analysis: &Analysis, table: &Table) -> Option<String> {
-    let has_sites = match &analysis.method.shape {
-        Shape::Colinks(colinks) => colinks.level == Level::Site,
-        _ => analysis.method.reported.contains(&Some(Level::Site)) && analysis.method.anchors.is_none(),
-    };
-    let rows = table.rows().ok().filter(|_| has_sites)?.flatten().take(TOP_SITES);
-    let keys = rows.flat_map(|row| row.cells.into_iter().take(table.columns.keys));
-    let platforms = std::collections::BTreeSet::from_iter(
-        keys.filter(|key| analysis.rules.segmenter.merges_accounts(key)),
-    );
-    some_of(platforms.iter().map(String::as_str))
-        .map(|sites| format!("many accounts share {sites}; --platforms makes each a site"))
-}
-
 pub(super) fn of_selection(
     rules: &Rules,
     selected: &Selected,
@@ -100,25 +55,11 @@ pub(super) fn of_selection(
 ) -> Vec<String> {
     let mut warnings: Vec<String> = rules.warnings().cloned().collect();
     warnings.extend(of_unmatched(rules, selected));
-    let [wrapped, links] = [Counter::Wrapped, Counter::Links].map(|counter| selected.tally.get(counter));
     let lone = selected.tally.get(Counter::LoneRevisits) + read.get(Counter::LoneRevisits);
     if lone > 0 {
         warnings.push(format!(
-            "the original of {} is missing, and with it their links: give the earlier crawl too. \
-             A pipe is not searched for originals, so keep it first with `extract --captures`",
+            "the original of {} is missing, and with it their links: give the earlier crawl too",
             amount(lone, "revisit")
-        ));
-    }
-    if wrapped > 0 && 10 * wrapped >= links {
-        warnings.push(format!(
-            "an archive's replay address or an outbound wrapper hides the target of {}; --unwrap finds it",
-            amount(wrapped, "link")
-        ));
-    }
-    if read.get(Counter::Lost) > 0 && rules.given.lost.is_none() {
-        warnings.push(format!(
-            "the export marks {} as lost, which still count; --lost drop leaves those out",
-            amount(read.get(Counter::Lost), "link")
         ));
     }
     if selected.tally.get(Counter::Kept) == 0 {
@@ -166,8 +107,6 @@ pub(super) fn of_result(analysis: &Analysis, table: &Table, outcome: &Outcome) -
         };
         warnings.push(format!("the result is empty: {reason}"));
     }
-    warnings.extend(of_single_source(analysis, table, outcome));
-    warnings.extend(of_platforms(analysis, table));
     let Some(colinks) = colinks else { return warnings };
     let top: Vec<_> = table.rows().into_iter().flatten().flatten().take(WARNED_ROWS).collect();
     let single = top.iter().filter(|row| row.cells[table.columns.keys + 1] == "1").count();

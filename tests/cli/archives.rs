@@ -124,10 +124,7 @@ fn what_is_no_page_is_tallied() {
     ran.says("1 responses without a 2xx")
         .says("1 responses without a type")
         .says("1 responses that are not HTML");
-    ran.says("1 revisit records")
-        .says("--kinds anchor,frame")
-        .says("give the earlier crawl")
-        .says("extract --captures");
+    ran.says("1 revisit records").says("--kinds anchor,frame").says("give the earlier crawl");
     assert_eq!(ran.out, "1\n");
 }
 

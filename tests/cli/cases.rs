@@ -12,17 +12,12 @@ fn words(command: &str) -> Vec<&str> {
     pieces.flat_map(words).collect()
 }
 
-/// Whether the text holds the pieces between each `.*` of the pattern, in order and in any letter case.
 fn says(text: &str, pattern: &str) -> bool {
-    let (text, pattern) = (text.to_lowercase(), pattern.to_lowercase());
-    let after = |rest: &'_ str, piece| rest.find(piece).map(|at| at + str::len(piece));
-    text.lines().chain([""]).any(|line| {
-        pattern.split(".*").try_fold(0, |at, piece| Some(at + after(&line[at..], piece)?)).is_some()
-    })
+    regex::RegexBuilder::new(pattern).case_insensitive(true).build().unwrap().is_match(text)
 }
 
-fn check(table: &str, expected_cases: usize) {
-    let (folder, cases) = (Folder::new(), format!("{FIXTURES}/cases"));
+fn check(subfolder: &str, table: &str, expected_cases: usize) {
+    let (folder, cases) = (Folder::new(), format!("{FIXTURES}/cases/{subfolder}"));
     let served = cases.clone();
     let server =
         Server::new(move |request, socket| match std::fs::read(format!("{served}{}", request.path)) {
@@ -51,10 +46,20 @@ fn check(table: &str, expected_cases: usize) {
 
 #[test]
 fn the_files_that_people_have_are_read_rightly() {
-    check("reading.tsv", 46);
+    check(".", "reading.tsv", 46);
 }
 
 #[test]
 fn links_count_for_what_they_stand_for() {
-    check("resolving.tsv", 16);
+    check(".", "resolving.tsv", 16);
+}
+
+#[test]
+fn files_that_other_tools_misread_are_read_rightly() {
+    check("found", "cases.tsv", 42);
+}
+
+#[test]
+fn the_answer_is_right_without_a_flag() {
+    check("defaults", "cases.tsv", 12);
 }

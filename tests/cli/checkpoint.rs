@@ -4,7 +4,7 @@ use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use crate::peers::Cluster;
+use crate::peers::{Cluster, SECRET};
 use crate::server::{Server, send};
 use crate::support::{FIXTURES, Folder, HTML, linking, random_links, record};
 
@@ -51,7 +51,7 @@ fn a_repeated_job_reads_nothing_again_and_gives_the_same_bytes() {
             add_crawl(folder);
             let run = |processes, flags: &str| match (processes, format!("{job} {flags}")) {
                 (1, job) => folder.run(&job),
-                (_, job) => cluster.run([&job; 3], ["s"; 3]).into_iter().next().unwrap(),
+                (_, job) => cluster.run([&job; 3], [SECRET; 3]).into_iter().next().unwrap(),
             };
             let expected = run(1, "--summary expected.json");
             run(processes[0], FAILING).exits(1).says("/dev/full");

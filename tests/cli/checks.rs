@@ -150,14 +150,20 @@ fn estimates_follow_their_formulas() {
     let list = |pages: std::ops::Range<u32>| {
         pages.map(|page| format!("https://s{}.fi/{page}\n", page % 100)).collect::<String>()
     };
-    let ran = run("estimate --to site --count site-site --reported 10000 --target b.fi", list(0..1000));
-    assert_eq!(ran.says("tends to overstate").rows(), ["b.fi 100 1000"]);
+    let estimate = |flags| run(&format!("estimate --reported 10000 --target b.fi {flags}"), list(0..1000));
+    assert_eq!(estimate("--extrapolate proportional").rows(), ["b.fi 100 1000"]);
+    // Each site has come up ten times, so hardly any is still to come.
+    let [value, low, high] = ["estimate", "low", "high"].map(|column| estimate("").numbers(column)[0]);
+    assert!(value == 100.0 && low == 100.0 && high < 110.0, "{value} {low} {high}");
     let folder = Folder::new().with("a", list(0..100)).with("b", list(95..195));
     assert_eq!(
         folder.run("estimate a b --reported 200,1500").says("share only 5").says("over ten times").rows(),
         ["a b 5 150"]
     );
-    assert_eq!(folder.run("estimate a b --reported 390 --count all --target b.fi").rows(), ["b.fi 195 390"]);
+    assert_eq!(
+        folder.run("estimate a b --reported 390 --count all --target b.fi").column("estimate"),
+        ["390"]
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::net::TcpStream;
 
-use crate::peers::{Cluster, finish};
+use crate::peers::{Cluster, SECRET, finish};
 use crate::support::{Folder, Ran, wait_until};
 
 #[test]
@@ -32,7 +32,7 @@ fn three_processes_give_the_bytes_of_one() {
         "estimate in --reported 100000",
         "homogeneity FIXTURES/wetlands.warc FIXTURES/wetlands-autumn.warc --generations 2 --min-words 1",
     ] {
-        let (alone, [first, second, third]) = (cluster.folder.run(job), cluster.run([job; 3], ["s"; 3]));
+        let (alone, [first, second, third]) = (cluster.folder.run(job), cluster.run([job; 3], [SECRET; 3]));
         assert!(alone.exits(0).out.len() > 2);
         assert_eq!((&first.exits(0).out, &first.err), (&alone.out, &alone.err), "{job}");
         assert_eq!(
@@ -54,7 +54,6 @@ fn a_pipeline_is_written_by_the_first_process() {
 #[test]
 fn every_process_ends_when_one_differs() {
     let (cluster, job) = (Cluster::new(), "links in --workers 1");
-    cluster.blames_last(cluster.run([job; 3], ["a", "a", "b"]), "has a different LINKFOLD_SECRET");
     for (other, words) in [
         ("links in --workers 1 --fold-www", "has a different job"),
         ("links in --workers 2", "has --workers 2"),
@@ -66,16 +65,36 @@ fn every_process_ends_when_one_differs() {
 }
 
 #[test]
+fn a_caller_with_another_secret_is_dropped_and_the_job_goes_on() {
+    // Without a secret, the job has one that only its user can read.
+    for secret in [SECRET, ""] {
+        let cluster = Cluster::new();
+        let [first, second] = [0, 1].map(|process| cluster.start(process, "links in", secret));
+        finish([cluster.start(2, "links in", "the secret of someone else")])[0]
+            .exits(1)
+            .says("has a different LINKFOLD_SECRET");
+        let [first, ..] = finish([first, second, cluster.start(2, "links in", secret)]);
+        assert_eq!(first.rows(), cluster.folder.run("links in").rows());
+    }
+}
+
+#[test]
+fn a_short_secret_is_refused() {
+    finish([Cluster::new().start(0, "links in", "short")])[0].exits(2).says("16");
+}
+
+#[test]
 fn strangers_are_ignored() {
     let cluster = Cluster::new();
-    let first = cluster.start(0, "links in", "s");
+    let first = cluster.start(0, "links in", SECRET);
     wait_until(|| TcpStream::connect(&cluster.hosts[0]).is_ok());
     let _silent = TcpStream::connect(&cluster.hosts[0]).unwrap();
     TcpStream::connect(&cluster.hosts[0])
         .unwrap()
         .write_all(b"GET / HTTP/1.1\r\nHost: here\r\n\r\n")
         .unwrap();
-    let [first, ..] = finish([first, cluster.start(1, "links in", "s"), cluster.start(2, "links in", "s")]);
+    let [first, ..] =
+        finish([first, cluster.start(1, "links in", SECRET), cluster.start(2, "links in", SECRET)]);
     assert_eq!(first.rows(), cluster.folder.run("links in").rows());
 }
 
@@ -126,7 +145,7 @@ fn each_process_writes_its_share_of_a_folder() {
     let job = "links in --count page-page -o out/ --format parquet";
     folder.run(job).exits(0);
     assert_eq!(Vec::from_iter(folder.files("out").keys()), ["part-00000-of-00001.parquet"]);
-    cluster.run([job; 3], ["s"; 3]).iter().for_each(|ran| _ = ran.exits(0));
+    cluster.run([job; 3], [SECRET; 3]).iter().for_each(|ran| _ = ran.exits(0));
     let parts = folder.files("out");
     assert_eq!(
         Vec::from_iter(parts.keys().cloned()),
@@ -152,7 +171,7 @@ fn warnings_are_of_the_whole_result_and_not_of_one_share() {
     for target in ["a.example", "b.example", "github.com"] {
         cluster.folder.write("one.tsv", format!("source\ttarget\nc.example\t{target}\n"));
         let job = "links one.tsv --to site -o out/ --format parquet";
-        assert_eq!(cluster.run([job; 3], ["s"; 3])[0].exits(0).err, cluster.folder.run(job).err);
+        assert_eq!(cluster.run([job; 3], [SECRET; 3])[0].exits(0).err, cluster.folder.run(job).err);
     }
 }
 
@@ -160,7 +179,7 @@ fn warnings_are_of_the_whole_result_and_not_of_one_share() {
 fn all_processes_write_shares_or_none_does() {
     let cluster = Cluster::new();
     let jobs = ["links in", "links in", "links in -o out/ --format parquet"];
-    cluster.blames_last(cluster.run(jobs, ["s"; 3]), "has a different job");
+    cluster.blames_last(cluster.run(jobs, [SECRET; 3]), "has a different job");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::process::Child;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::peers::{Cluster, finish};
+use crate::peers::{Cluster, SECRET, finish};
 use crate::support::{Ran, signal};
 
 /// Starts a job in which the last process reads a pipe, and returns once it has opened that.
@@ -15,7 +15,7 @@ fn start_with_pipe(cluster: &Cluster, flags: &str) -> ([Child; 3], File) {
     let pipe = cluster.folder.path("pipe");
     assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     let job = format!("links in/0 in/0 pipe -o out.tsv {flags}");
-    ([0, 1, 2].map(|at| cluster.start(at, &job, "s")), File::create(pipe).unwrap())
+    ([0, 1, 2].map(|at| cluster.start(at, &job, SECRET)), File::create(pipe).unwrap())
 }
 
 #[test]
@@ -88,13 +88,13 @@ fn relayed(cluster: &Cluster, secret: &str, pass: fn(usize, &mut [u8]) -> bool) 
 }
 
 #[test]
-fn no_url_can_be_read_on_the_way_if_there_is_a_secret() {
-    for (secret, is_readable) in [("", true), ("s", false)] {
+fn no_url_can_be_read_on_the_way() {
+    for secret in ["", SECRET] {
         let cluster = Cluster::new();
         let ([first, ..], seen) = relayed(&cluster, secret, |_, _| true);
         assert_eq!(first.rows(), cluster.folder.run("links in --from page --to page").rows());
         assert!(seen.len() > 100_000);
-        assert_eq!(memchr::memmem::find(&seen, b".example/").is_some(), is_readable);
+        assert_eq!(memchr::memmem::find(&seen, b".example/"), None);
     }
 }
 
@@ -106,7 +106,7 @@ fn a_changed_byte_fails_the_job() {
     }
     for flip in [flip::<40>, flip::<1000>, flip::<50_000>] {
         let cluster = Cluster::new();
-        let (all, _) = relayed(&cluster, "s", flip);
+        let (all, _) = relayed(&cluster, SECRET, flip);
         assert_eq!(all[0].says(&cluster.name(2)).out, "");
         all.iter().for_each(|ran| _ = ran.exits(1));
     }
@@ -115,7 +115,7 @@ fn a_changed_byte_fails_the_job() {
 #[test]
 fn a_peer_that_is_cut_off_is_named() {
     let cluster = Cluster::new();
-    let (all, _) = relayed(&cluster, "s", |offset, _| offset < 20_000);
+    let (all, _) = relayed(&cluster, SECRET, |offset, _| offset < 20_000);
     all[0].says(&format!("{} was lost: it was silent", cluster.name(2)));
     all.iter().for_each(|ran| _ = ran.exits(1));
 }

@@ -11,6 +11,8 @@ use crate::support::{Folder, random_links, table};
 struct Served {
     child: Child,
     host: String,
+    token: String,
+    cookie: String,
 }
 
 struct Answer {
@@ -24,12 +26,17 @@ impl Served {
         let mut child = folder.command(&format!("serve --no-open {arguments}")).spawn().unwrap();
         let mut address = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut address).unwrap();
-        let port = address.strip_prefix("http://127.0.0.1:").and_then(|rest| rest.strip_suffix("/\n"));
-        Served { child, host: format!("127.0.0.1:{}", port.unwrap()) }
+        let (host, token) = address.trim().strip_prefix("http://").unwrap().split_once("/?token=").unwrap();
+        let mut served = Served { child, host: host.into(), token: token.into(), cookie: String::new() };
+        let head = served.get(&format!("/?token={token}")).head;
+        let cookie = head.lines().find_map(|line| line.strip_prefix("set-cookie: ")).unwrap();
+        served.cookie = cookie.split(';').next().unwrap().to_owned();
+        served
     }
 
     /// HTTP/1.0 has no chunks, and ends with the connection.
     fn send(&self, line: &str, headers: &str) -> Answer {
+        let headers = format!("{headers}\r\nCookie: {}", self.cookie);
         let (mut stream, mut text) = (TcpStream::connect(&self.host).unwrap(), String::new());
         stream.write_all(format!("{line} HTTP/1.0\r\n{headers}\r\n\r\n").as_bytes()).unwrap();
         stream.read_to_string(&mut text).unwrap();
@@ -191,4 +198,34 @@ fn a_port_in_use_and_a_flag_without_meaning_are_refused() {
     let port = served.host.split_once(':').unwrap().1;
     folder.run(&format!("serve links.tsv --no-open --port {port}")).exits(1).says(&served.host);
     folder.run("serve links.tsv --no-open --per year").exits(2).says("serve has no --per");
+}
+
+#[test]
+fn nothing_is_answered_without_the_token() {
+    let (mut served, _folder) = serve_links("a.fi\tb.fi\n", "");
+    assert!(served.token.len() >= 32 && served.token != serve_links("a.fi\tb.fi\n", "").0.token);
+    for cookie in [String::new(), served.cookie.replace(&served.token, "guess")] {
+        served.cookie = cookie;
+        for path in ["/", "/?token=", "/?token=guess", "/explorer.js", "/api/store", "/api/table", "/absent"]
+        {
+            assert_eq!(served.get(path).status, 401, "{path}");
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn its_temporary_store_is_private_and_the_next_start_removes_what_a_kill_left() {
+    let (killed, folder) = serve_links("a.fi\tb.fi\n", "");
+    let scratch = || {
+        let paths = folder.path("").read_dir().unwrap().map(|entry| entry.unwrap().path());
+        Vec::from_iter(paths.filter(|path| path.is_dir()))
+    };
+    let left = scratch().remove(0);
+    assert!(crate::leaks::is_private(&left));
+    let _running = Served::start(&folder, "links.tsv --temp .");
+    drop(killed);
+    assert_eq!(scratch().len(), 2);
+    let _next = Served::start(&folder, "links.tsv --temp .");
+    assert!(scratch().len() == 2 && !left.exists());
 }

@@ -96,7 +96,7 @@ fn host_level_lists_change_the_defaults() {
             ["2024 a.example b.example 3", "2024 c.example d.example 2"]
         );
         assert_eq!(
-            on("links --to site", &name).says("site-domain counting").says("weights").rows(),
+            on("links --to site --count paper", &name).says("site-domain counting").says("weights").rows(),
             ["b.example 1", "d.example 1"]
         );
         on("links --count site-page", &name).exits(2).says("--count site-domain works");
@@ -198,7 +198,7 @@ fn a_workbook_with_two_lists_needs_a_choice() {
 fn what_is_past_a_limit_is_refused_or_cut() {
     let nested = format!("{{\"source\": {}", "[".repeat(100_000));
     run("links", &nested).exits(1).says("nested more than 127 deep");
-    run("links", &nested[11..]).exits(1).says("not one object a line");
+    run("links", &nested[11..]).exits(1).says("nested more than 127 deep");
     let long = format!("{}a.fi\t{}\na.fi\tc.fi\n", "a.fi\tb.fi\n".repeat(9), "x".repeat(3 << 20));
     assert_eq!(
         run("links --count all --total", long).says("1 WAT records or rows past the size limit").out,

@@ -18,6 +18,8 @@ mod explorer;
 mod exports;
 mod formats;
 mod index;
+#[cfg(unix)]
+mod leaks;
 mod links_on_pages;
 mod lists;
 mod memory;

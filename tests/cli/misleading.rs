@@ -33,14 +33,13 @@ fn an_update_reports_the_rows_that_really_differ() {
 }
 
 #[test]
-fn counting_by_site_within_one_site_names_the_counting_that_helps() {
+fn links_within_one_site_count_by_pages() {
     let links = table("a.fi/1 a.fi/x a.fi/y\na.fi/2 a.fi/x");
     for internal in ["only", "keep"] {
-        run(&format!("links --internal {internal} --to page"), &links).says("--count page-page counts those");
+        let ran = run(&format!("links --internal {internal} --to page"), &links);
+        assert_eq!(ran.rows(), ["a.fi/x 2", "a.fi/y 1"]);
+        assert!(!ran.err.contains("warning"));
     }
-    let ran = run("links --internal only --to page --count page-page", &links);
-    assert_eq!(ran.rows(), ["a.fi/x 2", "a.fi/y 1"]);
-    assert!(!ran.err.contains("warning"));
 }
 
 #[test]
@@ -73,7 +72,7 @@ fn a_result_serves_as_a_list_of_segments() {
             folder.run(&format!("links in --to site --top 2 {per} -o {result}")).exits(0);
             let ran =
                 folder.run(&format!("links in --to site --target-in @{}", result.split(' ').next().unwrap()));
-            assert_eq!(ran.says("targets were in b.fi, c.fi.").rows(), ["b.fi 2", "c.fi 2"], "{result}");
+            assert_eq!(ran.says("targets were in b.fi, c.fi;").rows(), ["b.fi 2", "c.fi 2"], "{result}");
             assert!(!ran.err.contains("warning"), "{}", ran.err);
         }
     }
@@ -111,7 +110,7 @@ fn a_matrix_has_the_true_count_for_every_pair_of_its_nodes() {
 fn audit_checks_what_a_host_level_list_lets_it() {
     let rows = ["big.fi\tx.fi\t950", "b.fi\tx.fi\t50", "a.fi\ty.fi\t6", "b.fi\twww.y.fi\t6", "c.fi\ty.fi\t6"];
     let hosts: String = rows.iter().map(|row| format!("1996|{}\n", row.replacen('\t', "|", 1))).collect();
-    let ran = run("audit --to site", &hosts);
+    let ran = run("audit --to site --count paper", &hosts);
     assert_eq!(
         ran.rows(),
         [
@@ -149,7 +148,7 @@ fn the_summary_tells_links_from_rows_and_needs_no_file() {
         .says("Kept 1,201 of 1,250 links, in 2 of 3 rows of the input")
         .says("1 rows of links within one site")
         .says("sources were outside a list of 30 segments (s0.fi, s1.fi,")
-        .says("s9.fi and 20 more); targets were in b.fi, c.fi.");
+        .says("s9.fi and 20 more); targets were in b.fi, c.fi;");
     let summary: serde_json::Value = serde_json::from_str(&folder.read("s.json")).unwrap();
     let figures = ["links", "kept", "link_rows", "kept_rows"].map(|key| summary["analyses"][0][key].as_u64());
     assert_eq!(figures, [1250, 1201, 3, 2].map(Some));
@@ -234,7 +233,7 @@ fn what_a_table_cannot_tell_is_said() {
     let folder =
         Folder::new().with("t.csv", b"source,target,anchor,status\na.example/,b.example/,caf\xe9,404\n");
     folder.run("links t.csv --target-status 404").says("no table has a column `target status`");
-    folder.run("links t.csv --follow redirects").says("--follow has no effect");
+    folder.run("links t.csv --follow redirects").says("--follow redirects has no effect");
     folder.run("anchors t.csv").says("save the file as UTF-8");
 }
 
@@ -243,7 +242,7 @@ fn a_link_on_one_side_of_a_diff_is_no_fault() {
     let folder =
         Folder::new().with("one", "a.example/\tb.example/\n").with("two", "a.example/\tc.example/\n");
     let ran = folder.run("diff --before one --after two --target-in b.example");
-    assert_eq!(ran.rows(), ["a.example b.example 1 0 -1"]);
+    assert_eq!(ran.rows(), ["a.example b.example 1 0 -1 -1"]);
     assert!(!ran.err.contains("warning"), "{}", ran.err);
     folder.run("diff --before one --after two --target-in d.example").says("nothing matches");
 }

@@ -115,10 +115,10 @@ fn similar_equals_a_plain_program() {
 fn diff_takes_crawls_periods_or_inputs() {
     let folder = two_crawls();
     let expected = [
-        "c.example x.example 0 2 2",
-        "a.example y.example 1 0 -1",
-        "a.example z.example 0 1 1",
-        "b.example x.example 1 0 -1",
+        "a.example y.example 1 0 -1 -1",
+        "a.example z.example 0 1 1 1",
+        "c.example x.example 0 2 2 0",
+        "b.example x.example 1 0 -1 0",
     ];
     for sides in [
         "web --before spring --after autumn",
@@ -126,20 +126,16 @@ fn diff_takes_crawls_periods_or_inputs() {
         "--before spring --after autumn",
     ] {
         let ran = folder.run(&format!("diff {sides}"));
-        assert_eq!(
-            ran.says("Source pages: 2 before, 2 after, 1 in both").says("--common").rows(),
-            expected,
-            "{sides}"
-        );
-        assert_eq!(folder.run(&format!("diff {sides} --common")).rows(), expected[1..3], "{sides}");
+        assert_eq!(ran.says("Pages fetched: 2 before, 2 after, 1 in both").rows(), expected, "{sides}");
+        assert_eq!(folder.run(&format!("diff {sides} --common")).rows(), expected[..2], "{sides}");
         assert_eq!(
             folder.run(&format!("diff {sides} --colinks")).rows(),
-            ["x.example y.example 1 0 -1", "x.example z.example 0 1 1"]
+            ["x.example y.example 1 0 -1 -1", "x.example z.example 0 1 1 1"]
         );
     }
     assert_eq!(
         folder.run("diff web --before spring --after autumn --to site --sort change:asc --top 1").rows(),
-        ["y.example 1 0 -1"]
+        ["y.example 1 0 -1 -1"]
     );
     folder.run("diff web --before sprung --after autumn").exits(2).says("it has spring, autumn");
     folder.run("diff web --before spring --after autumn --max-degree 3").exits(2).says("need --colinks");
@@ -151,7 +147,7 @@ fn crawls_are_chosen_or_counted_apart() {
     for input in ["web", "spring autumn"] {
         for recrawl in ["union", "latest"] {
             let apart = folder.run(&format!(
-                "links {input} --to site --target-not-in y.example,z.example --per crawl --recrawl {recrawl}"
+                "links {input} --to site --count paper --target-not-in y.example,z.example --per crawl --recrawl {recrawl}"
             ));
             assert_eq!(apart.out, "crawl\ttarget\tcount\nautumn\tx.example\t3\nspring\tx.example\t2\n");
             assert_eq!(

@@ -3,7 +3,7 @@
 use crate::support::{Folder, run, table};
 
 fn links() -> String {
-    table("a.fi b.fi/1 b.fi/2 b.fi/3 c.fi/1 c.fi/2 d.fi")
+    table("a.fi b.fi c.fi d.fi\ne.fi b.fi c.fi\nf.fi b.fi")
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn a_file_is_replaced_only_by_a_whole_result() {
     let folder = Folder::new().with("links", links());
     assert_eq!(folder.run("links links --to tld --quiet -o out.csv").exits(0).err, "");
     folder.run("links links absent -o out.csv").exits(1);
-    assert_eq!(folder.read("out.csv"), "target,count\nfi,3\n");
+    assert_eq!(folder.read("out.csv"), "target,count\nfi,6\n");
     folder.run("links links -o links").exits(2).says("would be overwritten");
 }
 
@@ -52,7 +52,7 @@ fn the_summary_states_the_method_and_what_was_read() {
     let folder = Folder::new();
     let ran = folder.run("links FIXTURES/wetlands.warc --to site --summary summary.json");
     ran.says("Read 24 pages from 1 file.")
-        .says("at most one link from any site to any page (site-page counting)");
+        .says("at most one link from any site to any site (site-site counting)");
     let summary: serde_json::Value = serde_json::from_str(&folder.read("summary.json")).unwrap();
     let analysis = &summary["analyses"][0];
     let left_out: u64 = analysis["left_out"].as_object().unwrap().values().map(|n| n.as_u64().unwrap()).sum();

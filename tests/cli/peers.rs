@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use crate::support::{Folder, Ran, random_links};
 
+pub const SECRET: &str = "a secret of this test";
+
 pub struct Cluster {
     pub folder: Folder,
     pub hosts: Vec<String>,

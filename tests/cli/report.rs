@@ -54,7 +54,7 @@ fn the_same_input_gives_the_same_page_on_any_workers() {
     };
     let html = report(1);
     assert_eq!(html, report(3));
-    for words in ["site-page counting", "sites over time", "sitewide link"] {
+    for words in ["site-site counting", "sites over time", "sitewide link"] {
         assert!(html.contains(words), "{words}");
     }
 }
@@ -119,7 +119,7 @@ fn change_has_a_true_time_axis_the_size_of_each_step_and_the_movers() {
         pages.map(|(year, targets)| linking(&format!("a.fi/{year}"), &format!("{year}-05-05"), targets));
     let charts = figures(&run("report -o -", pages.concat()).out, "lines");
     let [ranks, top, movers] = &charts[..] else { panic!("{charts:?}") };
-    assert!(ranks["steps"].as_array().unwrap().contains(&json!({ "label": "site-page", "isMarked": true })));
+    assert!(ranks["steps"].as_array().unwrap().contains(&json!({ "label": "site-site", "isMarked": true })));
     assert_eq!(each(&top["steps"], "time"), json!([978307200000u64, 1009843200000u64, 1577836800000u64]));
     assert_eq!(each(&top["steps"], "size"), json!([2, 1, 3]));
     assert_eq!(each(&movers["series"], "label"), json!(["new.fi", "newer.fi", "old.fi", "same.fi"]));

@@ -182,7 +182,9 @@ fn a_table_gives_the_status_of_its_targets() {
 fn accounts_on_platforms_are_sites() {
     let links =
         table("a.org x.typepad.com/1 www.typepad.com/ github.com/Ann/repo github.com/ann y.github.io/");
-    run("links - --to site", &links).says("typepad.com; --platforms");
+    let sites = |flags| run(&format!("links --to site {flags}"), &links).column("target").join(" ");
+    assert_eq!(sites(""), "github.com typepad.com x.typepad.com y.github.io");
+    assert_eq!(sites("--as-written"), "github.com github.io typepad.com");
     let rows = run("links - --to site --count all --platforms", &links).rows();
     assert_eq!(rows, ["github.com/ann 2", "typepad.com 1", "x.typepad.com 1", "y.github.io 1"]);
 }

@@ -31,7 +31,7 @@ fn filters_match_whole_labels_and_path_steps() {
 #[test]
 fn doubtful_entries_are_warned_of() {
     let ran = run("links --target-in me.github.io,typo.fi", table("a.fi me.github.io"));
-    ran.says("nothing matches --target-in typo.fi").says("shared hosting");
+    ran.says("nothing matches --target-in typo.fi");
     run("links --source-in typo.fi", table("a.fi b.fi")).says("the result is empty: every link was left out");
 }
 

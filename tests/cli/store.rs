@@ -183,9 +183,13 @@ fn a_store_from_a_newer_linkfold_is_left_untouched() {
 fn a_store_of_format_1_opens_whole() {
     let (folder, fixture) = (Folder::new(), format!("{FIXTURES}/store-1"));
     folder.files(&fixture).iter().for_each(|(name, bytes)| folder.write(&format!("s/{name}"), bytes));
+    // The store keeps the method that it was made with.
+    let pipeline =
+        folder.read(&format!("{fixture}.toml")).replace("to = \"site\"", "to = 'site'\ncount = 'paper'");
+    folder.write("earlier.toml", format!("as-written = true\n{pipeline}"));
     let check = |dumps: &str| {
         folder.run("verify s").exits(0);
-        folder.run(&format!("run FIXTURES/store-1.toml {dumps} --quiet -o batch")).exits(0);
+        folder.run(&format!("run earlier.toml {dumps} --quiet -o batch")).exits(0);
         for name in ["pages", "inlinks", "similar"] {
             let expected = folder.read(&format!("batch/{name}.tsv"));
             assert!(expected.lines().count() > 3);

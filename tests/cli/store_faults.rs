@@ -117,6 +117,24 @@ fn watch_takes_complete_files_and_stops_on_a_signal() {
 }
 
 #[test]
+fn watch_neither_adds_a_removed_crawl_again_nor_counts_a_moved_file_twice() {
+    let folder = store("").with("in/may/1", table("a.org b.org")).with("in/june/1", table("a.org c.org"));
+    let watch = || {
+        let mut options = WatchOptions::default();
+        options.settle = Some(0);
+        let store = Store::open(folder.path("s")).unwrap();
+        let mut watcher = Watcher::new(&store, folder.path("in"), options).unwrap();
+        while watcher.poll(&Resources::default()).unwrap().is_some() {}
+        folder.run("show s links").rows()
+    };
+    assert_eq!(watch().len(), 2);
+    folder.run("remove s --crawl may").exits(0);
+    assert_eq!(watch(), ["a.org c.org 1"]);
+    std::fs::rename(folder.path("in/june"), folder.path("in/july")).unwrap();
+    assert_eq!(watch(), ["a.org c.org 1"]);
+}
+
+#[test]
 fn watch_follows_files_that_share_their_content() {
     let (folder, resources, mut options) = (store(""), Resources::default(), WatchOptions::default());
     options.settle = Some(0);

@@ -69,6 +69,8 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_linkfold"));
         let arguments = arguments.split_whitespace().map(|argument| argument.replace("FIXTURES", FIXTURES));
         command.args(arguments).current_dir(self.0.path()).env("NO_PROXY", "*");
+        // The secret for clusters on loopback is made there, and must not be the user's own.
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -95,7 +95,7 @@ fn old_wat_files_cannot_tell_nofollow() {
             json.to_string().as_bytes(),
         )
     };
-    assert_eq!(run("links --nofollow drop", wat(2016)).says("before 2017").rows(), AB);
+    assert_eq!(run("links --nofollow drop", wat(2016)).says("before 23 August 2017").rows(), AB);
     assert_eq!(calm(run("links --nofollow drop", wat(2018))), AB);
 }
 
@@ -260,4 +260,10 @@ fn parquet_may_have_brotli_and_nanoseconds() {
         run("urls --date-column seen --per year", file.into_inner().unwrap()).rows(),
         ["1997 a.org 1"]
     );
+}
+
+#[test]
+fn a_weight_of_full_width_is_read_and_one_before_the_addresses_is_pointed_out() {
+    assert_eq!(run("links --count all", "a.fi\tb.fi\t１２\n").rows(), ["a.fi b.fi 12"]);
+    run("links --count all", "12\ta.fi\tb.fi\n7\ta.fi\tc.fi\n").says("--weight-column");
 }

@@ -71,8 +71,9 @@ fn switches() {
     check("--level page --fold-index", "a.fi/d/index.html a.fi/d/Default.asp a.fi/d/", &["a.fi/d/ 3"]);
     check("--level url --drop-query", "a.fi/?q#f", &["a.fi/#f 1"]);
     check("--level page --drop-tracking", "a.fi/?utm_source=x&q=1&gclid=2 a.fi/?q=1", &["a.fi/?q=1 2"]);
-    check("", "a.blogspot.com", &["blogspot.com 1"]);
-    check("--private-suffixes", "a.blogspot.com", &["a.blogspot.com 1"]);
+    check("", "a.blogspot.com", &["a.blogspot.com 1"]);
+    check("--as-written", "a.blogspot.com", &["blogspot.com 1"]);
+    check("--as-written --private-suffixes", "a.blogspot.com", &["a.blogspot.com 1"]);
     check("--private-suffixes --level stld", "a.blogspot.com", &["com 1"]);
     check("--known-tlds", "a.fi a.madeup", &["a.fi 1"]);
     check("--level directory --directory-depth 1", "a.fi/d/e/f a.fi/d/g a.fi/h", &["a.fi/d 2", "a.fi 1"]);

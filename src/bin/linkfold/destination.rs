@@ -13,7 +13,10 @@ use crate::signals;
 
 /// Extensions that promise a format which is not written here.
 const OTHER_EXTENSIONS: &[&str] = &[
-    "docx", "dot", "gml", "gv", "gz", "htm", "html", "ods", "pdf", "png", "svg", "xls", "xml", "zip", "zst",
+    "7z", "accdb", "arrow", "avro", "bz2", "db", "db3", "ddb", "doc", "docx", "dot", "dta", "duckdb",
+    "feather", "gdf", "gml", "gv", "gz", "h5", "htm", "html", "ipc", "jpeg", "jpg", "mdb", "numbers", "ods",
+    "orc", "pdf", "pickle", "pkl", "png", "rdata", "rds", "sav", "sql", "sqlite", "sqlite3", "svg", "tar",
+    "xls", "xlsb", "xlsm", "xml", "xz", "yaml", "yml", "zip", "zst",
 ];
 
 /// The flags that name a file to write.
@@ -58,11 +61,25 @@ fn names_folder(path: &Path) -> bool {
     path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
+/// The file descriptor that a path such as /dev/stdout leads to. What that is open on is not the path's to replace.
+fn descriptor_behind(path: &Path) -> Option<u32> {
+    let mut path = std::path::absolute(path).ok()?;
+    // Linux follows no more links than this.
+    for _ in 0..40 {
+        let folder = path.parent()?.canonicalize().ok()?;
+        if folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev")) {
+            return path.file_name()?.to_str()?.parse().ok();
+        }
+        path = folder.join(path.read_link().ok()?);
+    }
+    None
+}
+
 pub enum Destination {
     Stdout,
     /// Written beside its path and renamed onto it.
     File(PathBuf),
-    /// A pipe or a device, which must not be replaced.
+    /// A pipe, a device or an open file, which must not be replaced.
     Stream(PathBuf),
 }
 
@@ -105,8 +122,10 @@ impl Destination {
                 io::Error::new(ErrorKind::IsADirectory, "this is a directory: name a file"),
             ));
         }
-        if path.exists() && !path.is_file() {
-            return Ok(Destination::Stream(path.to_owned()));
+        match descriptor_behind(path) {
+            Some(1) => return Ok(Destination::Stdout),
+            None if path.is_file() || !path.exists() => {}
+            _ => return Ok(Destination::Stream(path.to_owned())),
         }
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         // Reports and summaries are skipped in a folder, but an earlier result would be read as a list.
@@ -138,9 +157,13 @@ impl Destination {
     /// A reader that stops early, as `head` does, is no failure.
     pub fn write(self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
         let (path, written) = match &self {
+            Destination::Stdout if self.is_terminal() => {
+                (Path::new("standard output"), write(&mut Harmless(Vec::new())))
+            }
             Destination::Stdout => (Path::new("standard output"), write(&mut io::stdout())),
             Destination::Stream(path) => {
-                (&**path, File::create(path).map_err(Error::Output).and_then(|mut file| write(&mut file)))
+                let file = File::options().append(true).open(path);
+                (&**path, file.map_err(Error::Output).and_then(|mut file| write(&mut file)))
             }
             Destination::File(path) => (&**path, replace(path, write)),
         };
@@ -156,19 +179,49 @@ impl Destination {
     }
 }
 
+/// A terminal, to which no format sends a character that would act on it.
+struct Harmless(Vec<u8>);
+
+impl Write for Harmless {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.extend_from_slice(bytes);
+        // A write may end within a character.
+        let whole = match str::from_utf8(&self.0) {
+            Err(error) if error.error_len().is_none() => error.valid_up_to(),
+            _ => self.0.len(),
+        };
+        let text = String::from_utf8_lossy(&self.0[..whole]);
+        io::stdout()
+            .write_all(Vec::from_iter(text.split('\t').map(linkfold::harmless)).join("\t").as_bytes())?;
+        self.0.drain(..whole);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
+
+/// The result is on disk before it has its name, and has that durably before a checkpoint is deleted.
 fn replace(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
     let mut draft = draft(path).map_err(Error::Output)?;
     write(draft.as_file_mut())?;
     if let Ok(earlier) = fs::metadata(path) {
         draft.as_file().set_permissions(earlier.permissions()).map_err(Error::Output)?;
     }
-    draft.persist(path).map(drop).map_err(|failure| Error::Output(failure.error))
+    draft.as_file().sync_all().map_err(Error::Output)?;
+    draft.persist(path).map_err(|failure| Error::Output(failure.error))?;
+    // A folder may be writable and not readable, and Windows opens none.
+    File::open(folder_of(path)).map_or(Ok(()), |folder| folder.sync_all()).map_err(Error::Output)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// Hidden, so that it is not taken for input, and with the permissions of any new file.
 fn draft(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    tempfile::Builder::new().prefix(".linkfold-").make_in(folder, signals::create_draft)
+    tempfile::Builder::new().prefix(".linkfold-").make_in(folder_of(path), signals::create_draft)
 }
 
 pub fn file_error(path: &Path, error: io::Error) -> Error {

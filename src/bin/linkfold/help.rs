@@ -52,8 +52,8 @@ const FEW_FLAGS: usize = 14;
 
 /// The flags that come to a command with the options of another, and that it always refuses.
 const REFUSED: [(&str, &str); 4] = [
-    ("similar diff explain sample audit", "around node_measure attributes"),
-    ("sample audit", "nodes"),
+    ("similar diff explain sample audit estimate outliers", "around node_measure attributes"),
+    ("sample audit estimate outliers", "nodes reassign"),
     ("similar", "with"),
     ("diff", "measure"),
 ];

@@ -33,8 +33,7 @@ impl LongJobFlags {
 
     /// Each task of `srun` may have a check of its own to make, so they make a cluster only if they have a secret.
     pub fn of_check(self, reading: &Reading) -> Result<LongJob<'_>> {
-        let has_secret = std::env::var_os("LINKFOLD_SECRET").is_some_and(|secret| !secret.is_empty());
-        match self.cluster.hosts.is_some() || has_secret {
+        match self.cluster.hosts.is_some() || Cluster::has_secret() {
             true => self.of_count(reading),
             false => Ok(LongJob { checkpoint: self.checkpoint, ..LongJob::alone(reading) }),
         }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use linkfold::{Progress, Resources, Result, Summary, Update};
+use linkfold::{Progress, Resources, Result, Summary, Update, harmless};
 
 use crate::ExitStatus;
 use crate::arguments::Reporting;
@@ -16,19 +16,6 @@ const TICK: Duration = Duration::from_millis(200);
 
 pub fn say(text: &str) {
     let _ = io::stderr().write_all(harmless(text).as_bytes());
-}
-
-/// Messages quote file names and crawled text, whose control characters must not reach the terminal.
-pub fn harmless(text: &str) -> String {
-    let mut safe = String::new();
-    for character in text.chars() {
-        if character.is_control() && character != '\n' {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
 }
 
 /// What a command says beside its result: progress, and then the summary.

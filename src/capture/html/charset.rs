@@ -7,6 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFI
 use memchr::{memchr, memmem};
 
 use super::scanner::{Element, Tag, scan};
+use crate::capture::escapes;
 use crate::common::byte_block::{ByteBlock, WIDTH};
 
 /// ISO-2022-JP leaves ASCII only after this byte.
@@ -17,6 +18,8 @@ const DETECTED_BYTES: usize = 256 << 10;
 /// Finds the charset only when it matters, since most pages have none but ASCII links.
 pub(super) struct Charset<'a> {
     known: Option<&'static Encoding>,
+    /// The page's own, if its bytes have been turned into UTF-8.
+    decoded_from: Option<&'static Encoding>,
     body: &'a [u8],
     has_seen_every_meta: bool,
 }
@@ -29,11 +32,12 @@ impl<'a> Charset<'a> {
             [0, b'<', 0, b'?', 0, b'x', ..] => Some(UTF_16BE),
             _ => None,
         });
-        Charset { known, body, has_seen_every_meta: false }
+        Charset { known, decoded_from: None, body, has_seen_every_meta: false }
     }
 
-    pub fn utf_8() -> Charset<'a> {
-        Charset { known: Some(UTF_8), body: &[], has_seen_every_meta: true }
+    /// For the text of a page that has been decoded from this charset.
+    pub fn decoded(from: &'static Encoding) -> Charset<'a> {
+        Charset { known: Some(UTF_8), decoded_from: Some(from), body: &[], has_seen_every_meta: true }
     }
 
     /// Takes in the page's next `<meta>`.
@@ -59,12 +63,18 @@ impl<'a> Charset<'a> {
         let body = self.body;
         if self.known.is_none() && !self.has_seen_every_meta {
             scan(body, |tag| {
-                if tag.element == Element::Meta {
+                if matches!(tag.element, Element::Meta | Element::MetaWithoutScripts) {
                     self.see(tag);
                 }
             });
         }
         self.known.get_or_insert_with(|| in_xml_declaration(body).unwrap_or_else(|| guess(body)))
+    }
+
+    /// An attribute's value as the address that a browser would ask for.
+    #[inline]
+    pub fn address<'v>(&mut self, value: &'v [u8]) -> Cow<'v, str> {
+        escapes::with_query_in(self.decode(value), || self.decoded_from.unwrap_or_else(|| self.get()))
     }
 
     /// An attribute's value as Unicode, without character references.
@@ -85,7 +95,7 @@ impl<'a> Charset<'a> {
     }
 }
 
-fn in_header(content_type: &[u8]) -> Option<&'static Encoding> {
+pub(crate) fn in_header(content_type: &[u8]) -> Option<&'static Encoding> {
     let label = content_type.split(|&byte| byte == b';').skip(1).find_map(|parameter| {
         let (name, rest) = parameter.trim_ascii_start().split_at_checked("charset".len())?;
         name.eq_ignore_ascii_case(b"charset").then(|| after_equals(rest))?

@@ -11,9 +11,11 @@ mod text;
 
 use anchors::Anchors;
 use charset::Charset;
+pub(crate) use charset::in_header as charset_in_header;
 use scanner::{Element, scan};
 pub(crate) use text::visible_text;
 
+use crate::capture::directives::{self, has_token};
 use crate::capture::{Capture, Details, Extra, Form, Kinds, Link, LinkKind};
 
 /// What is learnt of a page, besides what its capture holds.
@@ -36,7 +38,12 @@ pub(crate) fn read(body: &[u8], content_type: &[u8], kinds: Kinds, capture: &mut
         if unscannable == encoding_rs::REPLACEMENT {
             return None;
         }
-        page = read_links(unscannable.decode(body).0.as_bytes(), &mut Charset::utf_8(), kinds, capture);
+        page = read_links(
+            unscannable.decode(body).0.as_bytes(),
+            &mut Charset::decoded(unscannable),
+            kinds,
+            capture,
+        );
     }
     if kinds.has_text() {
         capture.text.push_str(&charset.get().decode(body).0);
@@ -46,7 +53,7 @@ pub(crate) fn read(body: &[u8], content_type: &[u8], kinds: Kinds, capture: &mut
 }
 
 fn read_links(body: &[u8], charset: &mut Charset<'_>, kinds: Kinds, capture: &mut Capture) -> Page {
-    let (mut has_base, mut is_frameset) = (false, false);
+    let (mut has_base, mut is_frameset, mut is_nofollow, mut has_left) = (false, false, false, false);
     let anchors = if kinds.has(Extra::Anchors) { anchors::find(body) } else { Anchors::default() };
     scan(body, |tag| {
         is_frameset |= tag.element == Element::Frame;
@@ -63,17 +70,20 @@ fn read_links(body: &[u8], charset: &mut Charset<'_>, kinds: Kinds, capture: &mu
                     && let [Some(href), Some(rel)] = tag.values(["href", "rel"])
                     && has_token(rel, "canonical")
                 {
-                    capture.canonical.push_str(&charset.decode(href));
+                    capture.canonical.push_str(&charset.address(href));
                 }
                 (LinkKind::Style, "href")
             }
-            Element::Meta => {
+            Element::Meta | Element::MetaWithoutScripts => {
                 charset.see(tag);
+                if let [Some(name), Some(rules)] = tag.values(["name", "content"]) {
+                    is_nofollow |= has_token(name, "robots") && directives::forbids_following(rules);
+                }
                 (LinkKind::Redirect, "content")
             }
             Element::Base => {
                 if let ([Some(href)], false) = (tag.values(["href"]), has_base) {
-                    capture.base.push_str(&charset.decode(href));
+                    capture.base.push_str(&charset.address(href));
                     has_base = true;
                 }
                 return;
@@ -90,35 +100,25 @@ fn read_links(body: &[u8], charset: &mut Charset<'_>, kinds: Kinds, capture: &mu
         {
             return;
         }
-        let value = charset.decode(value);
-        let href = if kind == LinkKind::Redirect { refresh_target(&value) } else { Some(&*value) };
-        if let Some(href) = href {
-            capture.push(Link { nofollow: has_token(rel, "nofollow"), ..Link::new(href, kind) });
+        let value = charset.address(value);
+        let link = if kind == LinkKind::Redirect {
+            directives::refresh(&value)
+        } else {
+            Some(Link::new(&value, kind))
+        };
+        if let Some(link) = link {
+            // A browser obeys only the first refresh that it sees.
+            let is_obeyed = tag.element == Element::Meta && !std::mem::replace(&mut has_left, true);
+            let stays = link.stays || (kind == LinkKind::Redirect && !is_obeyed);
+            capture.push(Link { nofollow: directives::is_nofollow(rel), stays, ..link });
             if kinds.has(Extra::Anchors) {
                 let (anchor, rel) = (anchors.text_of(tag, charset), charset.decode(rel));
                 capture.describe_last(Details { anchor: &anchor, rel: &rel, target_status: 0 });
             }
         }
     });
+    if is_nofollow {
+        capture.mark_nofollow();
+    }
     Page { is_frameset }
-}
-
-pub(crate) fn has_token(list: &[u8], token: &str) -> bool {
-    let mut tokens = list.split(|byte| byte.is_ascii_whitespace() || *byte == b',');
-    list.len() >= token.len() && tokens.any(|listed| listed.eq_ignore_ascii_case(token.as_bytes()))
-}
-
-/// The URL in a refresh such as `0; url='/next'`.
-pub(crate) fn refresh_target(content: &str) -> Option<&str> {
-    let content = content.trim_start();
-    let after_delay =
-        content.trim_start_matches(|character: char| character.is_ascii_digit() || character == '.');
-    let rest = after_delay.trim_start_matches([';', ',', ' ', '\t', '\n', '\r']);
-    let named = rest.split_once('=').filter(|(name, _)| name.trim().eq_ignore_ascii_case("url"));
-    let url = named.map_or(rest, |(_, url)| url.trim_start());
-    let url = match url.chars().next()? {
-        quote @ ('"' | '\'') => url[1..].split(quote).next()?,
-        _ => url,
-    };
-    (after_delay.len() < content.len() && rest.len() < after_delay.len()).then_some(url)
 }

@@ -21,6 +21,8 @@ pub(super) enum Element {
     Image,
     Link,
     Meta,
+    /// A `meta` within a `noscript`.
+    MetaWithoutScripts,
     Script,
 }
 
@@ -53,11 +55,12 @@ pub(super) fn attribute_values<'a, const N: usize>(
     values
 }
 
-/// How many are open of the two elements that change what the tags within them mean.
+/// How many are open of the elements that change what the tags within them mean.
 #[derive(Default)]
 struct Depths {
     svg: usize,
     template: usize,
+    noscript: usize,
 }
 
 impl Depths {
@@ -67,6 +70,9 @@ impl Depths {
             self.svg -= 1;
         } else if self.template > 0 && name.eq_ignore_ascii_case(b"template") {
             self.template -= 1;
+        } else if name.eq_ignore_ascii_case(b"noscript") {
+            // With scripts on its content is plain text, so its first end tag closes it.
+            self.noscript = 0;
         }
     }
 }
@@ -78,7 +84,7 @@ pub(super) fn scan<'a>(html: &'a [u8], mut visit: impl FnMut(Tag<'a>)) {
             [first, ..] if first.is_ascii_alphabetic() => start_tag(html, open + 1, &mut depths, &mut visit),
             [b'/', first, ..] if first.is_ascii_alphabetic() => {
                 let after_name = name_end(html, open + 2);
-                if depths.svg + depths.template > 0 {
+                if depths.svg + depths.template + depths.noscript > 0 {
                     depths.close(&html[open + 2..after_name]);
                 }
                 tag_end(html, after_name).map(|(end, _)| end)
@@ -219,6 +225,7 @@ fn start_tag<'a>(
     const IMG: u64 = packed(b"img");
     const LINK: u64 = packed(b"link");
     const META: u64 = packed(b"meta");
+    const NOSCRIPT: u64 = packed(b"noscript");
     const SVG: u64 = packed(b"svg");
     const TEMPLATE: u64 = packed(b"template");
     let after_name = name_end(html, start);
@@ -231,7 +238,12 @@ fn start_tag<'a>(
         FRAME => Some(Element::Frame),
         IMG => Some(Element::Image),
         LINK => Some(Element::Link),
+        META if depths.noscript > 0 => Some(Element::MetaWithoutScripts),
         META => Some(Element::Meta),
+        NOSCRIPT if !closes_itself => {
+            depths.noscript = 1;
+            None
+        }
         IFRAME => Some(Element::Iframe),
         SCRIPT => Some(Element::Script),
         SVG if !closes_itself => {

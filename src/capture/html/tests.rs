@@ -86,6 +86,7 @@ fn scanner_equals_a_conforming_tokenizer() {
 
 #[test]
 fn refresh_targets() {
+    let refresh_target = |content| directives::refresh(content).map(|link| link.href);
     assert_eq!(refresh_target("0; URL = '/next' x"), Some("/next"));
     assert_eq!(refresh_target("0.1;http://b.example/?a=1"), Some("http://b.example/?a=1"));
     assert_eq!(refresh_target("300"), None);

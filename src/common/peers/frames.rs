@@ -33,9 +33,8 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    /// Without a cipher, frames go in the clear.
-    pub fn new(socket: TcpStream, cipher: Option<StatelessTransportState>) -> io::Result<Frames> {
-        let cipher = cipher.map(Arc::new);
+    pub fn new(socket: TcpStream, cipher: StatelessTransportState) -> io::Result<Frames> {
+        let cipher = Arc::new(cipher);
         let (plain, frame) = (Vec::new(), Vec::new());
         let writer =
             FrameWriter { socket: socket.try_clone()?, cipher: cipher.clone(), sent: 0, plain, frame };
@@ -46,7 +45,7 @@ impl Frames {
 
 pub(super) struct FrameWriter {
     socket: TcpStream,
-    cipher: Option<Arc<StatelessTransportState>>,
+    cipher: Arc<StatelessTransportState>,
     sent: u64,
     plain: Vec<u8>,
     frame: Vec<u8>,
@@ -59,12 +58,10 @@ impl FrameWriter {
         self.plain.extend_from_slice(&body[..body.len().min(LONGEST_BODY)]);
         self.plain.push(kind as u8);
         self.frame.resize(2 + LONGEST_FRAME, 0);
-        let length = match &self.cipher {
-            Some(cipher) => cipher
-                .write_message(self.sent, &self.plain, &mut self.frame[2..])
-                .map_err(io::Error::other)?,
-            None => (&mut self.frame[2..]).write(&self.plain)?,
-        };
+        let length = self
+            .cipher
+            .write_message(self.sent, &self.plain, &mut self.frame[2..])
+            .map_err(io::Error::other)?;
         self.sent += 1;
         self.frame[..2].copy_from_slice(&(length as u16).to_be_bytes());
         self.socket.write_all(&self.frame[..2 + length])
@@ -73,7 +70,7 @@ impl FrameWriter {
 
 pub(super) struct FrameReader {
     socket: BufReader<TcpStream>,
-    cipher: Option<Arc<StatelessTransportState>>,
+    cipher: Arc<StatelessTransportState>,
     received: u64,
 }
 
@@ -84,14 +81,10 @@ impl FrameReader {
         self.socket.get_ref().set_read_timeout(Some(pause))?;
         let mut length = [0; 2];
         self.fill(&mut length, &mut left, pause)?;
-        let mut body = vec![0; u16::from_be_bytes(length).into()];
-        self.fill(&mut body, &mut left, pause)?;
-        if let Some(cipher) = &self.cipher {
-            let mut plain = vec![0; body.len()];
-            let length = cipher.read_message(self.received, &body, &mut plain);
-            plain.truncate(length.map_err(|_| ErrorKind::InvalidData)?);
-            body = plain;
-        }
+        let [mut frame, mut body] = [(); 2].map(|()| vec![0; u16::from_be_bytes(length).into()]);
+        self.fill(&mut frame, &mut left, pause)?;
+        let length = self.cipher.read_message(self.received, &frame, &mut body);
+        body.truncate(length.map_err(|_| ErrorKind::InvalidData)?);
         self.received += 1;
         let kinds = [Kind::Data, Kind::EndOfPass, Kind::Heartbeat, Kind::Failure];
         let kind = body.pop().and_then(|kind| kinds.get(usize::from(kind)).copied());

@@ -15,7 +15,7 @@ use super::frames::{Frames, Kind};
 use super::hosts::Hosts;
 use crate::common::{Error, Progress, Result};
 
-const MAGIC: &[u8; 16] = b"linkfold peers 2";
+const MAGIC: &[u8; 16] = b"linkfold peers 3";
 const PROTOCOL: &str = "Noise_NNpsk0_25519_AESGCM_SHA256";
 /// Both messages of that protocol are a public key and a tag.
 const PROOF_SIZE: usize = 48;
@@ -24,8 +24,7 @@ const POLL: Duration = Duration::from_millis(10);
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What all processes must agree on before they can run a dataflow, which then checks their job.
-#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-#[serde(default)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Terms {
     pub version: String,
     pub workers: usize,
@@ -57,7 +56,8 @@ struct Greeter {
 
 struct Greeted {
     process: usize,
-    frames: Frames,
+    /// `None` if the other side has another secret.
+    frames: Option<Frames>,
     mismatch: Option<String>,
 }
 
@@ -80,15 +80,20 @@ impl Greeter {
         );
         let mut noise = self.noise(numbers.as_flattened(), called.is_some()).map_err(io::Error::other)?;
         if !prove(&mut noise, &mut socket)? {
-            let mismatch = Some(format!("has a different {SECRET}"));
-            return Ok(Greeted { process, frames: Frames::new(socket, None)?, mismatch });
+            // The number that it gave is only its own word.
+            let mismatch = called.map(|_| format!("has a different {SECRET}"));
+            return Ok(Greeted { process: called.unwrap_or(process), frames: None, mismatch });
         }
         let cipher = noise.into_stateless_transport_mode().map_err(io::Error::other)?;
-        let mut frames = Frames::new(socket, (!self.secret.is_empty()).then_some(cipher))?;
+        let mut frames = Frames::new(socket, cipher)?;
         frames.writer.write(Kind::Data, &serde_json::to_vec(&self.terms)?)?;
         let mismatch = self.terms.difference(&serde_json::from_slice(&frames.reader.read(PATIENCE)?.1)?);
         let is_misplaced = called.is_some_and(|called| called != process);
-        Ok(Greeted { process, frames, mismatch: mismatch.or(is_misplaced.then(|| OTHER_HOSTS.to_owned())) })
+        Ok(Greeted {
+            process,
+            frames: Some(frames),
+            mismatch: mismatch.or(is_misplaced.then(|| OTHER_HOSTS.to_owned())),
+        })
     }
 
     /// The numbers of the two processes were sent in the clear, and this authenticates them.
@@ -149,7 +154,7 @@ pub(super) fn connect(
     }
 
     let mut sockets: Vec<Option<Frames>> = hosts.names.iter().map(|_| None).collect();
-    let (mut deadline, mut misfit, mut gone) = (Instant::now() + timeout, None, None);
+    let (mut deadline, mut misfit, mut gone, mut has_dropped) = (Instant::now() + timeout, None, None, false);
     loop {
         progress.check()?;
         while let Ok((socket, _)) = listener.accept() {
@@ -162,7 +167,9 @@ pub(super) fn connect(
         if let Ok(Greeted { process, frames, mismatch }) = reports.recv_timeout(POLL) {
             problem = mismatch.map(|mismatch| (process, mismatch));
             match sockets.get_mut(process) {
-                Some(slot @ None) if process != own => *slot = Some(frames),
+                // Anyone can call, so a caller without the secret ends nothing.
+                _ if frames.is_none() => has_dropped |= problem.is_none(),
+                Some(slot @ None) if process != own => *slot = frames,
                 _ => problem = problem.or(Some((process, "was started twice".to_owned()))),
             }
         }
@@ -181,11 +188,22 @@ pub(super) fn connect(
         }
         if missing.is_empty() || Instant::now() >= deadline {
             let names: Vec<String> = missing.iter().map(|&process| hosts.describe(process)).collect();
-            let late =
-                format!("{} did not come (--peer-timeout is {} s)", names.join(", "), timeout.as_secs());
+            let dropped = if has_dropped {
+                format!("; a caller with a different {SECRET} was dropped")
+            } else {
+                String::new()
+            };
+            let late = format!(
+                "{} did not come (--peer-timeout is {} s){dropped}",
+                names.join(", "),
+                timeout.as_secs()
+            );
             return match (fault, missing.is_empty()) {
                 (None, true) => Ok(sockets),
                 (Some(fault), true) => Err(Error::Cluster(fault)),
+                (Some(fault), false) if misfit.is_some_and(|(process, _)| missing.contains(&process)) => {
+                    Err(Error::Cluster(fault))
+                }
                 (None, false) => Err(Error::Cluster(late)),
                 (Some(fault), false) => {
                     Err(Error::Cluster(format!("{fault}; {} did not come", names.join(", "))))

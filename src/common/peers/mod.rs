@@ -7,6 +7,7 @@ mod connection;
 mod frames;
 mod handshake;
 mod hosts;
+mod secret;
 
 use std::fmt;
 use std::panic::AssertUnwindSafe;
@@ -17,11 +18,9 @@ use std::time::{Duration, Instant};
 pub(crate) use connection::{Connection, Received};
 pub(crate) use handshake::Terms;
 pub(crate) use hosts::Hosts;
+pub(crate) use secret::{SECRET, secret_for};
 
 use super::{Error, Progress, Result, lock};
-
-/// The variable that holds the secret which all processes share.
-pub(crate) const SECRET: &str = "LINKFOLD_SECRET";
 
 /// The connections of a process while [`Cluster::run`](crate::Cluster::run) goes on. By default there are none.
 #[derive(Clone, Default)]

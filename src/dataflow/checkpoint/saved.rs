@@ -2,12 +2,11 @@
 //!
 //! Nothing is synced or renamed. A file counts only if every checksum holds, and its input is otherwise read again.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use super::{Checkpoint, ENDING, change_of};
-use crate::common::{Extent, Result, SharedFile, lock, varint};
+use crate::common::{Extent, Result, SharedFile, lock, private, varint};
 use crate::dataflow::runtime::parts::Batch;
 use crate::input::{FileReport, Origin, Source};
 
@@ -74,7 +73,7 @@ impl Draft {
     /// A process of an earlier run may still have the old file open, so this makes a new one.
     fn create(&self) -> Result<(Arc<SharedFile>, Vec<Extent>)> {
         let _ = std::fs::remove_file(&self.path);
-        Ok((SharedFile::new(File::create_new(&self.path), self.path.display().to_string())?, Vec::new()))
+        Ok((SharedFile::new(private::create_file(&self.path), self.path.display().to_string())?, Vec::new()))
     }
 
     fn append(&self, block: &[u8]) -> Result<()> {

@@ -132,7 +132,7 @@ impl Mapper for PageScorer {
             || capture.role == Role::LinkRows
             || !self.rules.takes(capture)
             || self.rules.check_period(&capture.crawl, capture.time, &mut self.period).is_err()
-            || self.rules.segmenter.cut_into(&capture.url, None, &mut self.page).is_err()
+            || self.rules.segmenter.cut_page(&capture.url, &mut self.page).is_err()
         {
             return Ok(());
         }

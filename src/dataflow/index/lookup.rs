@@ -9,7 +9,7 @@ use crate::dataflow::runtime::Worker;
 use crate::input::FileReport;
 use crate::method::{Analysis, Ends, Internal};
 use crate::relation::{Encode, Relation, Sorter, Untyped};
-use crate::segment::Segmenter;
+use crate::segment::{Segmenter, Unwrapping};
 
 /// A scan is quicker than looking up more than one page in this many, beyond the first few.
 const MOST_PAGES: u64 = 8;
@@ -48,9 +48,9 @@ pub(crate) struct Lookup {
 }
 
 impl Lookup {
-    fn of_nothing(unwraps: bool) -> Lookup {
+    fn of_nothing(unwrapping: Unwrapping) -> Lookup {
         let (index, spans, pages, reports, tally) = Default::default();
-        let views = [View::Both, if unwraps { View::Unwrapped } else { View::AsWritten }];
+        let views = [View::Every, View::of(unwrapping)];
         Lookup { index, views, spans, pages, reports, tally }
     }
 
@@ -58,11 +58,11 @@ impl Lookup {
     pub(in crate::dataflow) fn of_links_to<'a>(
         pages: impl ExactSizeIterator<Item = &'a str> + Clone,
         index: &LinkIndex,
-        unwraps: bool,
+        unwrapping: Unwrapping,
         workspace: &Workspace,
     ) -> Result<Lookup> {
-        let with_spans = |spans| Lookup { index: index.clone(), spans, ..Lookup::of_nothing(unwraps) };
-        let plain = Segmenter::plain(unwraps);
+        let with_spans = |spans| Lookup { index: index.clone(), spans, ..Lookup::of_nothing(unwrapping) };
+        let plain = Segmenter::of_index(unwrapping);
         let mut found = None;
         if pages.len() as u64 <= most_pages(index)
             && let Some(places) = plain.places(pages)
@@ -86,13 +86,17 @@ impl Lookup {
         reports: Vec<FileReport>,
         workspace: &Workspace,
     ) -> Result<Option<Lookup>> {
-        let unwraps = analyses.iter().any(|analysis| analysis.rules.given.segments.unwrap);
+        let unwrapping =
+            analyses.first().map_or(Unwrapping::Never, |first| first.rules.given.segments.unwrapping());
         let (mut lookup, plain) =
-            (Lookup { reports, ..Lookup::of_nothing(unwraps) }, Segmenter::plain(unwraps));
+            (Lookup { reports, ..Lookup::of_nothing(unwrapping) }, Segmenter::of_index(unwrapping));
         let mut needs_whole_captures = false;
         for analysis in analyses {
             let (rules, mut choices) = (&analysis.rules, Vec::from_iter(reaches(analysis)));
-            if choices.is_empty() || !Lookup::can_serve(analysis) || rules.given.segments.unwrap != unwraps {
+            if choices.is_empty()
+                || !Lookup::can_serve(analysis)
+                || rules.given.segments.unwrapping() != unwrapping
+            {
                 return Ok(None);
             }
             choices.iter().try_for_each(|&(end, _)| lookup.open(end, &open))?;
@@ -146,7 +150,7 @@ impl Lookup {
         {
             span.for_each(view, &mut links, |link, _| {
                 packed::unpack(link.capture, &mut capture);
-                if segmenter.cut_into(&capture.url, None, &mut url).is_ok() {
+                if segmenter.cut_page(&capture.url, &mut url).is_ok() {
                     set_place(&url, &mut place);
                     let earlier = &self.spans[0][..self.spans[0].partition_point(|span| span.host <= place)];
                     if !earlier.last().is_some_and(|span| span.holds(&place)) {

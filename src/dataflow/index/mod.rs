@@ -14,7 +14,7 @@ pub(super) use write::{KINDS, Operator, operator};
 use super::relations::Copies;
 use crate::method::Ends;
 use crate::relation::{Encode, Relation, Schema};
-use crate::segment::{Level, Segments};
+use crate::segment::{Level, Segments, Unwrapping};
 
 /// By source, each whole capture. By target, each link that leaves its site, as a capture with that link alone.
 pub(crate) type LinkIndex = Ends<Relation<Indexed>>;
@@ -22,14 +22,25 @@ pub(crate) type LinkIndex = Ends<Relation<Indexed>>;
 /// A place holds this much of the port, the path and the query.
 const LONGEST_PATH: usize = 128;
 
-/// Under which choice of `--unwrap` an entry is at its place.
+/// Under which [`Unwrapping`] an entry is at its place.
 #[derive(Clone, Copy, PartialEq)]
 enum View {
-    Both = 1,
-    AsWritten,
-    Unwrapped,
+    Every = 1,
+    Never,
+    ButCitations,
+    Always,
     /// The one entry whose copies are the revisits without an original.
     LoneRevisits,
+}
+
+impl View {
+    fn of(unwrapping: Unwrapping) -> View {
+        match unwrapping {
+            Unwrapping::Never => View::Never,
+            Unwrapping::ButCitations => View::ButCitations,
+            Unwrapping::Always => View::Always,
+        }
+    }
 }
 
 const LONE_REVISITS: IndexKey<'static> =

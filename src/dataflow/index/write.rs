@@ -11,7 +11,7 @@ use crate::dataflow::runtime::Worker;
 use crate::dataflow::runtime::parts::Packer;
 use crate::method::Ends;
 use crate::relation::Sorter;
-use crate::segment::{Base, Level, Segmenter, Segments};
+use crate::segment::{Correction, Level, Segmenter, Segments, Unwrapping};
 
 /// What the index holds of a capture, as far as the capture has it.
 pub(in crate::dataflow) const KINDS: Kinds =
@@ -23,7 +23,7 @@ pub(in crate::dataflow) type Operator<'w> = MapOperator<'w, Indexer>;
 pub(in crate::dataflow) fn operator(worker: &Worker) -> Operator<'_> {
     let (source, target, place, bytes) = Default::default();
     let (segmenters, sorters) =
-        ([false, true].map(Segmenter::plain), [(); 2].map(|()| Sorter::new(&worker.workspace)));
+        (UNWRAPPINGS.map(Segmenter::of_index), [(); 2].map(|()| Sorter::new(&worker.workspace)));
     MapOperator::new(
         worker,
         Indexer { segmenters, source, target, place, bytes, sorters, lone_revisits: 0 },
@@ -45,19 +45,30 @@ impl Operator<'_> {
 }
 
 pub(in crate::dataflow) struct Indexer {
-    /// Without `--unwrap` and with it. The addresses below are cut by each, but by the second only if that matters.
-    segmenters: [Segmenter; 2],
-    source: [Segments; 2],
-    target: [Segments; 2],
+    /// One for each of [`UNWRAPPINGS`]. The addresses below are cut by the first, and by the others if that matters.
+    segmenters: [Segmenter; 3],
+    source: [Segments; 3],
+    target: [Segments; 3],
     place: Vec<u8>,
     bytes: Vec<u8>,
     sorters: Ends<Sorter<Indexed>>,
     lone_revisits: u64,
 }
 
+/// The first undoes all that the others do, so what it leaves alone has one entry for all.
+const UNWRAPPINGS: [Unwrapping; 3] = [Unwrapping::Always, Unwrapping::ButCitations, Unwrapping::Never];
+
 /// The views in which a thing has an entry, each with the index of its segmenter.
 fn views(is_wrapped: bool) -> &'static [(View, usize)] {
-    if is_wrapped { &[(View::AsWritten, 0), (View::Unwrapped, 1)] } else { &[(View::Both, 0)] }
+    if is_wrapped {
+        &[(View::Always, 0), (View::ButCitations, 1), (View::Never, 2)]
+    } else {
+        &[(View::Every, 0)]
+    }
+}
+
+fn is_unwrapped(url: &Segments) -> bool {
+    url.corrections().has(Correction::Unwrapping)
 }
 
 impl Mapper for Indexer {
@@ -69,7 +80,7 @@ impl Mapper for Indexer {
         } else if segmenters
             .iter()
             .zip(&mut *source)
-            .any(|(segmenter, cut)| segmenter.cut_into(&capture.url, None, cut).is_err())
+            .any(|(segmenter, cut)| segmenter.cut_page(&capture.url, cut).is_err())
         {
             return Ok(());
         }
@@ -79,20 +90,21 @@ impl Mapper for Indexer {
             packed::pack_with_links(capture, links, KINDS, bytes);
             sorters[end].push(IndexKey { view: view as u8, place, capture: bytes }, Copies(copies))
         };
-        let is_replay = source[0].is_wrapped();
+        let is_replay = is_unwrapped(&source[0]);
         if links.start == 0 {
             views(is_replay).iter().try_for_each(|&(view, at)| push(0, view, &source[at], 0..usize::MAX))?;
         }
-        let base = (capture.role != Role::LinkRows).then(|| Base::new(&capture.url, &capture.base));
+        let bases =
+            Vec::from_iter(views(is_replay).iter().map(|&(_, at)| capture.base_of_links(&source[at])));
         for (index, link) in (links.start..).zip(capture.links_at(links)) {
-            let cut = |at: usize, target: &mut [Segments; 2]| {
-                segmenters[at].cut_near(link.href, base.as_ref(), Some(&source[at]), &mut target[at]).is_ok()
+            let cut = |at: usize, target: &mut [Segments; 3]| {
+                let base = bases.get(at).unwrap_or(&bases[0]).as_ref();
+                segmenters[at].cut_link(link.href, base, &source[at], &mut target[at]).is_ok()
             };
-            if !cut(0, target) {
-                continue;
-            }
-            for &(view, at) in views(is_replay || target[0].is_wrapped()) {
-                if (at == 0 || cut(at, target)) && target[at].get(Level::Site) != source[at].get(Level::Site)
+            let is_valid = cut(0, target);
+            for &(view, at) in views(is_replay || (is_valid && is_unwrapped(&target[0]))) {
+                if (if at == 0 { is_valid } else { cut(at, target) })
+                    && target[at].get(Level::Site) != source[at].get(Level::Site)
                 {
                     push(1, view, &target[at], index..index + 1)?;
                 }

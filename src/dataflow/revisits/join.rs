@@ -1,43 +1,88 @@
 //! Joins revisits with the originals of their key, and makes the capture that each stands for.
+//!
+//! Both are in order of time, so one pass finds each revisit's newest original, however many captures a URL has.
 
-use std::cmp::Reverse;
-
-use super::{Lookup, Lookups};
+use super::key::Key;
+use super::lookups::{Lookup, Lookups, Presence, unpack_revisit};
 use crate::capture::packed::{self, Header};
-use crate::capture::{Capture, Role};
-use crate::common::{NameTable, Result, Time, varint};
+use crate::capture::{Capture, Link, Role};
+use crate::common::Result;
 use crate::dataflow::relations::Copies;
 use crate::dataflow::runtime::Worker;
-use crate::dataflow::runtime::local::{self, BEFORE, Collection, Delta, Id, NOW};
-use crate::relation::Relation;
+use crate::relation::{Relation, Sorter};
 
-/// The memory that a capture takes in differential, besides its bytes.
-const CAPTURE_SIZE: usize = 512;
+/// The best original so far.
+#[derive(Default)]
+struct Candidate {
+    key: Option<Key>,
+    packed: Vec<u8>,
+}
 
-/// A revisit, with its own time and the time that it names.
-type Revisit = (Id, (Option<Time>, Option<Time>));
-/// An original, with its time. One that is known by its digest has none, and suits any revisit.
-type Original = (Id, Option<Time>);
+impl Candidate {
+    /// Of those with one key the first stays, which is a page if any is.
+    fn offer(&mut self, original: Lookup<'_>) {
+        if self.key.replace(original.key) != Some(original.key) {
+            original.capture.clone_into(&mut self.packed);
+        }
+    }
 
-/// Each revisit with its original, if it has one: the one that it names, or else the newest that is not later.
-fn originals_of<'s>(
-    revisits: Collection<'s, (Id, Revisit)>,
-    originals: Collection<'s, (Id, Original)>,
-) -> Collection<'s, (Id, Option<Id>)> {
-    let candidates =
-        revisits.clone().join_map(originals, |_, &(revisit, (own, named)), &(original, time)| {
-            // A date in a reference often lacks the fraction of its second.
-            let is_named = named.zip(time).is_some_and(|(named, time)| named / 1_000_000 == time / 1_000_000);
-            (
-                revisit,
-                (is_named || time <= own || own.is_none()).then_some((is_named, time, Reverse(original))),
-            )
-        });
-    let alone = revisits.map(|(_, (revisit, _))| (revisit, None));
-    candidates.filter(|(_, rank)| rank.is_some()).concat(alone).reduce(|_, ranked, best| {
-        let (copies, (rank, _)) = (ranked[0].1, ranked[ranked.len() - 1]);
-        best.push((rank.map(|(.., Reverse(original))| original), copies));
+    /// A revisit that says it succeeded cannot take the links of an error page, which were never read.
+    fn for_revisit(&self, revisit: Lookup<'_>) -> Option<&[u8]> {
+        self.key.filter(|key| key.hash == revisit.key.hash)?;
+        let says_success = matches!(Header::of(revisit.capture).status, Some(200..300));
+        (!says_success || is_success(Header::of(&self.packed).status)).then_some(&self.packed)
+    }
+}
+
+/// A revisit, with its packed original before a change and after it.
+struct Joined<'a> {
+    revisit: Lookup<'a>,
+    copies: i64,
+    before: Option<&'a [u8]>,
+    after: Option<&'a [u8]>,
+}
+
+fn join(
+    worker: &Worker,
+    lookups: &Relation<Lookups>,
+    mut visit: impl FnMut(Joined<'_>) -> Result<()>,
+) -> Result<()> {
+    let (mut before, mut after) = (Candidate::default(), Candidate::default());
+    lookups.for_each(|lookup, Copies(copies)| {
+        worker.check()?;
+        if lookup.is_revisit {
+            let (before, after) = (before.for_revisit(lookup), after.for_revisit(lookup));
+            return visit(Joined { revisit: lookup, copies, before, after });
+        }
+        if lookup.presence.is_before() {
+            before.offer(lookup);
+        }
+        if lookup.presence.is_after() {
+            after.offer(lookup);
+        }
+        Ok(())
     })
+}
+
+/// Gives `retry` each revisit that finds no original and has another key, with its presence. Returns the others.
+pub(super) fn settle(
+    worker: &Worker,
+    lookups: &Relation<Lookups>,
+    mut retry: impl FnMut(&mut Capture, Presence) -> Result<()>,
+) -> Result<Relation<Lookups>> {
+    let (mut settled, mut capture) = (Sorter::new(&worker.workspace), Capture::default());
+    join(worker, lookups, |Joined { revisit, copies, before, after }| {
+        let (is_before, is_after) = (revisit.presence.is_before(), revisit.presence.is_after());
+        let has_more_keys = unpack_revisit(revisit.capture, &mut capture);
+        let (lacks_before, lacks_after) =
+            (has_more_keys && before.is_none(), has_more_keys && after.is_none());
+        if let Some(presence) = Presence::of(is_before && lacks_before, is_after && lacks_after) {
+            (0..copies).try_for_each(|_| retry(&mut capture.clone(), presence))?;
+        }
+        let presence = Presence::of(is_before && !lacks_before, is_after && !lacks_after);
+        presence.map_or(Ok(()), |presence| settled.push(Lookup { presence, ..revisit }, Copies(copies)))
+    })?;
+    settled.finish()
 }
 
 /// Gives `take` each capture that a revisit starts or stops standing for, with the change in its copies.
@@ -46,112 +91,63 @@ pub(in crate::dataflow) fn resolve(
     lookups: &Relation<Lookups>,
     mut take: impl FnMut(&mut Capture, i64) -> Result<()>,
 ) -> Result<()> {
-    let most_bytes = (worker.workspace.working_for_each() / 4).min(8 << 20);
-    // The originals of the current key wait here, since its revisits may fill several batches.
-    let (mut batch, mut key, mut originals) = (Batch::default(), None, Vec::new());
-    let mut has_originals = false;
-    lookups.for_each(|lookup, Copies(copies)| {
-        if key.replace(lookup.key) != Some(lookup.key) {
-            originals.clear();
-            has_originals = false;
-        }
-        if !lookup.is_revisit {
-            // Of those without a time, the first that is there wins. So one for each kind of change is enough.
-            let is_timeless = |bytes: &[u8]| Header::of(bytes).time.is_none();
-            let has_like = || {
-                originals.iter().any(|(bytes, change, _): &(Vec<u8>, i8, i64)| {
-                    *change == lookup.change && is_timeless(bytes)
-                })
-            };
-            if !(is_timeless(lookup.capture) && has_like()) {
-                originals.push((lookup.capture.to_vec(), lookup.change, copies));
-            }
+    let (mut capture, mut original) = (Capture::default(), Capture::default());
+    join(worker, lookups, |Joined { revisit, copies, before, after }| {
+        if revisit.presence == Presence::Both && before == after {
             return Ok(());
         }
-        if !std::mem::replace(&mut has_originals, true) {
-            batch.keys += 1;
-            for (capture, change, copies) in &originals {
-                batch.push(Lookup { is_revisit: false, capture, change: *change, ..lookup }, *copies);
-            }
-        }
-        batch.push(lookup, copies);
-        if batch.bytes >= most_bytes {
-            worker.poll()?;
-            std::mem::take(&mut batch).run(&mut take)?;
-            has_originals = false;
-        }
-        Ok(())
-    })?;
-    batch.run(&mut take)
-}
-
-/// Some revisits, and all the originals of their keys.
-#[derive(Default)]
-struct Batch {
-    keys: Id,
-    captures: NameTable,
-    revisits: Vec<Delta<(Id, Revisit)>>,
-    originals: Vec<Delta<(Id, Original)>>,
-    bytes: usize,
-}
-
-impl Batch {
-    fn push(&mut self, lookup: Lookup<'_>, copies: i64) {
-        let header = Header::of(lookup.capture);
-        // Captures come in the order of their bytes, so the ids of a key's originals rise as those do.
-        let is_repeat = self
-            .captures
-            .len()
-            .checked_sub(1)
-            .is_some_and(|last| self.captures.name(last as Id) == lookup.capture)
-            && self.originals.last().is_some_and(|((key, _), ..)| *key == self.keys && !lookup.is_revisit);
-        let id = if is_repeat { self.captures.len() as Id - 1 } else { self.captures.push(lookup.capture) };
-        let deltas =
-            [(BEFORE, if lookup.change <= 0 { copies } else { 0 }), (NOW, copies * i64::from(lookup.change))];
-        for (epoch, copies) in deltas.into_iter().filter(|&(_, copies)| copies != 0) {
-            match lookup.is_revisit {
-                true => self.revisits.push((
-                    (self.keys, (id, (header.time, header.refers_to_time))),
-                    epoch,
-                    copies,
-                )),
-                false => self.originals.push(((self.keys, (id, header.time)), epoch, copies)),
-            }
-        }
-        self.bytes += lookup.capture.len() + CAPTURE_SIZE;
-    }
-
-    fn run(self, take: &mut impl FnMut(&mut Capture, i64) -> Result<()>) -> Result<()> {
-        let Batch { captures, revisits, originals, .. } = self;
-        let changes = local::run(|scope| {
-            originals_of(local::collection(scope, revisits), local::collection(scope, originals))
-        });
-        let (mut capture, mut original) = (Capture::default(), Capture::default());
-        for ((revisit, found), copies) in changes {
-            let mut file = packed::unpack(captures.name(revisit), &mut capture);
-            capture.file = varint::take(&mut file) as usize;
-            found.inspect(|&found| _ = packed::unpack(captures.name(found), &mut original));
+        let changes =
+            [(revisit.presence.is_before(), before, -copies), (revisit.presence.is_after(), after, copies)];
+        for (_, found, copies) in changes.into_iter().filter(|&(is_there, ..)| is_there) {
+            unpack_revisit(revisit.capture, &mut capture);
+            found.inspect(|found| _ = packed::unpack(found, &mut original));
             stand_for(&mut capture, found.and(Some(&original)));
             take(&mut capture, copies)?;
         }
         Ok(())
-    }
+    })
+}
+
+fn is_success(status: Option<u16>) -> bool {
+    matches!(status, None | Some(200..300))
 }
 
 /// Makes of a revisit what a crawl in full would have held. It stays a revisit if it may be a page, and lacks its links.
 fn stand_for(revisit: &mut Capture, original: Option<&Capture>) {
-    let is_success = |status| matches!(status, None | Some(200..300));
     let own = revisit.status.filter(|&status| status != 304);
     revisit.from_revisit = true;
-    match original.filter(|original| own.is_none() || is_success(original.status)) {
-        _ if !is_success(own) => revisit.role = Role::Response,
+    match original {
+        _ if revisit.asks_for_no_body() => revisit.role = Role::Response,
+        _ if !is_success(own) => {
+            revisit.role = Role::Response;
+            let lacks_location = matches!(own, Some(300..400)) && revisit.links().len() == 0;
+            original
+                .filter(|original| lacks_location && original.status == own)
+                .inspect(|&one| revisit.copy_links(one));
+        }
         Some(original) => {
-            revisit.copy_links(original);
+            take_links(revisit, original);
+            if own.is_none() && revisit.header_canonical.is_empty() {
+                revisit.header_canonical.clone_from(&original.header_canonical);
+            }
             revisit.text.clone_from(&original.text);
             (revisit.role, revisit.status) = (original.role, own.or(original.status));
             (revisit.form, revisit.size) = (original.form, original.size);
         }
         None if revisit.media_type.is_empty() || revisit.media_type.contains("html") => {}
         None => (revisit.role, revisit.status) = (Role::Response, own.or(Some(200))),
+    }
+}
+
+/// Puts the original's links before the one that its own `Refresh` header may have given it.
+fn take_links(revisit: &mut Capture, original: &Capture) {
+    let own = revisit.links().next().filter(|&own| original.links().last() != Some(own));
+    let own = own.map(|link| (link.href.to_owned(), link.kind, link.stays));
+    revisit.copy_links(original);
+    if let Some((href, kind, stays)) = own {
+        revisit.push(Link { stays, ..Link::new(&href, kind) });
+    }
+    if revisit.is_nofollow {
+        revisit.mark_nofollow();
     }
 }

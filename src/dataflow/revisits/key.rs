@@ -1,13 +1,39 @@
-//! The key under which a revisit looks for its original: its payload's digest or, without one, its address.
+//! The keys under which a revisit looks for its original, and those under which a capture can be found.
 
 use data_encoding::{BASE32_NOPAD, HEXUPPER};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use crate::capture::Capture;
+use crate::capture::{Capture, Role};
+use crate::common::{Time, sortable};
 use crate::segment::{Level, Segmenter};
 
-/// The SHA-1 of no bytes, which Heritrix gives a 304 response.
-const EMPTY: &[u8] = b"\xda\x39\xa3\xee\x5e\x6b\x4b\x0d\x32\x55\xbf\xef\x95\x60\x18\x90\xaf\xd8\x07\x09";
+/// The SHA-1 and the SHA-256 of no bytes, which every redirect and every 304 may have.
+const EMPTY: [&[u8]; 2] = [
+    b"DA39A3EE5E6B4B0D3255BFEF95601890AFD80709",
+    b"E3B0C44298FC1C149AFBF4C8996FB92427AE41E4649B934CA495991B7852B855",
+];
+
+/// A revisit takes the original with its hash and the latest `time` that is not after its own.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Key {
+    pub hash: u128,
+    /// Zero under a hash that any time suits.
+    pub time: u64,
+}
+
+/// What a hash is made of. Each is its own seed.
+#[derive(Clone, Copy)]
+enum Name {
+    UrlAndDate,
+    RecordId,
+    UrlAndDigest,
+    Digest,
+    Url,
+}
+
+fn key(name: Name, pieces: &[&[u8]]) -> Key {
+    Key { hash: xxh3_128_with_seed(&pieces.join(&0), name as u64), time: 0 }
+}
 
 /// The value of a digest such as `sha1:DSKL...`, in base 32 or hexadecimal and in any letter case.
 fn value(digest: &str) -> Option<Vec<u8>> {
@@ -16,21 +42,55 @@ fn value(digest: &str) -> Option<Vec<u8>> {
     Some(value).filter(|value| !value.is_empty())
 }
 
-pub(super) fn of_digest(digest: &str) -> Option<u128> {
-    value(digest).map(|value| xxh3_128_with_seed(&value, 0))
+fn page_of(url: &str) -> Vec<u8> {
+    thread_local!(static AS_WRITTEN: Segmenter = Segmenter::as_written());
+    let segments = AS_WRITTEN.with(|segmenter| segmenter.cut(url));
+    segments.as_ref().map_or(url, |segments| segments.get(Level::Page)).into()
 }
 
-pub(super) fn of_url(url: &str) -> u128 {
-    thread_local!(static PLAIN: Segmenter = Segmenter::default());
-    let segments = PLAIN.with(|plain| plain.cut(url));
-    xxh3_128_with_seed(segments.as_ref().map_or(url, |segments| segments.get(Level::Page)).as_bytes(), 1)
+/// The scheme tells a page from the redirect to it, which may come in the same second. A date in a reference often
+/// lacks the fraction of that second.
+fn of_url_and_date(url: &str, page: &[u8], time: Time) -> Key {
+    let is_secure = url.get(..6).is_some_and(|scheme| scheme.eq_ignore_ascii_case("https:"));
+    key(Name::UrlAndDate, &[page, &[is_secure.into()], &time.div_euclid(1_000_000).to_le_bytes()])
 }
 
-pub(super) fn sought_by(revisit: &Capture) -> u128 {
-    let is_of_no_payload =
-        revisit.status == Some(304) && value(&revisit.digest).is_some_and(|value| value == EMPTY);
-    let by_digest = of_digest(&revisit.digest).filter(|_| !is_of_no_payload);
-    by_digest.unwrap_or_else(|| {
-        of_url(if revisit.refers_to.is_empty() { &revisit.url } else { &revisit.refers_to })
-    })
+/// In the order in which they are tried. There is always one.
+pub(super) fn sought_by(revisit: &Capture) -> Vec<Key> {
+    let url = if revisit.refers_to.is_empty() { &revisit.url } else { &revisit.refers_to };
+    let (page, digest) = (page_of(url), value(&revisit.digest));
+    let mut keys = Vec::from_iter(revisit.refers_to_time.map(|time| of_url_and_date(url, &page, time)));
+    if !revisit.refers_to_id.is_empty() {
+        keys.push(key(Name::RecordId, &[revisit.refers_to_id.as_bytes()]));
+    }
+    let is_empty = |digest: &[u8]| EMPTY.contains(&HEXUPPER.encode(digest).as_bytes());
+    let newest =
+        Key { time: revisit.time.map_or(u64::MAX, |time| sortable(Some(time))), ..key(Name::Url, &[&page]) };
+    match (digest, revisit.status) {
+        (None, _) => keys.push(newest),
+        (Some(digest), Some(304)) if is_empty(&digest) => keys.push(newest),
+        // It takes its status and its headers from its original, so one at its own URL comes first.
+        (Some(digest), None) => {
+            keys.push(key(Name::UrlAndDigest, &[&page, &digest]));
+            keys.extend((!is_empty(&digest)).then(|| key(Name::Digest, &[&digest])));
+        }
+        (Some(digest), Some(_)) => keys.push(key(Name::Digest, &[&digest])),
+    }
+    keys
+}
+
+pub(super) fn of_original(capture: &Capture) -> Vec<Key> {
+    if !matches!(capture.role, Role::Page | Role::Response | Role::Unread) || capture.asks_for_no_body() {
+        return Vec::new();
+    }
+    let page = page_of(&capture.url);
+    let mut keys = Vec::from_iter(capture.time.map(|time| of_url_and_date(&capture.url, &page, time)));
+    keys.extend((!capture.id.is_empty()).then(|| key(Name::RecordId, &[capture.id.as_bytes()])));
+    if let Some(digest) = value(&capture.digest) {
+        keys.extend([key(Name::UrlAndDigest, &[&page, &digest]), key(Name::Digest, &[&digest])]);
+    }
+    if matches!(capture.status, None | Some(200..300)) && capture.is_whole_get() {
+        keys.push(Key { time: sortable(capture.time), ..key(Name::Url, &[&page]) });
+    }
+    keys
 }

@@ -3,32 +3,45 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Lookup, key, start_of};
-use crate::capture::{Capture, Kinds, Role, packed};
-use crate::common::{Result, Time, varint};
+use super::key::{self, Key};
+use super::lookups::{Lookup, Presence, pack_revisit};
+use crate::capture::{Capture, Kinds, packed};
+use crate::common::Result;
 use crate::dataflow::read::Mapper;
 use crate::dataflow::runtime::parts::{Packer, Part, Record};
 use crate::relation::Encode;
 
+/// The first halves of the hashes of some keys, in order.
+pub(super) type KeyStarts = Arc<Vec<u64>>;
+
+pub(super) fn start_of(key: Key) -> u64 {
+    (key.hash >> 64) as u64
+}
+
+fn is_among(starts: &KeyStarts, key: Key) -> bool {
+    starts.binary_search(&start_of(key)).is_ok()
+}
+
 fn push(lookup: Lookup<'_>, output: &mut Packer) {
     let mut name = Vec::with_capacity(lookup.capture.len() + 32);
     lookup.encode(&mut name);
-    output.push(Part::of(&lookup.key.to_le_bytes(), output.parts()), Record::of_key(&name, 1));
+    output.push(Part::of(&lookup.key.hash.to_le_bytes(), output.parts()), Record::of_key(&name, 1));
 }
 
-/// The keys under which a capture is an original, each with the time that matters under it.
-fn keys_of(capture: &Capture) -> impl Iterator<Item = (u128, Option<Time>)> {
-    let is_original = matches!(capture.role, Role::Page | Role::Response | Role::Unread);
-    let is_success = is_original && matches!(capture.status, None | Some(200..300));
-    let by_digest = key::of_digest(&capture.digest).filter(|_| is_original).map(|key| (key, None));
-    by_digest.into_iter().chain(is_success.then(|| (key::of_url(&capture.url), capture.time)))
+fn push_key(key: Key, output: &mut Packer) {
+    push(
+        Lookup { key: Key { time: 0, ..key }, is_revisit: false, capture: &[], presence: Presence::Both },
+        output,
+    );
 }
 
+/// Gives each revisit under one of its keys. A second output, if there is one, gets all its keys alone.
 pub(super) struct RevisitMapper {
     pub kinds: Kinds,
-    /// The starts of the only keys that matter, in order, if not all do.
-    pub only: Option<Arc<Vec<u64>>>,
-    pub bytes: Vec<u8>,
+    /// How many of its keys have been tried.
+    pub tried: usize,
+    /// Set if only the revisits matter that have one of these keys.
+    pub only: Option<KeyStarts>,
 }
 
 impl Mapper for RevisitMapper {
@@ -41,17 +54,14 @@ impl Mapper for RevisitMapper {
         change: i64,
         outputs: &mut [Packer],
     ) -> Result<()> {
-        let key = key::sought_by(capture);
+        let keys = key::sought_by(capture);
         if links.start == 0
-            && self.only.as_ref().is_none_or(|only| only.binary_search(&start_of(key)).is_ok())
+            && self.only.as_ref().is_none_or(|only| keys.iter().any(|&key| is_among(only, key)))
         {
-            self.bytes.clear();
-            packed::pack(capture, self.kinds, &mut self.bytes);
-            varint::push(&mut self.bytes, capture.file as u64);
-            push(
-                Lookup { key, is_revisit: true, capture: &self.bytes, change: change as i8 },
-                &mut outputs[0],
-            );
+            let capture = &pack_revisit(capture, self.kinds, keys.len() > self.tried + 1);
+            let presence = Presence::of_change(change);
+            push(Lookup { key: keys[self.tried], is_revisit: true, capture, presence }, &mut outputs[0]);
+            outputs[1..].iter_mut().for_each(|output| keys.iter().for_each(|&key| push_key(key, output)));
         }
         Ok(())
     }
@@ -62,19 +72,16 @@ pub(super) struct KeyMapper;
 
 impl Mapper for KeyMapper {
     fn map(&mut self, capture: &Capture, _: Range<usize>, _: i64, outputs: &mut [Packer]) -> Result<()> {
-        for (key, _) in keys_of(capture) {
-            push(Lookup { key, is_revisit: false, capture: &[], change: 0 }, &mut outputs[0]);
-        }
+        key::of_original(capture).into_iter().for_each(|key| push_key(key, &mut outputs[0]));
         Ok(())
     }
 }
 
 pub(super) struct OriginalMapper {
     pub kinds: Kinds,
-    /// The starts of the keys that revisits look for, in order.
-    pub wanted: Arc<Vec<u64>>,
+    /// The keys that revisits look for.
+    pub wanted: KeyStarts,
     pub original: Capture,
-    pub bytes: Vec<u8>,
 }
 
 impl Mapper for OriginalMapper {
@@ -85,25 +92,23 @@ impl Mapper for OriginalMapper {
         change: i64,
         outputs: &mut [Packer],
     ) -> Result<()> {
-        if links.start > 0 {
+        let mut keys = if links.start == 0 { key::of_original(capture) } else { Vec::new() };
+        keys.retain(|&key| is_among(&self.wanted, key));
+        if keys.is_empty() {
             return Ok(());
         }
-        for (key, time) in
-            keys_of(capture).filter(|&(key, _)| self.wanted.binary_search(&start_of(key)).is_ok())
-        {
-            // Only what a revisit takes over is kept, so that equal originals merge.
-            let original = &mut self.original;
-            original.reset("", capture.role);
-            original.copy_links(capture);
-            original.text.clone_from(&capture.text);
-            (original.time, original.status, original.form, original.size) =
-                (time, capture.status, capture.form, capture.size);
-            self.bytes.clear();
-            packed::pack(original, self.kinds, &mut self.bytes);
-            push(
-                Lookup { key, is_revisit: false, capture: &self.bytes, change: change as i8 },
-                &mut outputs[0],
-            );
+        // Only what a revisit takes over is kept, so that equal originals merge.
+        let (original, mut bytes) = (&mut self.original, Vec::new());
+        original.reset("", capture.role);
+        original.copy_links(capture);
+        original.text.clone_from(&capture.text);
+        original.header_canonical.clone_from(&capture.header_canonical);
+        original.method.clone_from(&capture.method);
+        (original.status, original.form, original.size) = (capture.status, capture.form, capture.size);
+        packed::pack(original, self.kinds, &mut bytes);
+        for key in keys {
+            let presence = Presence::of_change(change);
+            push(Lookup { key, is_revisit: false, capture: &bytes, presence }, &mut outputs[0]);
         }
         Ok(())
     }

@@ -1,16 +1,19 @@
 //! Gives each revisit of a deduplicated crawl the links of its original.
 //!
 //! Revisits are gathered while the input is read. Only if there are any is it read again, for the captures that they
-//! look for. Both go to the part of the `key` that they share, and there `join` brings them together.
+//! look for. Both go to the part of the `key` that they share, and there `join` brings them together. A revisit
+//! that finds nothing there moves on to its next key.
 
 mod join;
 mod key;
+mod lookups;
 mod mappers;
 
 use std::sync::Arc;
 
 pub(super) use join::resolve;
-use mappers::{KeyMapper, OriginalMapper, RevisitMapper};
+use lookups::Lookups;
+use mappers::{KeyMapper, KeyStarts, OriginalMapper, RevisitMapper, start_of};
 use timely::dataflow::ProbeHandle;
 
 use super::CaptureChange;
@@ -20,7 +23,7 @@ use super::runtime::{Round, Worker};
 use crate::capture::{Capture, Extra, Kinds};
 use crate::common::Result;
 use crate::input::{Origin, Source};
-use crate::relation::{Encode, Relation, Schema, Untyped, Writer};
+use crate::relation::{Relation, Untyped, Writer};
 
 /// The files of a store that a change must look into, beside those whose captures arrive or leave.
 #[derive(Default)]
@@ -33,45 +36,12 @@ pub(crate) struct StoredFiles {
     pub removed: Vec<Source>,
 }
 
-/// Originals and revisits by their key, with the originals of each key first.
-pub(super) enum Lookups {}
-
-#[derive(Clone, Copy)]
-pub(super) struct Lookup<'a> {
-    key: u128,
-    is_revisit: bool,
-    /// Packed, and for a revisit followed by the index of its file.
-    capture: &'a [u8],
-    /// 1 if it arrives, -1 if it leaves, and 0 if it is there both before and after.
-    change: i8,
-}
-
-impl Encode for Lookup<'_> {
-    fn encode(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(&self.key.to_be_bytes());
-        out.push(self.is_revisit.into());
-        out.extend_from_slice(self.capture);
-        out.push(self.change.cast_unsigned());
-    }
-}
-
-impl Schema for Lookups {
-    type Key<'a> = Lookup<'a>;
-    type Value = Copies;
-
-    fn decode(bytes: &[u8]) -> Lookup<'_> {
-        let (key, rest) = bytes.split_first_chunk().unwrap_or((&[0; 16], &[0; 2]));
-        let (key, last) = (u128::from_be_bytes(*key), rest.len() - 1);
-        Lookup { key, is_revisit: rest[0] == 1, capture: &rest[1..last], change: rest[last].cast_signed() }
-    }
-}
-
 /// Gathers the revisits of a change.
 pub(super) struct Revisits<'w>(MapOperator<'w, RevisitMapper>);
 
 impl<'w> Revisits<'w> {
     pub fn new(worker: &'w Worker, kinds: Kinds) -> Revisits<'w> {
-        Revisits(MapOperator::new(worker, RevisitMapper { kinds, only: None, bytes: Vec::new() }, 1, 4))
+        Revisits(MapOperator::new(worker, RevisitMapper { kinds, tried: 0, only: None }, 2, 4))
     }
 
     pub fn connect(&self, captures: &CaptureStream<'_>, probe: &ProbeHandle<Round>) {
@@ -89,18 +59,15 @@ impl<'w> Revisits<'w> {
             self.0.mapper().only = Some(wanted(worker, &keys)?);
             feed(&self.0, &[(&store.revisiting, 0)], change, kinds)?;
         }
-        let revisits = self.0.take_outputs().swap_remove(0).into_relation::<Lookups>(worker, Copies)?;
-        if worker.all(revisits.is_empty())?.into_iter().all(|is_empty| is_empty) {
+        let mut outputs = self.0.take_outputs();
+        let revisits = outputs.remove(0).into_relation::<Lookups>(worker, Copies)?;
+        if is_empty_everywhere(worker, &revisits)? {
             return Ok(None);
         } else if !kinds.has(Extra::Originals) {
             return Ok(Some(revisits));
         }
-        let mapper = OriginalMapper {
-            kinds,
-            wanted: wanted(worker, &revisits)?,
-            original: Capture::default(),
-            bytes: Vec::new(),
-        };
+        let wanted = wanted(worker, &outputs.remove(0).into_relation(worker, Copies)?)?;
+        let mapper = OriginalMapper { kinds, wanted, original: Capture::default() };
         let originals = MapOperator::new(worker, mapper, 1, 1);
         match change.in_store {
             Some(store) => feed(
@@ -111,8 +78,33 @@ impl<'w> Revisits<'w> {
             ),
             None => feed(&originals, &[(&holders_of_originals(change.arriving), 1)], change, kinds),
         }?;
-        Ok(Some(revisits.plus(&originals.take_outputs().swap_remove(0).into_relation(worker, Copies)?)))
+        let originals = originals.take_outputs().swap_remove(0).into_relation(worker, Copies)?;
+        Ok(Some(at_their_keys(worker, revisits, &originals, kinds)?.plus(&originals)))
     }
+}
+
+/// Moves each revisit to the first of its keys that has an original, or else to its last.
+fn at_their_keys(
+    worker: &Worker,
+    mut searching: Relation<Lookups>,
+    originals: &Relation<Lookups>,
+    kinds: Kinds,
+) -> Result<Relation<Lookups>> {
+    let (mut settled, mut tried) = (Relation::default(), 0);
+    while !is_empty_everywhere(worker, &searching)? {
+        tried += 1;
+        let next = MapOperator::new(worker, RevisitMapper { kinds, tried, only: None }, 1, 4);
+        let mut input = CaptureInput::new(worker, |captures, probe| next.connect(&captures, probe));
+        let retry = |revisit: &mut Capture, presence| input.push(revisit, presence as i64);
+        settled = settled.plus(&join::settle(worker, &searching.plus(originals), retry)?);
+        input.finish()?;
+        searching = next.take_outputs().swap_remove(0).into_relation(worker, Copies)?;
+    }
+    Ok(settled)
+}
+
+fn is_empty_everywhere(worker: &Worker, relation: &Relation<Lookups>) -> Result<bool> {
+    Ok(worker.all(relation.is_empty())?.into_iter().all(|is_empty| is_empty))
 }
 
 /// The inputs that can be read again, with all the files of a store in place of those that it counts.
@@ -149,16 +141,14 @@ fn feed(
     input.finish()
 }
 
-fn start_of(key: u128) -> u64 {
-    (key >> 64) as u64
-}
-
 /// The start of every key that any worker has, in order.
-fn wanted(worker: &Worker, lookups: &Relation<Lookups>) -> Result<Arc<Vec<u64>>> {
+fn wanted(worker: &Worker, lookups: &Relation<Lookups>) -> Result<KeyStarts> {
     let (mut own, mut last) = (Writer::<Untyped>::new(&worker.workspace), None);
-    lookups.for_each(|Lookup { key, .. }, _| match last.replace(start_of(key)) == Some(start_of(key)) {
-        true => Ok(()),
-        false => own.push(&start_of(key).to_be_bytes(), [1, 0]),
+    lookups.for_each(|lookups::Lookup { key, .. }, _| {
+        match last.replace(start_of(key)) == Some(start_of(key)) {
+            true => Ok(()),
+            false => own.push(&start_of(key).to_be_bytes(), [1, 0]),
+        }
     })?;
     let all = worker.share(&own.finish()?)?;
     worker.once(|| {

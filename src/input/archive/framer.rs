@@ -4,6 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use super::arc;
+use super::requests::Requests;
 use super::segments::Joiner;
 use super::syntax::{Ending, LONGEST_TRAILER, RecordBlock, Syntax};
 use crate::input::LARGEST_RECORD;
@@ -13,6 +14,7 @@ use crate::input::window::{Stop, Window};
 const LONGEST_HEADER: usize = 1 << 20;
 
 /// Where a record lies in its chunk.
+#[derive(Default)]
 pub(crate) struct Frame {
     pub(super) syntax: Syntax,
     pub(super) header: Range<usize>,
@@ -21,6 +23,8 @@ pub(crate) struct Frame {
     /// It was joined from segments, and its end is missing.
     pub(super) is_partial: bool,
     pub(super) position: Position,
+    /// For a response, the method of its request. Empty if that is GET, or unknown.
+    pub(super) method: &'static str,
 }
 
 pub(crate) struct Framer {
@@ -29,6 +33,7 @@ pub(crate) struct Framer {
     /// Damage has been reported, and everything up to the next record belongs to it.
     lost: bool,
     joiner: Joiner,
+    requests: Requests,
 }
 
 enum Fault {
@@ -39,7 +44,7 @@ enum Fault {
 
 impl Framer {
     pub fn new(syntax: Syntax, window: Window, lost: bool) -> Framer {
-        Framer { syntax, window, lost, joiner: Joiner::default() }
+        Framer { syntax, window, lost, joiner: Joiner::default(), requests: Requests::default() }
     }
 
     /// Appends whole records to `chunk`. Returns false once the file has no more.
@@ -49,7 +54,11 @@ impl Framer {
         frames: &mut Vec<Frame>,
         report: &mut FileReport,
     ) -> io::Result<bool> {
-        while chunk.len() < self.window.piece_size {
+        // A request that follows its response goes into the same chunk.
+        let mut is_past_size = false;
+        while chunk.len() < self.window.piece_size
+            || (!std::mem::replace(&mut is_past_size, true) && self.is_request_next()?)
+        {
             if !self.reach_content()? {
                 self.lost = true;
                 if self.window.cross_gap(report) {
@@ -58,8 +67,11 @@ impl Framer {
                 self.joiner.finish(chunk, frames, report);
                 return Ok(false);
             }
-            let position = self.window.position();
+            let (position, known) = (self.window.position(), frames.len());
             let fault = self.take_record(chunk, frames, report)?.err();
+            if frames.len() > known && self.syntax == Syntax::Warc {
+                self.requests.see(chunk, frames);
+            }
             self.lost = fault.is_some();
             match fault {
                 None => {}
@@ -72,6 +84,14 @@ impl Framer {
             }
         }
         Ok(true)
+    }
+
+    fn is_request_next(&mut self) -> io::Result<bool> {
+        const ENOUGH: usize = 8 << 10;
+        self.window.ensure(ENOUGH)?;
+        let bytes = self.window.bytes();
+        let next = bytes[..bytes.len().min(ENOUGH)].trim_ascii_start();
+        Ok(self.syntax == Syntax::Warc && !self.lost && self.requests.may_come_next(next))
     }
 
     /// Passes empty lines or, when lost, all that is not a record. False if the bytes stop first.
@@ -133,8 +153,8 @@ impl Framer {
             header: start..start + header,
             block: start + header..chunk.len(),
             is_cut,
-            is_partial: false,
             position,
+            ..Frame::default()
         };
         if is_segment {
             self.joiner.add(frame, chunk, frames, report);

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{coding, headers, media};
+use crate::capture::directives;
 
 #[derive(Default)]
 pub(super) struct Head<'a> {
@@ -15,6 +16,10 @@ pub(super) struct Head<'a> {
     /// The canonical address in a `Link` header.
     pub canonical: &'a [u8],
     pub forbids_sniffing: bool,
+    /// Whether an `X-Robots-Tag` says nofollow.
+    pub forbids_following: bool,
+    /// Whether its `Content-Length` promises a body.
+    pub promises_body: bool,
     /// The content codings and then the transfer codings, which is the order in which they were applied.
     pub codings: Vec<&'a [u8]>,
 }
@@ -50,6 +55,10 @@ impl<'a> Head<'a> {
                 head.refresh = value;
             } else if is("Link") && head.canonical.is_empty() {
                 head.canonical = canonical_in(value);
+            } else if is("X-Robots-Tag") {
+                head.forbids_following |= directives::forbids_following(value);
+            } else if is("Content-Length") {
+                head.promises_body = headers::number(value).is_some_and(|length: u64| length > 0);
             } else if is("X-Content-Type-Options") {
                 head.forbids_sniffing |= list(value).any(|option| option.eq_ignore_ascii_case(b"nosniff"));
             }

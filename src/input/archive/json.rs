@@ -64,6 +64,14 @@ impl<'a> Json<'a> {
         if self.take(b'"') { self.rest_of_string() } else { self.first_of_array() }
     }
 
+    /// A string, or each one of an array.
+    pub fn texts(&mut self, mut visit: impl FnMut(Text<'a>)) -> Read {
+        if self.take(b'"') {
+            return self.rest_of_string().map(visit);
+        }
+        self.array(|json| json.expect(b'"').and_then(|()| json.rest_of_string()).map(&mut visit))
+    }
+
     /// Passes any value.
     #[inline(always)]
     pub fn skip(&mut self) -> Read {
@@ -128,11 +136,7 @@ impl<'a> Json<'a> {
     #[cold]
     fn first_of_array(&mut self) -> Read<Text<'a>> {
         let mut first = None;
-        self.array(|json| {
-            json.expect(b'"')?;
-            first.get_or_insert(json.rest_of_string()?);
-            Ok(())
-        })?;
+        self.texts(|text| _ = first.get_or_insert(text))?;
         Ok(first.unwrap_or_default())
     }
 

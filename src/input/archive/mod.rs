@@ -1,5 +1,5 @@
 //! WARC, WAT and ARC. `framer` cuts a file into records, by the `syntax` of their headers, and `segments` joins
-//! those that were split; `record` and `wat` make captures of them.
+//! those that were split, and `requests` pairs responses with their requests; `record` and `wat` make captures of them.
 
 mod arc;
 mod coding;
@@ -11,6 +11,7 @@ mod media;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod oracle;
 mod record;
+mod requests;
 mod segments;
 mod syntax;
 mod wat;

@@ -2,9 +2,10 @@
 
 use super::http::Head;
 use super::{Frame, Syntax, arc, coding, headers, media, segments, wat};
-use crate::capture::{Capture, Form, Kinds, Link, LinkKind, Role, html};
+use crate::capture::escapes::address_of_bytes;
+use crate::capture::{Capture, Form, Kinds, Link, LinkKind, Role, directives, html};
 use crate::common::{Counter, time};
-use crate::input::report::{FileKind, FileReport, Position};
+use crate::input::report::{FileKind, FileReport};
 
 /// Why a body may lack its end.
 #[derive(Clone, Copy)]
@@ -35,8 +36,9 @@ pub(crate) fn parse(
         "WARC-Payload-Digest",
         "WARC-Truncated",
         "WARC-Identified-Payload-Type",
+        "WARC-Record-ID",
     ];
-    let [record_type, url, content_type, date, ip, digest, truncated, identified] =
+    let [record_type, url, content_type, date, ip, digest, truncated, identified, id] =
         headers::find(&chunk[frame.header.clone()], names);
     let block = &chunk[frame.block.clone()];
     let without_head = Head { content_type, ..Head::default() };
@@ -59,9 +61,10 @@ pub(crate) fn parse(
         _ => return false,
     };
     report.kind = report.kind.max(if role == Role::Listed { FileKind::Wet } else { FileKind::Warc });
-    if !start_capture(capture, role, [url, date, ip, digest]) {
+    if !start_capture(capture, role, [url, date, ip, digest, id]) {
         return false;
     }
+    capture.method.push_str(frame.method);
     capture.size = block.len() as u64;
     if role == Role::Listed && kinds.has_text() {
         capture.text.push_str(&encoding_rs::UTF_8.decode(block).0);
@@ -74,14 +77,15 @@ pub(crate) fn parse(
             let is_http = media::essence(content_type).eq_ignore_ascii_case(b"application/http");
             let stand_in = if is_http { Head::default() } else { without_head };
             let (head, body) = Head::split(block).unwrap_or((stand_in, block));
+            if head.promises_body && body.is_empty() && capture.method.is_empty() && !extent.is_partial {
+                // An archive without requests shows only in this way that it asked for no body.
+                capture.method.extend(matches!(head.status, Some(200..300)).then_some("HEAD"));
+            }
             read_response(&head, body, identified, extent, kinds, capture, report);
         }
         Role::Page => read_page(block, content_type, extent, kinds, capture, report),
         Role::Revisit => {
-            let named = headers::find(
-                &chunk[frame.header.clone()],
-                ["WARC-Refers-To-Target-URI", "WARC-Refers-To-Date"],
-            );
+            let named = headers::find(&chunk[frame.header.clone()], OF_REVISITS);
             read_revisit(&Head::split(block).unwrap_or_default().0, named, kinds, capture, report);
         }
         _ => report.tally.add(Counter::Pages, 1),
@@ -95,14 +99,7 @@ pub(crate) fn read_record(record: &[u8], kinds: Kinds, capture: &mut Capture) ->
     let length = Syntax::Warc.block(&record[..start]).map_or(0, |block| block.length);
     let length = length.min((record.len() - start) as u64);
     let (header, block) = (0..start, start..start + length as usize);
-    let frame = Frame {
-        syntax: Syntax::Warc,
-        header,
-        block,
-        is_cut: false,
-        is_partial: false,
-        position: Position::default(),
-    };
+    let frame = Frame { header, block, ..Frame::default() };
     parse(record, &frame, kinds, capture, &mut FileReport::default())
 }
 
@@ -116,7 +113,8 @@ fn parse_arc(
     report.kind = report.kind.max(FileKind::Arc);
     let block = &chunk[frame.block.clone()];
     let Some(header) = arc::Header::parse(&chunk[frame.header.clone()]) else { return false };
-    if !start_capture(capture, Role::Response, [header.url, header.whole_date_fields(), header.ip, b""]) {
+    if !start_capture(capture, Role::Response, [header.url, header.whole_date_fields(), header.ip, b"", b""])
+    {
         return false;
     }
     capture.size = block.len() as u64;
@@ -134,26 +132,36 @@ fn parse_arc(
 }
 
 /// Returns false for the `dns:` and `whois:` responses that crawlers mix in, and for an ARC file's description.
-pub(super) fn start_capture(capture: &mut Capture, role: Role, fields: [&[u8]; 4]) -> bool {
-    let [url, date, ip, digest] = fields.map(String::from_utf8_lossy);
+pub(super) fn start_capture(capture: &mut Capture, role: Role, fields: [&[u8]; 5]) -> bool {
+    let [url, date, ip, digest, id] = fields.map(address_of_bytes);
     // Quirk of wget 1.19, which followed a slip in the WARC 1.0 grammar.
     let url = url.strip_prefix('<').and_then(|url| url.strip_suffix('>')).unwrap_or(&url);
     capture.reset(url, role);
     capture.time = time::parse(&date);
     capture.ip.push_str(&ip);
     capture.digest.push_str(&digest);
+    capture.id.push_str(id.trim_matches(['<', '>']));
     !["dns:", "whois:", "filedesc:"].iter().any(|scheme| url.starts_with(scheme))
 }
 
-/// Keeps what a revisit says of itself, and the address and the date by which it names its original.
+/// The fields by which a revisit names its original, and its profile.
+pub(super) const OF_REVISITS: [&str; 4] =
+    ["WARC-Refers-To-Target-URI", "WARC-Refers-To-Date", "WARC-Refers-To", "WARC-Profile"];
+
+/// Keeps what a revisit says of itself, and the values of [`OF_REVISITS`].
 pub(super) fn read_revisit(
     head: &Head<'_>,
-    named: [&[u8]; 2],
+    named: [&[u8]; 4],
     kinds: Kinds,
     capture: &mut Capture,
     report: &mut FileReport,
 ) {
-    let [url, date] = named.map(String::from_utf8_lossy);
+    let [url, date, id, profile] = named.map(address_of_bytes);
+    if profile.contains("server-not-modified") {
+        // Heritrix gives such a record the digest of the empty body.
+        capture.digest.clear();
+    }
+    capture.refers_to_id.push_str(id.trim_matches(['<', '>']));
     capture.refers_to.push_str(url.trim_matches(['<', '>']));
     (capture.refers_to_time, capture.status) = (time::parse(&date), head.status);
     if !media::is_unknown(head.content_type) {
@@ -161,22 +169,26 @@ pub(super) fn read_revisit(
             .media_type
             .push_str(&String::from_utf8_lossy(media::essence(head.content_type)).to_lowercase());
     }
-    if matches!(head.status, Some(300..400)) {
-        add_redirect(capture, [head.location, head.refresh], kinds);
-    }
+    obey_head(head, kinds, capture);
+    capture.is_nofollow = head.forbids_following;
     report.tally.add(Counter::Revisits, 1);
 }
 
-/// A canonical address in the page itself goes before one in a header.
-pub(super) fn add_canonical(capture: &mut Capture, in_header: &[u8]) {
-    if capture.role == Role::Page && capture.canonical.is_empty() {
-        capture.canonical.push_str(&String::from_utf8_lossy(in_header));
+/// Adds what the headers of a response say of its links. It comes after the links of the body.
+pub(super) fn obey_head(head: &Head<'_>, kinds: Kinds, capture: &mut Capture) {
+    if head.forbids_following {
+        capture.mark_nofollow();
+    }
+    add_redirect(capture, head, kinds);
+    if matches!(capture.status, None | Some(200..300 | 304)) {
+        capture.header_canonical.push_str(&address_of_bytes(head.canonical));
     }
 }
 
 /// Tallies a response that is no page.
 pub(super) fn leave_out(capture: &mut Capture, is_untyped: bool, report: &mut FileReport) {
     let counter = match capture.status {
+        _ if capture.asks_for_no_body() => Counter::NoBody,
         Some(200..300) | None if is_untyped => Counter::Untyped,
         Some(200..300) | None => Counter::NotHtml,
         _ => Counter::NotSuccess,
@@ -186,18 +198,19 @@ pub(super) fn leave_out(capture: &mut Capture, is_untyped: bool, report: &mut Fi
 }
 
 /// Adds where a response's `Location` or else its `Refresh` header sends a browser.
-pub(super) fn add_redirect(capture: &mut Capture, [location, refresh]: [&[u8]; 2], kinds: Kinds) {
+fn add_redirect(capture: &mut Capture, &Head { location, refresh, .. }: &Head<'_>, kinds: Kinds) {
     // These statuses bring no document for a browser to refresh.
     if !kinds.contains(LinkKind::Redirect) || matches!(capture.status, Some(100..200 | 204 | 205 | 304)) {
         return;
     }
     if matches!(capture.status, Some(300..400)) && !location.is_empty() {
-        capture.push(Link::new(&String::from_utf8_lossy(location), LinkKind::Redirect));
-    } else if let Some(href) = html::refresh_target(&String::from_utf8_lossy(refresh)) {
+        capture.push(Link::new(&address_of_bytes(location), LinkKind::Redirect));
+    } else if let Some(link) = directives::refresh(&address_of_bytes(refresh)) {
         // A browser reads the header before it meets any `<base>`.
-        let whole = (!capture.base.is_empty()).then(|| url::Url::parse(&capture.url).ok()?.join(href).ok());
+        let whole =
+            (!capture.base.is_empty()).then(|| url::Url::parse(&capture.url).ok()?.join(link.href).ok());
         let whole = whole.flatten();
-        capture.push(Link::new(whole.as_ref().map_or(href, url::Url::as_str), LinkKind::Redirect));
+        capture.push(Link { href: whole.as_ref().map_or(link.href, url::Url::as_str), ..link });
     }
 }
 
@@ -217,7 +230,11 @@ fn read_response(
 ) {
     capture.status = head.status;
     let is_success = head.status.map_or(!body.is_empty(), |status| (200..300).contains(&status));
-    let is_html = if is_success { media::is_html(head, identified) } else { Some(false) };
+    let is_html = if is_success && !capture.asks_for_no_body() {
+        media::is_html(head, identified)
+    } else {
+        Some(false)
+    };
     let plain = (is_html != Some(false)).then(|| coding::decode(&head.codings, body, &mut extent.is_partial));
     match plain {
         Some(Some(plain)) if is_html.is_some() || media::starts_as_html(&plain) => {
@@ -227,8 +244,7 @@ fn read_response(
         Some(None) if is_html.is_some() => leave_unread(capture, report),
         _ => leave_out(capture, media::is_unknown(head.content_type), report),
     }
-    add_redirect(capture, [head.location, head.refresh], kinds);
-    add_canonical(capture, head.canonical);
+    obey_head(head, kinds, capture);
 }
 
 fn read_page(

@@ -130,6 +130,6 @@ impl SegmentedRecord {
             }
         }
         let (block, is_partial) = (header.end..chunk.len(), self.is_truncated || !is_whole);
-        frames.push(Frame { syntax: Syntax::Warc, header, block, is_cut, is_partial, position });
+        frames.push(Frame { syntax: Syntax::Warc, header, block, is_cut, is_partial, position, method: "" });
     }
 }

@@ -7,8 +7,9 @@ const TRAILER: &[u8] = b"\r\n\r\n";
 /// Writers differ in how many line ends follow a record; more than this many bytes of them are rubbish.
 pub(super) const LONGEST_TRAILER: usize = 64;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Syntax {
+    #[default]
     Warc,
     Arc,
 }

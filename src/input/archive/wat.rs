@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::http::{self, Head};
 use super::json::{Json, Read, Text};
 use super::{Frame, headers, media, record};
-use crate::capture::{Capture, Details, Extra, Kinds, Link, LinkKind, Role, html};
+use crate::capture::{Capture, Details, Extra, Kinds, Link, LinkKind, Role, directives, escapes, html};
 use crate::common::{Counter, byte_block};
 use crate::input::report::{FileKind, FileReport};
 
-/// The start of 2017. WAT files that were made earlier do not give the `rel` of an anchor.
-const FIRST_WITH_REL: crate::common::Time = 1_483_228_800_000_000;
+/// 23 August 2017. WAT files that were made earlier do not give the `rel` of an anchor.
+const FIRST_WITH_REL: crate::common::Time = 1_503_446_400_000_000;
 
 /// What a record says, in whatever order it says it.
 #[derive(Default)]
@@ -18,12 +20,18 @@ struct Envelope<'a> {
     kinds: Kinds,
     is_present: bool,
     record_type: Text<'a>,
-    /// The URL, date, IP address and digest.
-    fields: [Text<'a>; 4],
-    /// The address and the date by which a revisit names its original.
-    refers_to: [Text<'a>; 2],
+    /// The URL, date, IP address, digest and id.
+    fields: [Text<'a>; 5],
+    /// The values of [`record::OF_REVISITS`].
+    refers_to: [Text<'a>; 4],
     is_partial: bool,
-    link_header: Text<'a>,
+    /// The `Link` header that names a canonical address.
+    link_header: Option<Text<'a>>,
+    /// Whether a header, and whether a `<meta>`, says nofollow.
+    has_robots_header: bool,
+    has_robots_meta: bool,
+    /// That of the first `<meta>` that declares one.
+    charset: Option<&'static Encoding>,
     canonical: Option<Text<'a>>,
     has_response: bool,
     status: Text<'a>,
@@ -54,20 +62,22 @@ impl<'a> Envelope<'a> {
     }
 
     fn read_header(&mut self, json: &mut Json<'a>) -> Read {
-        let [url, date, ip, digest] = &mut self.fields;
+        let [url, date, ip, digest, id] = &mut self.fields;
         json.object(|json, key| match key {
             "WARC-Type" => set(&mut self.record_type, json),
             "WARC-Target-URI" | "Target-URI" => set(url, json),
             "WARC-Date" | "Date" => set(date, json),
             "WARC-IP-Address" | "IP-Address" => set(ip, json),
             "WARC-Payload-Digest" => set(digest, json),
-            "WARC-Refers-To-Target-URI" => set(&mut self.refers_to[0], json),
-            "WARC-Refers-To-Date" => set(&mut self.refers_to[1], json),
+            "WARC-Record-ID" => set(id, json),
             "WARC-Truncated" | "WARC-Segment-Number" => {
                 self.is_partial = true;
                 json.skip()
             }
-            _ => json.skip(),
+            _ => match record::OF_REVISITS.iter().position(|&name| name == key) {
+                Some(at) => set(&mut self.refers_to[at], json),
+                None => json.skip(),
+            },
         })
     }
 
@@ -80,7 +90,13 @@ impl<'a> Envelope<'a> {
                 _ if name.eq_ignore_ascii_case("Content-Type") => set(&mut self.content_type, json),
                 _ if name.eq_ignore_ascii_case("Location") => set(&mut self.location, json),
                 _ if name.eq_ignore_ascii_case("Refresh") => set(&mut self.refresh, json),
-                _ if name.eq_ignore_ascii_case("Link") => set(&mut self.link_header, json),
+                _ if name.eq_ignore_ascii_case("Link") => json.texts(|header| {
+                    let names_one = !http::canonical_in(header.get().as_bytes()).is_empty();
+                    self.link_header = self.link_header.or(names_one.then_some(header));
+                }),
+                _ if name.eq_ignore_ascii_case("X-Robots-Tag") => json.texts(|rules| {
+                    self.has_robots_header |= directives::forbids_following(rules.get().as_bytes())
+                }),
                 _ => json.skip(),
             }),
             "HTML-Metadata" => self.read_html(json),
@@ -96,7 +112,7 @@ impl<'a> Envelope<'a> {
             "Head" => json.object(|json, key| match key {
                 "Base" => set(&mut self.base, json),
                 "Link" | "Scripts" => self.read_links(json),
-                "Metas" if self.kinds.contains(LinkKind::Redirect) => json.array(|json| self.read_meta(json)),
+                "Metas" => json.array(|json| self.read_meta(json)),
                 _ => json.skip(),
             }),
             _ => json.skip(),
@@ -140,7 +156,7 @@ impl<'a> Envelope<'a> {
             "rel" => set(&mut rel, json),
             _ => json.skip(),
         })?;
-        let (path, has) = (path.get(), |token| html::has_token(rel.get().as_bytes(), token));
+        let (path, has) = (path.get(), |token| directives::has_token(rel.get().as_bytes(), token));
         self.is_frameset |= path == "FRAME@/src";
         let kind = match &*path {
             "A@/href" | "AREA@/href" => LinkKind::Anchor,
@@ -156,7 +172,7 @@ impl<'a> Envelope<'a> {
         };
         if let Some(href) = url.or(href) {
             self.push_link(
-                (href, kind, has("nofollow")),
+                (href, kind, directives::is_nofollow(rel.get().as_bytes())),
                 [if path == "AREA@/href" { alt } else { text }, rel],
             );
         }
@@ -164,21 +180,39 @@ impl<'a> Envelope<'a> {
     }
 
     fn read_meta(&mut self, json: &mut Json<'a>) -> Read {
-        let (mut name, mut content) = Default::default();
+        let (mut name, mut http_equiv, mut content, mut charset) = Default::default();
         json.object(|json, key| match key {
-            "http-equiv" => set(&mut name, json),
+            "name" => set(&mut name, json),
+            "http-equiv" => set(&mut http_equiv, json),
             "content" => set(&mut content, json),
+            "charset" => set(&mut charset, json),
             _ => json.skip(),
         })?;
-        self.refreshes.extend(name.get().eq_ignore_ascii_case("refresh").then_some(content));
+        let is = |text: Text<'_>, word| text.get().eq_ignore_ascii_case(word);
+        self.refreshes.extend(
+            (is(http_equiv, "refresh") && self.kinds.contains(LinkKind::Redirect)).then_some(content),
+        );
+        self.has_robots_meta |= is(name, "robots") && directives::forbids_following(content.get().as_bytes());
+        let in_content =
+            || is(http_equiv, "content-type").then(|| html::charset_in_header(content.get().as_bytes()))?;
+        self.charset =
+            self.charset.or_else(|| Encoding::for_label(charset.get().as_bytes())).or_else(in_content);
         Ok(())
     }
 
+    /// The address that a browser would ask for.
+    #[inline(always)]
+    fn address<'t>(&self, href: Text<'t>) -> Cow<'t, str> {
+        let charset =
+            || html::charset_in_header(self.content_type.get().as_bytes()).or(self.charset).unwrap_or(UTF_8);
+        escapes::with_query_in(decode_references(href), charset)
+    }
+
     fn add_links(&self, capture: &mut Capture) {
-        capture.base.push_str(&decode_references(self.base));
-        capture.canonical.push_str(&decode_references(self.canonical.unwrap_or_default()));
+        capture.base.push_str(&self.address(self.base));
+        capture.canonical.push_str(&self.address(self.canonical.unwrap_or_default()));
         for (at, &(href, kind, nofollow)) in self.links.iter().enumerate() {
-            capture.push(Link { nofollow, ..Link::new(&decode_references(href), kind) });
+            capture.push(Link { nofollow, ..Link::new(&self.address(href), kind) });
             if let Some(&[text, rel]) = self.anchors.get(at) {
                 capture.describe_last(Details {
                     anchor: &decode_references(text),
@@ -187,10 +221,15 @@ impl<'a> Envelope<'a> {
                 });
             }
         }
+        let mut has_left = false;
         for &content in &self.refreshes {
-            if let Some(href) = html::refresh_target(&decode_references(content)) {
-                capture.push(Link::new(href, LinkKind::Redirect));
+            if let Some(link) = directives::refresh(&self.address(content)) {
+                // A browser obeys only the first.
+                capture.push(Link { stays: link.stays | std::mem::replace(&mut has_left, true), ..link });
             }
+        }
+        if self.has_robots_meta {
+            capture.mark_nofollow();
         }
     }
 }
@@ -236,7 +275,7 @@ pub(super) fn parse(
         report.tally.add(Counter::Oversized, 1);
         return false;
     }
-    let text = encoding_rs::UTF_8.decode_with_bom_removal(block).0;
+    let text = UTF_8.decode_with_bom_removal(block).0;
     let (mut json, mut envelope) = (Json::new(&text), Envelope { kinds, ..Envelope::default() });
     let read = json.object(|json, key| if key == "Envelope" { envelope.read(json) } else { json.skip() });
     if read.and_then(|()| json.end()).is_err() {
@@ -255,19 +294,31 @@ pub(super) fn parse(
     if (role == Role::Page && !envelope.has_response) || !record::start_capture(capture, role, fields) {
         return false;
     }
-    let [content_type, location, refresh] =
-        [envelope.content_type, envelope.location, envelope.refresh].map(Text::get);
-    let [content_type, location, refresh] = [&content_type, &location, &refresh].map(|text| text.as_bytes());
-    capture.status = headers::number(envelope.status.get().as_bytes());
+    let texts = [
+        envelope.content_type,
+        envelope.location,
+        envelope.refresh,
+        envelope.link_header.unwrap_or_default(),
+    ];
+    let texts = texts.map(Text::get);
+    let [content_type, location, refresh, link] = texts.each_ref().map(|text| text.as_bytes());
+    let head = Head {
+        status: headers::number(envelope.status.get().as_bytes()),
+        content_type,
+        location,
+        refresh,
+        canonical: http::canonical_in(link),
+        forbids_following: envelope.has_robots_header,
+        ..Head::default()
+    };
+    capture.status = head.status;
+    capture.method.push_str(frame.method);
     if role == Role::Revisit {
-        let (head, named) = (
-            Head { status: capture.status, content_type, location, refresh, ..Head::default() },
-            envelope.refers_to.map(Text::get),
-        );
+        let named = envelope.refers_to.map(Text::get);
         record::read_revisit(&head, named.each_ref().map(|text| text.as_bytes()), kinds, capture, report);
         return true;
     }
-    if envelope.has_html && matches!(capture.status, Some(200..300)) {
+    if envelope.has_html && matches!(capture.status, Some(200..300)) && !capture.asks_for_no_body() {
         envelope.add_links(capture);
         if capture.time.is_some_and(|time| time < FIRST_WITH_REL) {
             report.lacks.insert("nofollow".into());
@@ -278,8 +329,7 @@ pub(super) fn parse(
     } else {
         record::leave_out(capture, media::is_unknown(content_type), report);
     }
-    record::add_redirect(capture, [location, refresh], kinds);
-    record::add_canonical(capture, http::canonical_in(envelope.link_header.get().as_bytes()));
+    record::obey_head(&head, kinds, capture);
     true
 }
 

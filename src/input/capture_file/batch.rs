@@ -12,7 +12,7 @@ use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::parser::parse_message_type;
 use parquet::schema::types::{ColumnPath, SchemaDescriptor};
 
-use super::{MAKER, SCHEMA};
+use super::{LATER_TEXTS, MAKER, SCHEMA};
 use crate::capture::Capture;
 use crate::text::Scorer;
 
@@ -33,7 +33,7 @@ pub(super) static PROPERTIES: LazyLock<Arc<WriterProperties>> = LazyLock::new(||
         .set_statistics_enabled(EnabledStatistics::None)
         .set_offset_index_disabled(true);
     for column in
-        ["url", "digest", "links.list.element.href", "links.list.element.anchor", "canonical", "scores"]
+        ["url", "digest", "links.list.element.href", "links.list.element.anchor", "canonical", "scores", "id"]
     {
         let path = ColumnPath::new(column.split('.').map(str::to_owned).collect());
         properties = properties.set_column_dictionary_enabled(path, false);
@@ -61,11 +61,12 @@ pub(crate) struct CaptureBatch {
     anchor: TextColumn,
     rel: TextColumn,
     target_status: Vec<i32>,
+    stays: Vec<bool>,
     scores: Optional<TextColumn>,
-    /// The canonical address, the address that a revisit refers to, and its media type.
-    later_texts: [Optional<TextColumn>; 3],
+    later_texts: [Optional<TextColumn>; LATER_TEXTS.len()],
     /// The time that a revisit refers to, and that of an export.
     later_times: [Optional<Vec<i64>>; 2],
+    header_nofollow: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -128,9 +129,11 @@ impl CaptureBatch {
             self.is_link.push((at < capture.links().len()).into());
             self.is_repeat.push((at > 0).into());
         }
-        for (column, text) in
-            self.later_texts.iter_mut().zip([&capture.canonical, &capture.refers_to, &capture.media_type])
-        {
+        self.header_nofollow.push(capture.is_nofollow);
+        let Capture { canonical, refers_to, media_type, header_canonical, method, id, refers_to_id, .. } =
+            capture;
+        let later_texts = [canonical, refers_to, media_type, header_canonical, method, id, refers_to_id];
+        for (column, text) in self.later_texts.iter_mut().zip(later_texts) {
             column.push(Some(text.as_str()).filter(|text| !text.is_empty()), TextColumn::push);
         }
         for (column, time) in self.later_times.iter_mut().zip([capture.refers_to_time, capture.exported]) {
@@ -139,6 +142,7 @@ impl CaptureBatch {
         for (at, link) in capture.links().enumerate() {
             let details = capture.details(at);
             self.lost.push(link.is_lost);
+            self.stays.push(link.stays);
             self.anchor.push(details.anchor);
             self.rel.push(details.rel);
             self.target_status.push(details.target_status.into());
@@ -176,6 +180,7 @@ impl CaptureBatch {
             group.push::<ByteArrayType>(&text.into_values(), is_link, is_repeat)?;
         }
         group.push::<Int32Type>(&self.target_status, is_link, is_repeat)?;
+        group.push::<BoolType>(&self.stays, is_link, is_repeat)?;
         group.push::<ByteArrayType>(
             &self.scores.values.into_values(),
             Some(&self.scores.is_present),
@@ -187,6 +192,7 @@ impl CaptureBatch {
         for time in self.later_times {
             group.push::<Int64Type>(&time.values, Some(&time.is_present), None)?;
         }
+        group.push::<BoolType>(&self.header_nofollow, None, None)?;
         Ok(group)
     }
 }

@@ -1,45 +1,22 @@
 //! Decodes a row group into captures, with the Parquet library's Arrow reader.
 
-use std::sync::Arc;
-
 use arrow_array::cast::AsArray;
 use arrow_array::types::{TimestampMicrosecondType, UInt16Type, UInt64Type};
 use arrow_array::{
     Array, BooleanArray, ListArray, RecordBatch, StringViewArray, TimestampMicrosecondArray, UInt16Array,
     UInt64Array,
 };
-use arrow_schema::{DataType, FieldRef, Fields, Schema};
 use bytes::{Buf, Bytes};
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
-};
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
 use parquet::errors::{ParquetError, Result};
-use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{ChunkReader, Length};
 
+use super::LATER_TEXTS;
 use crate::capture::{Capture, Details, Extra, Form, Kinds, Link, LinkKind, Role};
 
 /// So many captures are decoded at a time, so that their links stay in a core's cache.
 const CAPTURES_IN_BATCH: usize = 128;
-
-/// Has the reader give each text as a view of its page, which spares a copy.
-pub(super) fn with_text_views(metadata: ParquetMetaData) -> Result<ArrowReaderMetadata> {
-    fn viewed(field: &FieldRef) -> FieldRef {
-        Arc::new(field.as_ref().clone().with_data_type(match field.data_type() {
-            DataType::Utf8 => DataType::Utf8View,
-            DataType::List(element) => DataType::List(viewed(element)),
-            DataType::Struct(fields) => DataType::Struct(fields.iter().map(viewed).collect()),
-            other => other.clone(),
-        }))
-    }
-    let plain = ArrowReaderMetadata::try_new(Arc::new(metadata), ArrowReaderOptions::new())?;
-    let schema = Schema::new(plain.schema().fields().iter().map(viewed).collect::<Fields>());
-    ArrowReaderMetadata::try_new(
-        Arc::clone(plain.metadata()),
-        ArrowReaderOptions::new().with_schema(Arc::new(schema)),
-    )
-}
 
 /// The checked bytes of one row group, which are all of the file that its reader may see.
 pub(super) struct GroupBytes {
@@ -64,6 +41,7 @@ impl GroupBytes {
             "scores" => kinds.has_text(),
             "anchor" | "rel" => kinds.has(Extra::Anchors),
             "target_status" => kinds.has(Extra::TableFacts),
+            "stays" => kinds.contains(LinkKind::Redirect),
             _ => true,
         };
         let columns = metadata.parquet_schema().columns().iter().enumerate();
@@ -116,7 +94,9 @@ pub(super) struct CaptureColumns<'a> {
     lost: Option<&'a BooleanArray>,
     anchor_and_rel: [Option<&'a StringViewArray>; 2],
     target_status: Option<&'a UInt16Array>,
-    later_texts: [Option<&'a StringViewArray>; 3],
+    stays: Option<&'a BooleanArray>,
+    header_nofollow: Option<&'a BooleanArray>,
+    later_texts: [Option<&'a StringViewArray>; LATER_TEXTS.len()],
     later_times: [Option<&'a TimestampMicrosecondArray>; 2],
 }
 
@@ -151,7 +131,9 @@ impl<'a> CaptureColumns<'a> {
             lost: of_link("lost").and_then(AsArray::as_boolean_opt),
             anchor_and_rel: ["anchor", "rel"].map(|name| of_link(name)?.as_string_view_opt()),
             target_status: of_link("target_status").and_then(|column| column.as_primitive_opt()),
-            later_texts: ["canonical", "refers_to", "media_type"].map(texts),
+            stays: of_link("stays").and_then(AsArray::as_boolean_opt),
+            header_nofollow: batch.column_by_name("header_nofollow").and_then(AsArray::as_boolean_opt),
+            later_texts: LATER_TEXTS.map(texts),
             later_times: ["refers_to_time", "exported"]
                 .map(|name| batch.column_by_name(name)?.as_primitive_opt()),
         })
@@ -169,7 +151,10 @@ impl<'a> CaptureColumns<'a> {
         capture.base.push_str(base);
         capture.text.push_str(self.scores.map_or("", |scores| text(scores, row)));
         capture.form = if capture.text.is_empty() { Form::Absent } else { Form::Scores };
-        for (field, column) in [&mut capture.canonical, &mut capture.refers_to, &mut capture.media_type]
+        capture.is_nofollow = self.header_nofollow.is_some_and(|column| column.value(row));
+        let Capture { canonical, refers_to, media_type, header_canonical, method, id, refers_to_id, .. } =
+            capture;
+        for (field, column) in [canonical, refers_to, media_type, header_canonical, method, id, refers_to_id]
             .into_iter()
             .zip(self.later_texts)
         {
@@ -191,6 +176,7 @@ impl<'a> CaptureColumns<'a> {
                     kind,
                     nofollow: self.nofollow.value(at),
                     is_lost: self.lost.is_some_and(|lost| lost.value(at)),
+                    stays: self.stays.is_some_and(|stays| stays.value(at)),
                     weight: self.weight.value(at),
                 });
                 if kinds.has(Extra::Anchors) || kinds.has(Extra::TableFacts) {

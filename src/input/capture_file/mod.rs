@@ -38,6 +38,7 @@ message capture {
                 required binary anchor (STRING);
                 required binary rel (STRING);
                 required int32 target_status (INTEGER(16, false));
+                    required boolean stays;
             }
         }
     }
@@ -45,9 +46,18 @@ message capture {
     optional binary canonical (STRING);
     optional binary refers_to (STRING);
     optional binary media_type (STRING);
+        optional binary header_canonical (STRING);
+        optional binary method (STRING);
+        optional binary id (STRING);
+        optional binary refers_to_id (STRING);
     optional int64 refers_to_time (TIMESTAMP(MICROS, true));
     optional int64 exported (TIMESTAMP(MICROS, true));
+        required boolean header_nofollow;
 }";
+
+/// The columns of texts that older files may lack, in the schema's order.
+const LATER_TEXTS: [&str; 7] =
+    ["canonical", "refers_to", "media_type", "header_canonical", "method", "id", "refers_to_id"];
 
 /// What a report `lacks` if its captures were kept by the first release, without anchors, canonical addresses and the like.
 pub(crate) const LATER_COLUMNS: &str = "later columns";

@@ -3,17 +3,15 @@
 use std::sync::Arc;
 
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
-use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaDataReader};
+use parquet::file::metadata::ColumnChunkMetaData;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::group::{CaptureColumns, GroupBytes, with_text_views};
-use super::{MAGIC, MAKER, Notes};
+use super::group::{CaptureColumns, GroupBytes};
+use super::{MAKER, Notes};
 use crate::capture::{Capture, Kinds};
 use crate::common::{Error, Extent, Result, SharedFile};
 use crate::input::FileReport;
-
-/// The footer's length, and the magic bytes again.
-const TRAILER: u64 = 8;
+use crate::input::container::{decode_footer, read_footer, with_text_views};
 
 pub(crate) struct CaptureReader {
     file: Arc<SharedFile>,
@@ -27,19 +25,11 @@ pub(crate) struct CaptureReader {
 impl CaptureReader {
     /// `None` for a Parquet file that holds something else.
     pub fn open(file: Arc<SharedFile>, checksum: Option<u64>) -> Result<Option<CaptureReader>> {
-        let size = file.size()?;
-        let cut = || file.damage("it does not end as a Parquet file does, and may be cut short");
-        let footer_end = size.checked_sub(TRAILER).ok_or_else(cut)?;
-        let trailer = file.read_at(footer_end, TRAILER)?;
-        let length = u64::from(u32::from_le_bytes(std::array::from_fn(|at| trailer[at])));
-        if !trailer.ends_with(MAGIC) || length > footer_end || file.read_at(0, 4)? != MAGIC {
-            return Err(cut());
-        }
-        let footer = file.read_at(footer_end - length, length)?;
+        let (size, footer) = (file.size()?, read_footer(&file)?);
         if checksum.is_some_and(|checksum| checksum != xxh3_64(&footer)) {
             return Err(file.damage("the checksum of its footer fails"));
         }
-        let metadata = ParquetMetaDataReader::decode_metadata(&footer).map_err(|error| file.damage(error))?;
+        let metadata = decode_footer(&footer).map_err(|error| file.damage(error))?;
         let about = metadata.file_metadata();
         // Other programs copy the notes into files that they do not describe.
         let is_own = about.created_by().is_some_and(|maker| maker.starts_with(MAKER));

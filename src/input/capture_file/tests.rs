@@ -14,10 +14,20 @@ fn random_capture(random: &mut fastrand::Rng) -> Capture {
     (capture.canonical, capture.refers_to, capture.media_type) =
         (text(random, 3), text(random, 3), text(random, 3));
     [capture.refers_to_time, capture.exported] = [(); 2].map(|()| random.bool().then(|| random.i64(..)));
+    [capture.header_canonical, capture.method, capture.id, capture.refers_to_id] =
+        [(); 4].map(|()| text(random, 3));
+    capture.is_nofollow = random.bool();
     capture.time = random.bool().then(|| random.i64(..));
     for _ in 0..random.usize(..9) {
         let (kind, nofollow, weight) = (LinkKind::ALL[random.usize(..6)], random.bool(), random.u64(..));
-        capture.push(Link { href: &text(random, 90), kind, nofollow, is_lost: random.bool(), weight });
+        capture.push(Link {
+            href: &text(random, 90),
+            kind,
+            nofollow,
+            is_lost: random.bool(),
+            stays: random.bool(),
+            weight,
+        });
         capture.describe_last(crate::capture::Details {
             anchor: &text(random, 9),
             rel: &text(random, 3),

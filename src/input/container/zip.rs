@@ -12,20 +12,24 @@ use positioned_io::{ReadAt, SizeCursor, Slice};
 use zip::{CompressionMethod, ZipArchive};
 
 use crate::common::{Error, Result, Workspace, some_of};
-use crate::input::MOST_EXPANSION;
 use crate::input::collection::{self, Member, Open};
 use crate::input::report::{FileReport, Position};
 use crate::input::source::{Stream, peek};
+use crate::input::{LARGEST_RECORD, MOST_EXPANSION};
 
 pub(crate) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 /// A workbook's strings are held in memory.
 const LARGEST_STRINGS: u64 = 1 << 30;
+/// Real ones shrink to a tenth or so. Past [`LARGEST_RECORD`], more than this many times is refused.
+const MOST_STRING_EXPANSION: u64 = 100;
 /// A ZIP file of WACZs of WACZs has two levels within it.
 const DEEPEST: usize = 3;
 
 pub(crate) enum Zip {
     Files(Entries),
     Workbook,
+    /// With the name of the entry whose checksum fails.
+    DamagedWorkbook(String),
     /// Of a word processor or the like.
     Document,
 }
@@ -51,6 +55,14 @@ impl positioned_io::Size for ZipRange {
 }
 
 impl ZipRange {
+    /// The name in the header of the entry that starts here.
+    fn name_in_header(&self, start: u64) -> Option<Vec<u8>> {
+        let mut header = [0; 30];
+        self.read_exact_at(start, &mut header).ok()?;
+        let mut name = vec![0; u16::from_le_bytes([header[26], header[27]]).into()];
+        self.read_exact_at(start + 30, &mut name).ok().map(|()| name)
+    }
+
     fn whole(file: File) -> io::Result<ZipRange> {
         Ok(ZipRange { size: file.metadata()?.len(), start: 0, file: Arc::new(file) })
     }
@@ -65,6 +77,8 @@ struct ZipEntry {
     method: Option<CompressionMethod>,
     /// The WACZ whose archive it is, by its name within the file.
     wacz: Option<String>,
+    /// Whether the directory and the entry's own header give it different names.
+    is_misnamed: bool,
 }
 
 pub(crate) struct Entries {
@@ -89,8 +103,23 @@ impl Zip {
         for index in 0..archive.len() {
             let entry = archive.by_index_raw(index).map_err(faulty)?;
             let start = part.start + entry.data_start().unwrap_or_default().min(part.size);
+            let (listed, own) =
+                (entry.name().map_err(faulty)?.into_owned(), part.name_in_header(entry.header_start()));
+            let slashed = |name: &[u8]| {
+                Vec::from_iter(name.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }))
+            };
+            // Only a name in ASCII is sure to be spelled alike in both.
+            let own = own.filter(|own| {
+                (own.is_ascii() || listed.is_ascii()) && slashed(own) != slashed(entry.name_raw())
+            });
+            let is_misnamed = own.is_some();
+            // Either may be the damaged one, so the one that makes it an archive of a WACZ is believed.
+            let own = own
+                .and_then(|own| String::from_utf8(own).ok())
+                .filter(|own| own.starts_with("archive/") || own == "datapackage.json");
             entries.push(ZipEntry {
-                name: entry.name().map_err(faulty)?.into_owned(),
+                name: own.unwrap_or(listed),
+                is_misnamed,
                 packed: ZipRange { start, size: entry.compressed_size(), ..part.clone() },
                 size: entry.size(),
                 checksum: entry.crc32(),
@@ -102,9 +131,21 @@ impl Zip {
             return Err("the entries of this ZIP file overlap, or lie outside it".to_owned());
         }
         let find = |name: &str| entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
-        if find("xl/sharedStrings.xml").is_some_and(|strings| strings.size > LARGEST_STRINGS) {
-            return Err("this workbook has over 1 GiB of text: save it as CSV".to_owned());
+        let most = |strings: &ZipEntry| {
+            (MOST_STRING_EXPANSION * strings.packed.size).clamp(LARGEST_RECORD as u64, LARGEST_STRINGS)
+        };
+        if find("xl/sharedStrings.xml").is_some_and(|strings| strings.size > most(strings)) {
+            return Err(
+                "this workbook has over 1 GiB of text, or 100 times its size: save it as CSV".to_owned()
+            );
         } else if find("xl/workbook.xml").is_some() {
+            for entry in entries.iter().filter(|entry| {
+                entry.name.ends_with(".xml") || entry.name.ends_with(".rels") || entry.is_misnamed
+            }) {
+                if entry.is_misnamed || !entry.is_sound_xml()? {
+                    return Ok(Zip::DamagedWorkbook(entry.name.clone()));
+                }
+            }
             return Ok(Zip::Workbook);
         } else if ["[Content_Types].xml", "META-INF/manifest.xml"]
             .into_iter()
@@ -118,7 +159,9 @@ impl Zip {
             name.split('/').any(|step| step == "__MACOSX" || (step.starts_with('.') && step != "."))
         };
         entries.retain(|entry| {
-            !entry.name.ends_with('/') && !is_hidden(&entry.name) && (!is_wacz || is_archive(entry))
+            let is_wanted =
+                !entry.name.ends_with('/') && !is_hidden(&entry.name) && (!is_wacz || is_archive(entry));
+            is_wanted || (entry.is_misnamed && !is_wacz)
         });
         entries.iter_mut().for_each(|entry| entry.wacz = is_wacz.then(String::new));
         let left = entries.into_iter();
@@ -171,6 +214,21 @@ impl ZipEntry {
     fn open(&self) -> io::Result<Stream> {
         let named = |error| io::Error::other(format!("{} is {error}", self.name));
         inflate(self.packed.clone(), self.method).map_err(named)
+    }
+
+    /// Whether it has its size and its checksum. A workbook's reader stops before it would find out, and holds each value whole.
+    fn is_sound_xml(&self) -> std::result::Result<bool, String> {
+        let mut plain =
+            CrcReader::new(self.open().map_err(|error| error.to_string())?.take(self.size.saturating_add(1)));
+        let (mut piece, mut size, mut since_tag) = (vec![0; 64 << 10], 0, 0);
+        while let Ok(length @ 1..) = plain.read(&mut piece) {
+            size += length as u64;
+            since_tag = if piece[..length].contains(&b'<') { 0 } else { since_tag + length };
+            if since_tag > LARGEST_RECORD {
+                return Err("a value in this workbook is longer than 64 MiB".to_owned());
+            }
+        }
+        Ok(size == self.size && plain.crc().sum() == self.checksum)
     }
 
     fn is_zip(&self) -> bool {
@@ -247,6 +305,10 @@ impl Entries {
         let room = packed_size.saturating_mul(MOST_EXPANSION as u64);
         let (mut unpacker, mut entries) = (Unpacker { name, workspace, copies: None, room }, Vec::new());
         self.left.try_for_each(|entry| unpacker.unpack(entry, 0, &mut entries))?;
+        for entry in entries.iter().filter(|entry| entry.is_misnamed) {
+            let position = Position { offset: entry.packed.start, ..Position::default() };
+            report.damaged(position, format!("the directory has another name for the entry {}", entry.name));
+        }
         let files: Vec<&[ZipEntry]> =
             entries.chunk_by(|one, next| one.wacz.is_some() && one.wacz == next.wacz).collect();
         let members: Vec<Member<'_>> = files.iter().map(|entries| member(entries)).collect();

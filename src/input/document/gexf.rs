@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Parsed;
 use super::network::{Network, NetworkItem};
 use super::text::DocumentText;
-use super::xml::{self, Step};
+use super::xml::{self, Step, XmlTag};
 
 /// The attributes that are declared for nodes, or for edges.
 #[derive(Default)]
@@ -38,12 +38,14 @@ pub(super) fn read(text: &mut DocumentText, network: &mut Network<'_>) -> Parsed
                 }
                 "edge" => {
                     let mut item = NetworkItem::new(position);
-                    for name in ["weight", "label", "start", "timestamp"] {
+                    for name in ["weight", "label"] {
                         item.set(name, &tag.get(name)?.unwrap_or_default());
                     }
+                    set_start(&tag, &mut item)?;
                     let is_directed = tag.get("type")?.map_or(is_directed, |kind| has_direction(&kind));
                     edge = Some(([tag.require("source")?, tag.require("target")?], is_directed, item));
                 }
+                "spell" | "slice" => edge.as_mut().map_or(Ok(()), |(.., item)| set_start(&tag, item))?,
                 "attvalue" => {
                     let id = tag.get("for")?.map_or_else(|| tag.require("id"), Ok)?;
                     let title = classes[usize::from(edge.is_some())].titles.get(&id).unwrap_or(&id);
@@ -67,6 +69,18 @@ pub(super) fn read(text: &mut DocumentText, network: &mut Network<'_>) -> Parsed
         }
         Ok(())
     })
+}
+
+/// Dates an edge by when it first exists, in any of GEXF's ways to say that.
+fn set_start(tag: &XmlTag<'_>, edge: &mut NetworkItem) -> Parsed {
+    for name in ["start", "startopen", "timestamp", "timestamps", "intervals"] {
+        let Some(times) = tag.get(name)?.filter(|_| edge.get("start").is_none()) else { continue };
+        edge.set(
+            "start",
+            times.trim_start_matches(['<', '[', '(']).split([',', ']', ')']).next().unwrap_or_default(),
+        );
+    }
+    Ok(())
 }
 
 /// The other types are `undirected`, which is the default, and `mutual`.

@@ -10,8 +10,12 @@ use super::{Parsed, damage};
 use crate::input::table::is_address;
 
 fn cells(line: &str, separator: u8) -> StringRecord {
+    quoted_cells(line, separator, b'"')
+}
+
+pub(super) fn quoted_cells(line: &str, separator: u8, quote: u8) -> StringRecord {
     let mut reader = ReaderBuilder::new();
-    reader.delimiter(separator).has_headers(false).trim(Trim::All).buffer_capacity(1 << 10);
+    reader.delimiter(separator).quote(quote).has_headers(false).trim(Trim::All).buffer_capacity(1 << 10);
     reader.from_reader(line.as_bytes()).into_records().flatten().next().unwrap_or_default()
 }
 

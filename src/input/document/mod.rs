@@ -1,12 +1,15 @@
-//! Lists that are not written in rows: network files, sitemaps and the CDX server's JSON.
+//! Lists that are not written in rows: network files, sitemaps, JSON documents and HAR.
 //!
-//! Each is read once, as `text`, and rewritten as a temporary table for the table reader. Faults are found here,
+//! Each is read once, as `text`, and rewritten as a temporary table or archive for those readers. Faults are found here,
 //! where their lines in the real file are known.
 
 mod cdx;
+mod gdf;
 mod gexf;
 mod gml;
 mod graphml;
+mod har;
+mod json;
 mod matrix;
 mod network;
 mod pajek;
@@ -21,6 +24,7 @@ use network::Network;
 use text::DocumentText;
 
 use super::report::FileReport;
+use super::swelling::Allowance;
 use super::window::Window;
 use super::{InputFormat, InputOptions};
 use crate::common::{Error, Result, Workspace};
@@ -32,8 +36,11 @@ pub(super) enum DocumentFormat {
     Graphml,
     Pajek,
     Matrix,
+    Gdf,
     Sitemap,
     CdxJson,
+    Json,
+    Har,
 }
 
 /// A document that can be read, or one that is known only so that the user can be told what to give instead.
@@ -85,11 +92,13 @@ pub(super) fn recognise(sample: &[u8], is_whole: bool) -> Option<Recognised> {
             "sitemapindex" => return Some(Recognised::SitemapIndex),
             _ => return None,
         },
-        '[' => cdx::suits(text).then_some(DocumentFormat::CdxJson)?,
-        '{' => {
-            let start: String = text.chars().filter(|mark| !mark.is_whitespace()).take(20).collect();
-            return start.starts_with(r#"{"network":{"items":"#).then_some(Recognised::Vosviewer);
-        }
+        '[' if cdx::suits(text) => DocumentFormat::CdxJson,
+        '[' | '{' => match String::from_iter(text.chars().filter(|mark| !mark.is_whitespace()).take(20)) {
+            start if start.starts_with(r#"{"network":{"items":"#) => return Some(Recognised::Vosviewer),
+            start if start.starts_with(r#"{"log":{"#) => DocumentFormat::Har,
+            _ => json::suits(text, is_whole).then_some(DocumentFormat::Json)?,
+        },
+        _ if gdf::suits(text) => DocumentFormat::Gdf,
         _ if pajek::suits(text) => DocumentFormat::Pajek,
         _ if gml::suits(text) => DocumentFormat::Gml,
         _ => matrix::separator(&decoded, is_whole).map(|_| DocumentFormat::Matrix)?,
@@ -104,6 +113,9 @@ impl DocumentFormat {
             DocumentFormat::Graphml => "GraphML",
             DocumentFormat::Pajek => "Pajek",
             DocumentFormat::Matrix => "square matrix",
+            DocumentFormat::Gdf => "GDF",
+            DocumentFormat::Json => "JSON",
+            DocumentFormat::Har => "HAR",
             DocumentFormat::Sitemap => "sitemap",
             DocumentFormat::CdxJson => "the CDX server's JSON",
         }
@@ -111,76 +123,103 @@ impl DocumentFormat {
 }
 
 pub(super) enum Rewritten {
-    /// Tab-separated text, and the options to read it with.
-    Table(File, Box<InputOptions>),
-    /// A network of something else than web addresses, and what to say of it.
+    /// A table or an archive, and the options to read it with.
+    Text(File, Box<InputOptions>),
+    /// A document of something else than web addresses, and what to say of it.
     Unrelated(String),
 }
 
 pub(super) fn rewrite(
     format: DocumentFormat,
     window: Window,
-    name: &str,
+    allowance: &Allowance,
     options: &InputOptions,
     workspace: &Workspace,
     report: &mut FileReport,
 ) -> Result<Rewritten> {
     report.reading.push(format!("form: {}", format.name()));
-    let mut text = DocumentText::new(window, workspace.progress.clone());
-    let mut table = DocumentRows::new(workspace)?;
-    let mut table_options = InputOptions { input_format: Some(InputFormat::Tsv), ..options.clone() };
-    if let DocumentFormat::Sitemap | DocumentFormat::CdxJson = format {
-        let read = match format {
-            DocumentFormat::Sitemap => sitemap::read(&mut text, &mut table, &mut table_options, report),
-            _ => cdx::read(&mut text, &mut table, &mut table_options, report),
-        };
-        text.settle(read, name, report)?;
-    } else {
-        let mut network = Network::new(name, options, workspace)?;
-        let read = match format {
-            DocumentFormat::Gml => gml::read(&mut text, &mut network),
-            DocumentFormat::Gexf => gexf::read(&mut text, &mut network),
-            DocumentFormat::Graphml => graphml::read(&mut text, &mut network),
-            DocumentFormat::Pajek => pajek::read(&mut text, &mut network),
-            DocumentFormat::Matrix => matrix::read(&mut text, &mut network),
-            DocumentFormat::Sitemap | DocumentFormat::CdxJson => {
-                unreachable!("these are lists, and no networks")
+    let (mut text, name) = (DocumentText::new(window, workspace.progress.clone()), &allowance.name);
+    let mut rows = DocumentRows::new(allowance, workspace)?;
+    let read_as = |format| InputOptions { input_format: Some(format), ..options.clone() };
+    let mut own_options =
+        read_as(if format == DocumentFormat::Har { InputFormat::Warc } else { InputFormat::Tsv });
+    let mut network = None;
+    let start = || Network::new(allowance, options, workspace);
+    let read = match format {
+        DocumentFormat::Sitemap => sitemap::read(&mut text, &mut rows, &mut own_options, report),
+        DocumentFormat::CdxJson => cdx::read(&mut text, &mut rows, &mut own_options, report),
+        DocumentFormat::Har => har::read(&mut text, &mut rows, report),
+        DocumentFormat::Gml => gml::read(&mut text, network.insert(start()?)),
+        DocumentFormat::Gexf => gexf::read(&mut text, network.insert(start()?)),
+        DocumentFormat::Graphml => graphml::read(&mut text, network.insert(start()?)),
+        DocumentFormat::Pajek => pajek::read(&mut text, network.insert(start()?)),
+        DocumentFormat::Matrix => matrix::read(&mut text, network.insert(start()?)),
+        DocumentFormat::Gdf => gdf::read(&mut text, network.insert(start()?)),
+        DocumentFormat::Json => {
+            let mut arrays = json::Arrays::new(allowance, workspace);
+            let read = arrays.read(&mut text);
+            if !arrays.have_addresses() && matches!(read, Ok(()) | Err(DocumentFault::Damage(_))) {
+                text.settle(Ok(()), name, report)?;
+                let problem = match read {
+                    Ok(()) => "this is JSON, but no array in it holds URLs or links",
+                    Err(_) => "this JSON is broken, or nested more than 127 deep, before any URL or link",
+                };
+                return Ok(Rewritten::Unrelated(problem.to_owned()));
+            } else if !arrays.are_network() {
+                text.settle(read, name, report)?;
+                let (array, lines) = arrays.into_table()?;
+                report.reading.push(format!("rows: the array {array:?}"));
+                return Ok(Rewritten::Text(lines, Box::new(read_as(InputFormat::Jsonl))));
             }
-        };
-        text.settle(read, name, report)?;
+            read.and(arrays.read_network(network.insert(start()?)))
+        }
+    };
+    text.settle(read, name, report)?;
+    if let Some(network) = network {
         if let Some(problem) = network.lacks_addresses().filter(|_| report.damage.is_empty()) {
             return Ok(Rewritten::Unrelated(problem));
         }
-        network.write(&mut table, report)?;
+        network.write(&mut rows, report)?;
         report.obeyed.extend(options.chosen_columns().map(|(flag, _)| flag.into()));
         report.obeyed.extend(["--node-attribute", "--undirected"].map(Into::into));
-        (table_options.weight_column, table_options.date_column) = (None, None);
+        (own_options.weight_column, own_options.date_column) = (None, None);
     }
-    Ok(Rewritten::Table(table.finish()?, Box::new(table_options)))
+    Ok(Rewritten::Text(rows.finish()?, Box::new(own_options)))
 }
 
-/// Tab-separated text in a temporary file.
+/// Rows in a temporary file.
 struct DocumentRows<'a> {
     file: BufWriter<File>,
     line: Vec<u8>,
+    made: u64,
+    allowance: &'a Allowance,
     workspace: &'a Workspace,
 }
 
 impl<'a> DocumentRows<'a> {
-    fn new(workspace: &'a Workspace) -> Result<DocumentRows<'a>> {
-        Ok(DocumentRows { file: BufWriter::new(workspace.temporary_file()?), line: Vec::new(), workspace })
+    fn new(allowance: &'a Allowance, workspace: &'a Workspace) -> Result<DocumentRows<'a>> {
+        let file = BufWriter::new(workspace.temporary_file()?);
+        Ok(DocumentRows { file, line: Vec::new(), made: 0, allowance, workspace })
     }
 
+    /// Writes cells with tabs between them.
     fn push<'c>(&mut self, cells: impl IntoIterator<Item = &'c str>) -> Result<()> {
-        self.line.clear();
+        let mut line = std::mem::take(&mut self.line);
+        line.clear();
         for cell in cells {
             // A browser passes over these in an address too.
-            self.line.extend(cell.trim().bytes().filter(|byte| !b"\t\r\n".contains(byte)));
-            self.line.push(b'\t');
+            cell.trim().split(['\t', '\r', '\n']).for_each(|piece| line.extend_from_slice(piece.as_bytes()));
+            line.push(b'\t');
         }
-        self.line.pop();
-        self.line.push(b'\n');
-        self.file.write_all(&self.line).map_err(|error| self.workspace.temporary_failure(error))
+        line.pop();
+        line.push(b'\n');
+        self.push_bytes(&line).map(|()| self.line = line)
+    }
+
+    fn push_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        self.made += bytes.len() as u64;
+        self.allowance.check(self.made)?;
+        self.file.write_all(bytes).map_err(|error| self.workspace.temporary_failure(error))
     }
 
     fn finish(self) -> Result<File> {

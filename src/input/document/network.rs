@@ -2,14 +2,16 @@
 //!
 //! Nodes are held in memory. Edges wait in a temporary file, since their nodes may come after them.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 
 use foldhash::HashMap;
 
 use super::{DocumentFault, DocumentRows, Parsed};
-use crate::common::{Counter, Error, Result, Workspace};
+use crate::common::{Counter, Error, Result, Workspace, shortened};
 use crate::input::report::{FileReport, Position};
+use crate::input::swelling::Allowance;
 use crate::input::table::is_address;
 use crate::input::{InputOptions, Undirected};
 
@@ -17,9 +19,13 @@ use crate::input::{InputOptions, Undirected};
 const ADDRESS_NAMES: [&str; 9] =
     ["url", "uri", "homepage", "address", "website", "href", "label", "name", "id"];
 const WEIGHT_NAMES: &[&str] = &["weight", "count", "value"];
-const DATE_NAMES: &[&str] = &["date", "crawldate", "timestamp", "year"];
+const DATE_NAMES: &[&str] = &["date", "crawldate", "timestamp", "year", "start"];
+/// A longer id or address is cut, since each edge repeats it. An address is then still tallied as too long.
+const LONGEST_NAME: usize = (32 << 10) + 4;
 /// Of the names of attributes, this many are remembered for messages.
 const LISTED_NAMES: usize = 30;
+/// The target of a source that has none.
+const NO_LINKS: &str = "[]";
 const MOST_ATTRIBUTES: usize = 1 << 10;
 
 /// A node or an edge.
@@ -36,7 +42,7 @@ impl NetworkItem {
 
     pub fn set(&mut self, name: &str, value: &str) {
         if !value.trim().is_empty() && self.attributes.len() < MOST_ATTRIBUTES {
-            self.attributes.push((plain(name), value.trim().to_owned()));
+            self.attributes.push((plain(name), bounded(value.trim()).to_owned()));
         }
     }
 
@@ -66,6 +72,20 @@ impl NetworkItem {
     }
 }
 
+fn bounded(name: &str) -> &str {
+    &name[..name.floor_char_boundary(LONGEST_NAME)]
+}
+
+/// A node's id, as an edge's row has it.
+fn key_of(id: &str) -> Box<str> {
+    bounded(id.trim()).replace(['\t', '\r', '\n'], "").into()
+}
+
+struct Node {
+    address: Option<Box<str>>,
+    has_edge: Cell<bool>,
+}
+
 fn plain(name: &str) -> String {
     name.chars().filter(|mark| mark.is_alphanumeric()).flat_map(char::to_lowercase).take(100).collect()
 }
@@ -82,8 +102,7 @@ pub(super) struct Network<'a> {
     options: &'a InputOptions,
     workspace: &'a Workspace,
     address_names: Vec<String>,
-    /// By id, the address, or `None` for a node without one.
-    nodes: HashMap<Box<str>, Option<Box<str>>>,
+    nodes: HashMap<Box<str>, Node>,
     /// The attributes that gave an address.
     used_names: BTreeSet<usize>,
     /// An attribute that gives some node quite another address than the one that is used.
@@ -100,7 +119,12 @@ pub(super) struct Network<'a> {
 }
 
 impl<'a> Network<'a> {
-    pub fn new(name: &'a str, options: &'a InputOptions, workspace: &'a Workspace) -> Result<Network<'a>> {
+    pub fn new(
+        allowance: &'a Allowance,
+        options: &'a InputOptions,
+        workspace: &'a Workspace,
+    ) -> Result<Network<'a>> {
+        let name = &allowance.name;
         let flags = [
             ("--source-column", &options.source_column),
             ("--target-column", &options.target_column),
@@ -138,7 +162,7 @@ impl<'a> Network<'a> {
             node_names: BTreeSet::new(),
             edge_names: BTreeSet::new(),
             details: details.collect(),
-            edges: DocumentRows::new(workspace)?,
+            edges: DocumentRows::new(allowance, workspace)?,
             is_directed: true,
         })
     }
@@ -155,8 +179,9 @@ impl<'a> Network<'a> {
             let differs = |other: String| !used.contains(&other) && !other.contains(&used);
             self.rival_name = addresses.find(|(_, other)| differs(other.to_lowercase())).map(|(at, _)| at);
         }
-        match self.nodes.insert(id.trim().replace(['\t', '\r', '\n'], "").into(), address.map(Box::from)) {
-            Some(earlier) if earlier.as_deref() != address => {
+        match self.nodes.insert(key_of(id), Node { address: address.map(Box::from), has_edge: false.into() })
+        {
+            Some(earlier) if earlier.address.as_deref() != address => {
                 return Err(DocumentFault::Refused(format!("two nodes have the id {:?}", shortened(id))));
             }
             None if address.is_none() => {
@@ -183,16 +208,22 @@ impl<'a> Network<'a> {
             let value = edge.get(&detail.name);
             detail.is_seen |= value.is_some();
             // A value that changes over time is no one value, and the table reader tallies it as unreadable.
-            let varies = edge.all(&detail.name).any(|other| Some(other) != value);
+            let differs =
+                |other: &str| Some(other) != value && value.map(whole_number) != Some(whole_number(other));
+            let varies = edge.all(&detail.name).any(differs);
             if varies { "several" } else { value.unwrap_or_default() }
         });
-        Ok(self.edges.push([&*offset, &*line, direction, ends[0], ends[1]].into_iter().chain(values))?)
+        Ok(self.edges.push(
+            [&*offset, &*line, direction, bounded(ends[0].trim()), bounded(ends[1].trim())]
+                .into_iter()
+                .chain(values),
+        )?)
     }
 
     /// What to say if it has nodes or edges, and none has an address.
     pub fn lacks_addresses(&self) -> Option<String> {
         let (nodes, example) = &self.unaddressed;
-        (!self.has_addresses && (*nodes > 0 || !self.edges.line.is_empty())).then(|| match nodes {
+        (!self.has_addresses && (*nodes > 0 || self.edges.made > 0)).then(|| match nodes {
             0 => "this network's nodes have only ids, and no web addresses".to_owned(),
             _ => format!(
                 "no node of this network has a web address (the first is {example:?}). If another attribute holds \
@@ -250,11 +281,15 @@ impl<'a> Network<'a> {
             let cells: Vec<&str> = line.split('\t').collect();
             let [offset, line, direction, from, to, ref details @ ..] = cells[..] else { continue };
             // Gephi and NetworkX make a node of an id that only an edge names.
-            let find =
-                |id| self.nodes.get(id).map(Option::as_deref).or_else(|| is_address(id).then_some(Some(id)));
+            let find = |id| {
+                let node = self.nodes.get(id).inspect(|node| node.has_edge.set(true));
+                node.map(|node| node.address.as_deref()).or_else(|| is_address(id).then_some(Some(id)))
+            };
             let (source, target) = match (find(from), find(to)) {
                 (Some(Some(source)), Some(Some(target))) => (source, target),
-                (Some(_), Some(_)) => {
+                (Some(source), Some(target)) => {
+                    // Its other end is a node all the same.
+                    source.or(target).map_or(Ok(()), |address| table.push([address, NO_LINKS]))?;
                     report.tally.add(Counter::NoAddress, 1);
                     continue;
                 }
@@ -280,6 +315,11 @@ impl<'a> Network<'a> {
                 }
             }
         }
+        let mut isolated = Vec::from_iter(
+            self.nodes.values().filter(|node| !node.has_edge.get()).flat_map(|node| &node.address),
+        );
+        isolated.sort_unstable();
+        isolated.into_iter().try_for_each(|address| table.push([address, NO_LINKS]))?;
         if has_undirected && self.options.undirected.is_none() {
             let rule = "each undirected edge counts as a link both ways (--undirected forward counts it once, as written)";
             report.warnings.push(rule.to_owned());
@@ -301,8 +341,4 @@ fn whole_number(weight: &str) -> String {
         Ok(number) if weight.parse::<u64>().is_err() => number.to_string(),
         _ => weight.to_owned(),
     }
-}
-
-fn shortened(text: &str) -> String {
-    text.chars().take(60).collect()
 }

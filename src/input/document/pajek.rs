@@ -5,6 +5,9 @@ use super::text::DocumentText;
 use super::{DocumentFault, Parsed, damage};
 use crate::input::report::Position;
 
+/// No vertex or edge has more.
+const MOST_WORDS: usize = 256;
+
 #[derive(Clone, Copy, PartialEq)]
 enum PajekSection {
     Start,
@@ -26,13 +29,12 @@ pub(super) fn suits(sample: &str) -> bool {
 }
 
 /// Words between spaces, or between quotes.
-fn words(line: &str) -> Vec<&str> {
+fn words(line: &str) -> impl Iterator<Item = &str> {
     let parts = line.split('"').zip([false, true].into_iter().cycle());
-    let parts = parts.flat_map(|(part, is_quoted)| {
+    parts.flat_map(|(part, is_quoted)| {
         part.split(move |mark: char| !is_quoted && mark.is_whitespace())
             .filter(move |word| is_quoted || !word.is_empty())
-    });
-    parts.collect()
+    })
 }
 
 pub(super) fn read(text: &mut DocumentText, network: &mut Network<'_>) -> Parsed {
@@ -47,9 +49,14 @@ pub(super) fn read(text: &mut DocumentText, network: &mut Network<'_>) -> Parsed
             return damage("the matrix lacks cells");
         }
         if is_end {
-            return Ok(());
+            return if section == PajekSection::Vertices {
+                damage("the file ends before its arcs or edges")
+            } else {
+                Ok(())
+            };
         }
-        let words = words(&line);
+        // A list or a matrix may have millions of words on a line, which are not held.
+        let (all_words, words) = (words(&line), Vec::from_iter(words(&line).take(MOST_WORDS)));
         let Some(first) = words.first().filter(|_| !line.starts_with('%')) else { continue };
         if line.starts_with('*') {
             section = match (first.to_lowercase().as_str(), section) {
@@ -97,12 +104,12 @@ pub(super) fn read(text: &mut DocumentText, network: &mut Network<'_>) -> Parsed
                 _ => return damage("this edge has only one end"),
             },
             PajekSection::Lists(is_directed) => {
-                for target in &words[1..] {
+                for target in all_words.skip(1) {
                     network.edge([first, target], Some(*is_directed), &NetworkItem::new(position))?;
                 }
             }
             PajekSection::Matrix(cells) => {
-                for weight in words {
+                for weight in all_words {
                     if *cells >= rows.saturating_mul(columns) {
                         return damage("the matrix has too many cells");
                     }

@@ -51,8 +51,7 @@ impl Setup {
                 .extend([Key::AccessKeyId, Key::SecretAccessKey].map(|key| (key, Some("none".to_owned()))));
         } else if lacks(&builder, &[Key::AccessKeyId, Key::SecretAccessKey, Key::WebIdentityTokenFile]) {
             match &obstacle {
-                Some(obstacle) if profile.is_chosen => return Err(obstacle.clone()),
-                Some(_) => {}
+                Some(obstacle) => return Err(obstacle.clone()),
                 None => settings.extend([
                     (Key::AccessKeyId, profile.get("aws_access_key_id")),
                     (Key::SecretAccessKey, profile.get("aws_secret_access_key")),
@@ -64,10 +63,10 @@ impl Setup {
             builder = builder.with_config(key, value);
         }
         let remedy = "set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
-        let advice = obstacle.unwrap_or_else(|| match bucket {
+        let advice = match bucket {
             "commoncrawl" => format!("{remedy}. {COMMON_CRAWL}"),
             _ => format!("{remedy}, or for a public bucket AWS_SKIP_SIGNATURE=true"),
-        });
+        };
         let sources = [
             Key::AccessKeyId,
             Key::WebIdentityTokenFile,
@@ -124,6 +123,8 @@ mod tests {
 
     #[test]
     fn what_gives_no_keys_is_refused_with_its_remedy() {
+        let sso = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&sso, "[default]\nsso_session = work\n").unwrap();
         for name in ["sso", "role", "tool"] {
             let problem = find("b", &format!("AWS_PROFILE={name}")).unwrap_err();
             assert!(
@@ -131,6 +132,8 @@ mod tests {
                 "{problem}"
             );
         }
+        let by_sso = Setup::new("b", &[("AWS_CONFIG_FILE".into(), sso.path().display().to_string())]);
+        assert!(by_sso.err().unwrap().contains("\"default\" gets its credentials by sso_session"));
         assert!(find("b", "AWS_PROFILE=absent").unwrap_err().contains("is in neither"));
         let without_keys = "AWS_SHARED_CREDENTIALS_FILE=~/absent";
         assert!(find("b", without_keys).unwrap_err().contains("AWS_SKIP_SIGNATURE"));

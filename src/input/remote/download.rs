@@ -10,7 +10,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::paced::{Pace, Paced};
 use super::retry::{Failures, RequestFault, retry_after};
-use super::{Object, Place, Version, cause, is_common_crawl, is_signed};
+use super::{Object, Place, Version, cause, is_common_crawl};
+use crate::common::Address;
 
 pub(crate) struct Download {
     object: Arc<Object>,
@@ -120,7 +121,7 @@ impl Download {
                 RequestFault::Final(format!("{problem}{region}: {}", bucket.refusal()))
             }
             (403, _) if asked.is_some() => RequestFault::Busy(problem, asked),
-            (403, Place::Web(address)) if is_signed(address) => {
+            (403, Place::Web(address)) if Address::new(address.as_str()).is_signed() => {
                 RequestFault::Final(format!("{problem}: the address's signature is wrong or has expired"))
             }
             (403, Place::Web(address)) => match is_denied_by_s3(self.pace.watch(response)) {

@@ -22,14 +22,18 @@ pub(crate) use retry::retry_after;
 use s3::Bucket;
 use url::Url;
 
-use crate::common::{Error, Progress, Result};
+use crate::common::{Address, Error, Progress, Result};
 use crate::input::{Origin, Source};
 
 /// A connection that is silent for this long counts as broken.
 const SILENCE: Duration = Duration::from_secs(60);
 
 pub(crate) fn client() -> ClientBuilder {
-    Client::builder().user_agent(concat!("linkfold/", env!("CARGO_PKG_VERSION"))).timeout(SILENCE)
+    Client::builder()
+        .user_agent(concat!("linkfold/", env!("CARGO_PKG_VERSION")))
+        .timeout(SILENCE)
+        // After a redirect it would tell another server the signed address.
+        .referer(false)
 }
 
 /// The innermost cause, since the outer ones say only that a request failed, and may quote a signed address.
@@ -86,7 +90,8 @@ impl Servers {
 
     /// The object at an address or, if that is in S3 and ends with a slash, all that are under it.
     pub fn find(&mut self, address: &str) -> Result<Vec<Source>> {
-        let faulty = |problem: String| Error::content(without_secrets(address), problem);
+        let given = Address::new(address);
+        let faulty = |problem: String| Error::content(given, problem);
         let client = match self.client.clone() {
             Some(client) => client,
             None => self.client.insert(client().build().map_err(|error| faulty(cause(&error)))?).clone(),
@@ -100,12 +105,17 @@ impl Servers {
         let (scheme, rest) = address.split_once("://").unwrap_or_default();
         match scheme.to_lowercase().as_str() {
             "http" | "https" => {
-                let url = Url::parse(address).map_err(|error| faulty(error.to_string()))?;
+                let url = given.with_secrets().map_err(|error| faulty(error.to_string()))?;
                 let server = self.web.entry(url.origin()).or_insert_with(new_server);
-                Ok(vec![source(without_secrets(address), 0, server, Place::Web(url))])
+                Ok(vec![source(given.to_string(), 0, server, Place::Web(url))])
             }
             "s3" => {
                 let (name, key) = rest.split_once('/').unwrap_or((rest, ""));
+                if name.contains([':', '@']) {
+                    return Err(faulty(
+                        "give S3 its keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY".to_owned(),
+                    ));
+                }
                 if !self.buckets.contains_key(name) {
                     self.buckets
                         .insert(name.to_owned(), Arc::new(Bucket::new(name, new_server()).map_err(faulty)?));
@@ -132,20 +142,4 @@ impl Servers {
 
 fn is_common_crawl(address: &Url) -> bool {
     address.domain().is_some_and(|host| host.ends_with(".commoncrawl.org"))
-}
-
-fn is_signed(address: &Url) -> bool {
-    let is_secret =
-        |name: &str| ["sig", "token", "key"].iter().any(|word| name.to_lowercase().contains(word));
-    address.query_pairs().any(|(name, _)| is_secret(&name))
-}
-
-/// Names end up in summaries and stores, so they leave out a password, and a query that signs the address.
-fn without_secrets(address: &str) -> String {
-    let Ok(mut url) = Url::parse(address) else { return address.to_owned() };
-    let _ = url.set_password(None);
-    if is_signed(&url) {
-        url.set_query(None);
-    }
-    url.into()
 }

@@ -16,7 +16,7 @@ const INDIRECT: [&str; 4] = ["role_arn", "sso_session", "sso_start_url", "login_
 pub(super) struct Profile {
     pub name: String,
     /// Whether `AWS_PROFILE` chose it.
-    pub is_chosen: bool,
+    is_chosen: bool,
     settings: Option<ProfileSection>,
 }
 

@@ -2,6 +2,25 @@
 
 use super::values::{is_address, is_digits};
 
+/// Where a line has each field.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct CdxFields {
+    pub url: usize,
+    pub date: Option<usize>,
+    pub status: Option<usize>,
+    pub redirect: Option<usize>,
+}
+
+/// Where all these lines have a status. A length may have three digits too, but seldom the same ones twice.
+pub(super) fn status_in(lines: &[&str]) -> Option<usize> {
+    let is_common = |word: &str| ["200", "301", "302", "404"].contains(&word);
+    let at = lines.iter().find_map(|line| line.split_ascii_whitespace().position(is_common))?;
+    let words = Vec::from_iter(lines.iter().filter_map(|line| line.split_ascii_whitespace().nth(at)));
+    let is_status = |word: &&str| *word == "-" || (word.len() == 3 && is_field(word));
+    (words.iter().all(is_status) && 4 * words.iter().filter(|word| is_common(word)).count() >= words.len())
+        .then_some(at)
+}
+
 /// The indexes of the URL and the date, if the line has one URL among other fields of an index.
 pub(super) fn fields(line: &str) -> Option<(usize, Option<usize>)> {
     let words: Vec<&str> = line.split_ascii_whitespace().collect();

@@ -1,5 +1,6 @@
 //! Splits text into rows of cells.
 
+use super::several::SEPARATORS;
 use crate::common::byte_block;
 
 /// How a table is written.
@@ -68,11 +69,17 @@ impl Dialect {
         }
     }
 
-    /// If the first line is `start` and one more cell, gives that cell and the lines after it.
+    /// If the first line is `start` and one more cell, which can be neither a list nor an e-mail address, gives that cell and the lines after it.
     #[inline(always)]
     pub fn take_last_cell<'t>(self, start: &str, text: &'t str) -> Option<(&'t str, &'t str)> {
         let rest = text.strip_prefix(start)?;
-        let (cell, rest) = rest.split_at(self.cell_end(rest, 0));
+        let [one, two, three, four] = SEPARATORS;
+        let end = byte_block::find(
+            rest.as_bytes(),
+            0,
+            [self.separator, b'\n', b'\r', b'@', one, two, three, four],
+        )?;
+        let (cell, rest) = rest.split_at(end);
         Some((trim(cell), rest.strip_prefix('\n').or_else(|| rest.strip_prefix("\r\n"))?))
     }
 

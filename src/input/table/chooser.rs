@@ -9,6 +9,9 @@ use crate::input::InputOptions;
 /// The plain names of columns in a table that is no known export. Those of an end may have a suffix.
 const SOURCE_NAMES: &[&str] = &["source", "src", "from", "urlfrom", "referrer", "referer", "referring"];
 const TARGET_NAMES: &[&str] = &["target", "dest", "dst", "destination", "to", "urlto"];
+/// Those of a column with all the links of the page in its row.
+const LIST_NAMES: &[&str] =
+    &["links", "outlinks", "outgoinglinks", "hrefs", "linkurls", "targets", "destinations"];
 const PAGE_SUFFIXES: &[&str] = &["", "url", "uri", "page"];
 const HOST_SUFFIXES: &[&str] = &["host", "domain", "site"];
 const URL_NAMES: &[&str] = &[
@@ -31,11 +34,25 @@ const OTHER_NAMES: &[(Meaning, &[&str])] = &[
     (Meaning::Date, &["date", "crawldate", "timestamp", "firstseen", "lastcrawled", "year", "period"]),
     (Meaning::Nofollow, &["nofollow", "isnofollow"]),
     (Meaning::Follow, &["follow", "dofollow", "isdofollow"]),
+    (Meaning::Sponsored, &["sponsored", "issponsored"]),
+    (Meaning::Ugc, &["ugc", "isugc"]),
     (Meaning::Rel, &["rel"]),
+    (Meaning::Status, &["status", "statuscode", "httpstatus", "fetchstatus"]),
+    (Meaning::Location, &["redirect", "redirecturl", "redirecturi", "fetchredirect"]),
     (Meaning::Lost, &["lostlink", "lost", "islost", "flagdeleted", "linkdeleted"]),
     (
         Meaning::Anchor,
-        &["anchor", "anchortext", "linkanchor", "linkanchortext", "linktext", "ancre", "anker", "ankertext"],
+        &[
+            "anchor",
+            "anchors",
+            "anchortext",
+            "linkanchor",
+            "linkanchortext",
+            "linktext",
+            "ancre",
+            "anker",
+            "ankertext",
+        ],
     ),
     (Meaning::TargetStatus, &["targetstatus", "targetstatuscode"]),
     (Meaning::Kind, &["kind", "type", "linktype", "linkkind"]),
@@ -50,12 +67,26 @@ pub(super) fn names_hosts(name: &str) -> bool {
     [SOURCE_NAMES, TARGET_NAMES].iter().any(|stems| names_end(name, stems, HOST_SUFFIXES))
 }
 
+pub(super) fn names_lists(name: &str) -> bool {
+    LIST_NAMES.contains(&name)
+}
+
+pub(crate) fn names_anchors(cell: &str) -> bool {
+    OTHER_NAMES.iter().any(|(meaning, names)| *meaning == Meaning::Anchor && names.contains(&&*plain(cell)))
+}
+
+/// Whether a column of this name might be read.
+pub(crate) fn has_meaning(cell: &str, options: &InputOptions) -> bool {
+    names_addresses(cell, options) || OTHER_NAMES.iter().any(|(_, names)| names.contains(&&*plain(cell)))
+}
+
 /// Whether a cell is the name of a column of URLs, or of one that the user chose.
 pub(super) fn names_addresses(cell: &str, options: &InputOptions) -> bool {
     let name = plain(cell);
     let is_known = [SOURCE_NAMES, TARGET_NAMES].iter().any(|stems| names_end(&name, stems, PAGE_SUFFIXES))
         || names_hosts(&name)
         || URL_NAMES.contains(&&*name)
+        || names_lists(&name)
         || exports::names_an_end(&name);
     (is_known && !cell.contains('/'))
         || options.chosen_columns().any(|(_, chosen)| plain(chosen) == name && name.parse::<usize>().is_err())
@@ -147,7 +178,18 @@ impl Chooser<'_> {
         let source = self.find(&options.source_column, Some(Meaning::Source), "--source-column")?;
         let target = self.find(&options.target_column, Some(Meaning::Target), "--target-column")?;
         let is_url_list = !is_chosen && self.export.is_some_and(Export::is_url_list);
-        Ok(match (source, target, &self.addresses()[..]) {
+        let mut addresses = self.addresses();
+        addresses
+            .retain(|at| source.is_some() || target.is_some() || !self.named(Meaning::Location).contains(at));
+        // A scraper's feed has a page and its links on each row.
+        let page =
+            self.indexes(|name| ["url", "page", "address", "pageurl"].contains(&name)).first().copied();
+        let list = addresses.iter().copied().find(|&at| names_lists(&columns[at].plain));
+        let (source, target) = match (source.or(page), list) {
+            (Some(page), Some(list)) if target.is_none() => (Some(page), Some(list)),
+            _ => (source, target),
+        };
+        Ok(match (source, target, &addresses[..]) {
             (Some(source), Some(target), _) if source != target => (source, Some(target)),
             (Some(url), None, _)
                 if is_url_list || (options.source_column.is_some() && options.target.is_some()) =>

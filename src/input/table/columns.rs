@@ -1,19 +1,29 @@
 //! Which column of a table holds what.
 
-use super::chooser::{Chooser, names_hosts};
-use super::dates;
-use super::doubts::shortened;
+use super::chooser::{Chooser, names_hosts, names_lists};
 use super::exports::{self, Export, Meaning, plain};
 use super::kinds::{TableKind, says_nofollow};
-use super::values::{is_address, is_bare_host, is_reject, may_be_address, parse_flag};
+use super::values::{
+    AS_WRITTEN, has_scheme, is_address, is_bare_host, is_reject, may_be_address, parse_flag, parse_weight,
+};
+use super::{dates, several};
 use crate::capture::LinkKind;
-use crate::common::Time;
+use crate::common::{Time, shortened};
 use crate::input::InputOptions;
-use crate::segment::{Level, Segmenter};
+use crate::segment::Level;
 
-const DETAILS: [Meaning; 3] = [Meaning::Lost, Meaning::Anchor, Meaning::TargetStatus];
-const FLAGS: [Meaning; 5] =
-    [Meaning::Nofollow, Meaning::Follow, Meaning::Frame, Meaning::Redirect, Meaning::NotLink];
+const DETAILS: [Meaning; 4] = [Meaning::Lost, Meaning::Anchor, Meaning::AltText, Meaning::TargetStatus];
+const FLAGS: [Meaning; 7] = [
+    Meaning::Nofollow,
+    Meaning::Follow,
+    Meaning::Sponsored,
+    Meaning::Ugc,
+    Meaning::Frame,
+    Meaning::Redirect,
+    Meaning::NotLink,
+];
+/// What a row that is a whole page tells beside its links.
+const OF_PAGES: [Meaning; 3] = [Meaning::Status, Meaning::EarlierUrls, Meaning::EarlierStatuses];
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ChosenColumns {
@@ -25,6 +35,9 @@ pub(super) struct ChosenColumns {
     pub may_have_pages: bool,
     /// Whether anything tells a link's kind or nofollow.
     pub has_details: bool,
+    /// Whether the cells of targets are lists, and whether most of them have a scheme.
+    pub has_lists: bool,
+    pub has_whole_targets: bool,
     /// Whether a row of an unknown kind is an anchor, as it is once the user has chosen both ends.
     pub keeps_unknown_kinds: bool,
     /// Addresses after this many cells were not foreseen, and are tallied.
@@ -46,22 +59,25 @@ pub(super) struct Column<'a> {
     /// Those that are not empty.
     pub cells: Vec<&'a str>,
     pub holds_addresses: bool,
+    /// Whether many of its cells hold several links, of which `cells` has the first.
+    holds_lists: bool,
 }
 
 impl<'a> Column<'a> {
     pub fn all(header: &'a [String], rows: &'a [Vec<String>]) -> Vec<Column<'a>> {
         let width = rows.iter().map(Vec::len).max().unwrap_or(1).max(header.len());
         let column = |at: usize| {
-            let cells: Vec<&str> = rows
-                .iter()
-                .filter_map(|row| Some(row.get(at)?.as_str()))
-                .filter(|cell| !cell.is_empty())
-                .collect();
+            let whole_cells = || rows.iter().filter_map(move |row| Some(row.get(at)?.as_str()));
+            let lists = whole_cells().filter(|cell| several::links_in(cell, false).is_some()).count();
+            let cells: Vec<&str> =
+                whole_cells().map(several::first_link).filter(|cell| !cell.is_empty()).collect();
+            let empty_lists = whole_cells().filter(|cell| *cell == "[]").count();
             let holds_addresses = cells.iter().any(|cell| is_address(cell))
                 && 2 * cells.iter().filter(|cell| may_be_address(cell) || is_reject(cell)).count()
-                    > rows.len();
+                    > rows.len() - empty_lists;
+            let holds_lists = 10 * (lists - empty_lists) > cells.len();
             let name = header.get(at).map(String::as_str);
-            Column { name, plain: plain(name.unwrap_or_default()), cells, holds_addresses }
+            Column { name, plain: plain(name.unwrap_or_default()), cells, holds_addresses, holds_lists }
         };
         (0..width).map(column).collect()
     }
@@ -72,7 +88,7 @@ impl<'a> Column<'a> {
 
     /// Whether each cell is the other column's address again, however it is spelled, or its host or site.
     pub fn repeats(&self, other: &Column<'_>) -> bool {
-        let segmenter = Segmenter::default();
+        let segmenter = &AS_WRITTEN;
         let repeats = |(cell, other): (&&str, &&str)| match (segmenter.cut(cell), segmenter.cut(other)) {
             (Ok(cut), Ok(whole)) if is_bare_host(cell) && !is_bare_host(other) => {
                 [Level::Domain, Level::Site].iter().any(|&level| whole.get(level) == cut.get(Level::Domain))
@@ -133,7 +149,13 @@ impl ChosenColumns {
             ..ChosenColumns::default()
         };
         chosen.indexes[..4].copy_from_slice(&[Some(source), target, weight, date]);
-        if target.is_some() || options.target.is_some() {
+        if let Some(targets) = target.map(|at| &columns[at]) {
+            chosen.has_lists = targets.holds_lists || names_lists(&targets.plain);
+            chosen.has_whole_targets = targets.mostly(has_scheme);
+        }
+        if target.is_none() && options.target.is_none() {
+            chosen.choose_states(&chooser);
+        } else {
             chosen.choose_flags(&chooser);
             chosen.choose_kind(&chooser, export_name.is_some());
             let is_one_link = chosen.joiner().is_none();
@@ -173,14 +195,27 @@ impl ChosenColumns {
         Ok(chosen)
     }
 
+    /// A URL list may say what became of each URL.
+    fn choose_states(&mut self, chooser: &Chooser<'_>) {
+        let is_status = |cell: &str| matches!(parse_weight(cell), Some(100..600));
+        let has_statuses = |&at: &usize| chooser.columns[at].cells.iter().any(|cell| is_status(cell));
+        if let Some(status) = chooser.named(Meaning::Status).into_iter().find(has_statuses) {
+            self.indexes[Meaning::Status as usize] = Some(status);
+            self.indexes[Meaning::Location as usize] = chooser.named(Meaning::Location).first().copied();
+        }
+    }
+
     fn choose_flags(&mut self, chooser: &Chooser<'_>) {
         let (columns, joiner) = (chooser.columns, self.joiner());
         if joiner.is_some() {
-            self.indexes[Meaning::Status as usize] = chooser.named(Meaning::Status).first().copied();
-            // The flags belong to the links of one column only.
+            for meaning in OF_PAGES {
+                self.indexes[meaning as usize] = chooser.named(meaning).first().copied();
+            }
+            // The flags and the anchors belong to the links of one column only.
             if chooser.named(Meaning::Target).first().copied() != self.get(Meaning::Target) {
                 return;
             }
+            self.indexes[Meaning::Anchor as usize] = chooser.named(Meaning::Anchor).first().copied();
         }
         let is_flag = |cell: &str| {
             parse_flag(joiner.and_then(|joiner| cell.split(joiner).next()).unwrap_or(cell)).is_some()
@@ -241,13 +276,16 @@ impl ChosenColumns {
             let is_worded = has(Meaning::Kind)
                 && self.export.is_none_or(|export| !export.kinds.contains_key(kind.name()));
             is_worded
+                || (kind == LinkKind::Redirect && has(Meaning::EarlierUrls))
                 || kind.name() == all.unwrap_or("anchor")
                 || (kind == LinkKind::Frame && has(Meaning::Frame))
                 || (kind == LinkKind::Redirect && has(Meaning::Redirect))
         };
         let kinds = LinkKind::ALL.into_iter().filter(|&kind| !tells(kind)).map(LinkKind::name);
-        let others =
-            [(!tells_nofollow).then_some("nofollow"), (!has(Meaning::TargetStatus)).then_some("status")];
+        let others = [
+            (!tells_nofollow).then_some("nofollow"),
+            (!has(Meaning::TargetStatus) && !has(Meaning::Status)).then_some("status"),
+        ];
         let lacks = kinds.chain(others.into_iter().flatten()).collect();
         self.has_details =
             all.is_some() || FLAGS.into_iter().chain(DETAILS).chain([Meaning::Rel, Meaning::Kind]).any(has);
@@ -272,6 +310,12 @@ impl ChosenColumns {
             "lost",
             "anchor",
             "target status",
+            "sponsored",
+            "ugc",
+            "alt text",
+            "redirects to",
+            "earlier addresses",
+            "their statuses",
             "kind",
         ];
         let used = meanings.iter().zip(self.indexes).filter_map(|(meaning, at)| Some((meaning, at?)));

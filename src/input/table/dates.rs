@@ -39,6 +39,8 @@ pub(super) fn order<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<
 
 pub(super) fn parse(cell: &str, order: Option<DateOrder>) -> Option<Time> {
     let cell = cell.trim_end_matches(" UTC");
+    // A column of years or days that went through pandas has decimals.
+    let cell = cell.strip_suffix(".0").filter(|whole| is_digits(whole)).unwrap_or(cell);
     if let Some(exponent) = scientific(cell) {
         // Only the eight digits of a day make up for the rounding.
         let digits: String =
@@ -88,13 +90,13 @@ fn counted(cell: &str) -> Option<Time> {
     let whole = cell.split(['.', ',']).next().filter(|whole| is_digits(whole))?;
     let number: f64 = cell.replace(',', ".").parse().ok()?;
     let seconds = match whole.len() {
-        5 if (30_000.0..70_000.0).contains(&number) => (number - SERIAL_EPOCH) * 86_400.0,
+        5 if (30_000.0..70_000.0).contains(&number) => ((number - SERIAL_EPOCH) * 86_400.0).round() as i64,
         _ if ("19".."21").contains(&whole) => return None,
-        9 | 10 => number,
-        digits @ (13 | 16 | 19) => number / 10f64.powi(digits as i32 - 10),
+        // Seconds had nine digits until September 2001, and each finer unit has three more.
+        digits @ (9 | 10 | 12 | 13 | 15 | 16 | 18 | 19) => whole[..9 + digits % 3].parse().ok()?,
         _ => return None,
     };
-    Some(seconds.round() as i64 * 1_000_000)
+    Some(seconds * 1_000_000)
 }
 
 /// `15 March 2024`, `Mar 15, 2024`, `15-Mar-24`, `15.03.2024` or `3/15/24`, and then perhaps a time of day.

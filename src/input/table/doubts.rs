@@ -5,6 +5,7 @@ use super::columns::{ChosenColumns, Column, seen};
 use super::dates;
 use super::exports::Meaning;
 use super::values::{is_address, is_bare_host, is_node_id};
+use crate::common::shortened;
 use crate::segment::is_public_host;
 
 impl Chooser<'_> {
@@ -82,8 +83,9 @@ impl Chooser<'_> {
             ));
         }
         let are_hosts = source.into_iter().chain(target).all(|at| columns[at].mostly(is_bare_host));
-        let mut numbers =
-            self.numbers(&chosen.used()).into_iter().filter(|&at| Some(at) > target.max(source));
+        // `uniq -c` puts its count first, where a table with a header has the number of the row.
+        let may_be_weight = |at| Some(at) > target.max(source) || (weight.is_none() && !self.has_header());
+        let mut numbers = self.numbers(&chosen.used()).into_iter().filter(|&at| may_be_weight(at));
         match (weight, numbers.next()) {
             _ if self.options.weight_column.is_some() => {}
             (Some(weight), Some(other)) if !self.has_header() => warnings.push(format!(
@@ -99,9 +101,4 @@ impl Chooser<'_> {
         }
         warnings
     }
-}
-
-/// A cell, as much of it as a message has room for.
-pub(super) fn shortened(cell: &str) -> String {
-    cell.chars().take(40).collect()
 }

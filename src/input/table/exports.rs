@@ -24,6 +24,12 @@ pub(super) enum Meaning {
     Lost,
     Anchor,
     TargetStatus,
+    Sponsored,
+    Ugc,
+    AltText,
+    Location,
+    EarlierUrls,
+    EarlierStatuses,
     Kind,
 }
 

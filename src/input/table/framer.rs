@@ -11,7 +11,7 @@ use crate::common::Counter;
 use crate::input::report::{FileReport, Position};
 use crate::input::window::{Stop, Window};
 
-pub(super) const LONGEST_ROW: usize = 1 << 20;
+pub(crate) const LONGEST_ROW: usize = 1 << 20;
 
 /// Whole rows, and where they start.
 #[derive(Default)]
@@ -49,7 +49,7 @@ impl Framer {
             carried: String::new(),
             lost: lost && layout.lines_to_skip == 0,
             lines_to_skip: layout.lines_to_skip,
-            has_header: !layout.header.is_empty() || matches!(layout.grammar, Grammar::Cdx(..)),
+            has_header: !layout.header.is_empty() || matches!(layout.grammar, Grammar::Cdx(_)),
             lines_passed: 0,
         }
     }

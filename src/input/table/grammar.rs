@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
+use super::cdx::CdxFields;
 use super::cells::Dialect;
 use super::values::{is_address, is_comment, is_digits, may_be_address};
-use super::{cdx, tuples, vertices};
+use super::{cdx, edge_list, tuples, vertices};
 use crate::input::InputFormat;
 
 const MOST_KEYS: usize = 256;
@@ -18,13 +19,13 @@ pub(super) enum Grammar {
     Adjacency(Dialect),
     /// With the keys that the sample shows.
     Json(Vec<String>),
-    /// With the indexes of the URL and the date.
-    Cdx(usize, Option<usize>),
+    Cdx(CdxFields),
     Cdxj,
     CrawlLog,
     UkHosts,
     SocSciBot,
     Tuples,
+    NetworkX,
     Vertices,
     Edges,
 }
@@ -49,9 +50,10 @@ impl Grammar {
             {
                 let find = |letter| letters.iter().position(|found| *found == letter);
                 let url = find("a").ok_or("this CDX index has no field `a`, which holds the URL")?;
-                return Ok(Some((Grammar::Cdx(url, find("b")), 1)));
+                let fields = CdxFields { url, date: find("b"), status: find("s"), redirect: find("r") };
+                return Ok(Some((Grammar::Cdx(fields), 1)));
             }
-            _ => Grammar::Cdx(2, Some(1)),
+            _ => Grammar::Cdx(CdxFields { url: 2, date: Some(1), status: Some(4), redirect: Some(6) }),
         };
         if told == Some(InputFormat::Adjacency) {
             return Ok(Some(Grammar::adjacency(lines)));
@@ -66,6 +68,7 @@ impl Grammar {
             return json_keys(lines).map(|keys| Some((Grammar::Json(keys), 0)));
         }
         let candidates = [
+            (Grammar::NetworkX, None),
             (Grammar::Cdxj, Some(InputFormat::Cdxj)),
             (cdx, Some(InputFormat::Cdx)),
             (Grammar::CrawlLog, Some(InputFormat::CrawlLog)),
@@ -109,7 +112,17 @@ impl Grammar {
         (2 * alike > lines.len() - titles
             && !lines[..titles].iter().any(is_other)
             && !lines[titles].contains('{'))
-        .then_some((Grammar::Cdx(url, date), titles))
+        .then(|| {
+            (
+                Grammar::Cdx(CdxFields {
+                    url,
+                    date,
+                    status: cdx::status_in(&lines[titles..]),
+                    redirect: None,
+                }),
+                titles,
+            )
+        })
     }
 
     fn suits(&self, lines: &[&str]) -> bool {
@@ -141,12 +154,12 @@ impl Grammar {
         let names: &[&str] = match self {
             Grammar::Cells(_) => return None,
             Grammar::Json(keys) => return Some(keys.clone()),
-            Grammar::Cdx(_, None) => &["URL"],
-            Grammar::Cdx(..) | Grammar::Cdxj => &["URL", "date"],
+            Grammar::Cdx(CdxFields { date: None, .. }) => &["URL", "none", "status", "redirect"],
+            Grammar::Cdx(_) | Grammar::Cdxj => &["URL", "date", "status", "redirect"],
             Grammar::CrawlLog => &["referrer", "URL", "date", "hop"],
             Grammar::UkHosts => &["source host", "target host", "count", "year"],
             Grammar::SocSciBot | Grammar::Adjacency(_) => &["source", "target"],
-            Grammar::Tuples => &["source", "target", "count", "date"],
+            Grammar::Tuples | Grammar::NetworkX => &["source", "target", "count", "date"],
             Grammar::Vertices => &["URL"],
             Grammar::Edges => &["source host", "target host"],
         };
@@ -165,6 +178,7 @@ impl Grammar {
             },
             Grammar::Adjacency(_) => "a source and all its targets on each line",
             Grammar::Tuples => "Archives Unleashed's tuples",
+            Grammar::NetworkX => "NetworkX's edge list",
             Grammar::Json(_) => "JSON Lines",
             Grammar::Cdx(..) => "CDX",
             Grammar::Cdxj => "CDXJ",
@@ -194,7 +208,7 @@ impl Grammar {
             return dialect.split_at_most(usize::MAX, text, |cells| {
                 let mut targets = cells[1..].iter().filter(|cell| !cell.is_empty()).peekable();
                 if is_comment(cells) || targets.peek().is_none() {
-                    return visit(Found::Row(&cells[..1]));
+                    return visit(Found::Row(&[cells[0], "[]"]));
                 }
                 targets.try_for_each(|target| visit(Found::Row(&[cells[0], target])))
             });
@@ -236,15 +250,18 @@ impl Grammar {
         let cells = match self {
             Grammar::Cells(_) | Grammar::Adjacency(_) => None,
             Grammar::Tuples => tuples::parse(line).map(|cells| borrowed(&cells)),
+            Grammar::NetworkX => edge_list::parse(line).map(|cells| borrowed(&cells)),
             Grammar::Json(keys) => {
                 let mut object = json_object(line)?;
                 Some(keys.iter().map(|key| json_cell(object.swap_remove(key))).collect())
             }
-            &Grammar::Cdx(url, date) => {
+            &Grammar::Cdx(CdxFields { url, date, status, redirect }) => {
                 let words = words();
+                let [status, redirect] =
+                    [status, redirect].map(|at| at.and_then(|at| words.get(at).copied()).unwrap_or_default());
                 let date =
                     date.map_or(Some(""), |at| words.get(at).copied().filter(|date| is_timestamp(date)));
-                words.get(url).zip(date).map(|(url, date)| borrowed(&[url, date]))
+                words.get(url).zip(date).map(|(url, date)| borrowed(&[url, date, status, redirect]))
             }
             Grammar::Cdxj => match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
                 [_, date, json] if json.starts_with('{') => {
@@ -252,6 +269,8 @@ impl Grammar {
                     Some(vec![
                         json_cell(object.swap_remove("url").or(object.swap_remove("uri"))),
                         date.into(),
+                        json_cell(object.swap_remove("status")),
+                        json_cell(object.swap_remove("redirect")),
                     ])
                 }
                 _ => None,
@@ -335,6 +354,18 @@ fn json_cell(value: Option<Value>) -> Cow<'static, str> {
     match value {
         Some(Value::String(text)) => text.into(),
         Some(value @ (Value::Number(_) | Value::Bool(_))) => value.to_string().into(),
+        Some(Value::Array(items)) => {
+            // A scraper may give each link as an object with its text.
+            let address = |item: Value| match item {
+                Value::Object(mut link) => {
+                    ["url", "href", "link"].into_iter().find_map(|key| link.swap_remove(key))
+                }
+                item => Some(item),
+            };
+            Value::from_iter(items.into_iter().map(|item| address(item).filter(Value::is_string)))
+                .to_string()
+                .into()
+        }
         _ => "".into(),
     }
 }
@@ -347,10 +378,12 @@ fn json_keys(lines: &[&str]) -> Result<Vec<String>, String> {
             keys.push(key.clone());
         }
     }
-    // advertools gives these keys only to pages that have links, which the first may not.
+    // advertools gives these keys only to pages that have links or were redirected to, which the first may not.
     let has = |key: &str| keys.iter().any(|known| known == key);
-    if has("crawl_time") && has("download_slot") && !has("links_url") {
-        keys.extend(["links_url", "links_nofollow"].map(str::to_owned));
+    if has("crawl_time") && (has("download_slot") || has("links_url")) {
+        let later = ["links_url", "links_nofollow", "links_text", "redirect_urls", "redirect_reasons"];
+        let missing = Vec::from_iter(later.into_iter().filter(|key| !has(key)).map(str::to_owned));
+        keys.extend(missing);
     }
     match objects.into_iter().next() {
         Some(Err(problem)) if keys.is_empty() => Err(format!("line 1: {problem}")),

@@ -21,7 +21,7 @@ const WORDS: &[(&str, &str)] = &[
     (
         "anchor",
         "anchor hyperlink href ahref text textlink imagelink hyperlien hypertexte hipervínculo hipervinculo hiperenlace \
-      ipertestuale hiperlink hiperligação follow dofollow nofollow ugc sponsored directed",
+      ipertestuale hiperlink hiperligação follow dofollow nofollow ugc sponsored directed undirected",
     ),
 ];
 
@@ -62,5 +62,9 @@ impl TableKind {
 /// Whether a cell such as `nofollow ugc`, `No Follow` or `Dofollow` calls its link nofollow, if it says either.
 pub(super) fn says_nofollow(cell: &str) -> Option<bool> {
     let letters = plain(cell);
-    letters.contains("follow").then(|| letters.contains("nofollow"))
+    let is_paid_or_posted = cell
+        .split(|mark: char| !mark.is_alphanumeric())
+        .any(|word| ["sponsored", "ugc"].contains(&&*plain(word)));
+    (is_paid_or_posted || letters.contains("follow"))
+        .then(|| is_paid_or_posted || letters.contains("nofollow"))
 }

@@ -13,7 +13,7 @@ use super::vertices::VertexNames;
 use crate::common::{Error, Result, Workspace};
 use crate::input::report::{FileKind, FileReport};
 use crate::input::window::{Stop, Window};
-use crate::input::{DateOrder, InputOptions, Source, archive};
+use crate::input::{DateOrder, InputOptions, Source, Undirected, archive};
 
 const SAMPLE_LINES: usize = 400;
 
@@ -37,6 +37,8 @@ pub(crate) struct Layout {
     pub(super) date_order: Option<DateOrder>,
     /// What every URL of a URL list links to.
     pub(super) target: Option<String>,
+    /// Whether a row that calls itself undirected is a link each way.
+    pub(super) mirrors: bool,
     /// The user's flags that apply to it.
     obeyed: Vec<&'static str>,
     /// For the edges of a graph.
@@ -103,7 +105,26 @@ impl Layout {
         let mut obeyed: Vec<&str> = options.chosen_columns().map(|(flag, _)| flag).collect();
         obeyed.extend(target.as_ref().map(|_| "--target"));
         obeyed.extend(options.date_order.and(columns.get(Meaning::Date)).map(|_| "--date-order"));
-        Ok(Some(Layout { grammar, columns, header, lines_to_skip, date_order, target, obeyed, names: None }))
+        let has_kinds = columns.get(Meaning::Kind).is_some();
+        obeyed.extend(options.undirected.filter(|_| has_kinds).map(|_| "--undirected"));
+        let mirrors = has_kinds && options.undirected != Some(Undirected::Forward);
+        Ok(Some(Layout {
+            grammar,
+            columns,
+            header,
+            lines_to_skip,
+            date_order,
+            target,
+            mirrors,
+            obeyed,
+            names: None,
+        }))
+    }
+
+    /// Whether a column of a table with tabs is read. In any other list, all may be.
+    pub fn uses(&self, column: usize) -> bool {
+        !matches!(self.grammar, Grammar::Cells(dialect) if dialect.separator == b'\t')
+            || self.columns.used().contains(&Some(column))
     }
 
     pub(super) fn kind(&self) -> FileKind {

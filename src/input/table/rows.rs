@@ -3,19 +3,12 @@
 use super::cells::{Dialect, MOST_COLUMNS};
 use super::exports::Meaning;
 use super::grammar::{Found, Grammar};
-use super::kinds::{TableKind, says_nofollow};
-use super::values::{
-    is_address, is_bare_host, is_comment, is_node_id, may_be_address, parse_flag, parse_weight,
-};
-use super::{Layout, Lines, dates};
-use crate::capture::{Capture, Details, Link, LinkKind, Role, UNREAD_WEIGHT};
+use super::row::{TableRow, Words};
+use super::values::{has_scheme, is_address, is_bare_host, is_comment, is_node_id, parse_flag, parse_weight};
+use super::{Layout, Lines, dates, several};
+use crate::capture::{Capture, Details, Link, LinkKind, Role};
 use crate::common::{Counter, Result, Time};
 use crate::input::report::{FileKind, FileReport, Position};
-
-type Tallied<T> = std::result::Result<T, Counter>;
-
-/// A table has few words for kinds and for `rel`, so this many are remembered with what they mean.
-const MOST_WORDS: usize = 32;
 
 /// Gathers neighbouring rows with one source into a capture.
 struct CaptureMaker<'a, F> {
@@ -117,6 +110,7 @@ impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
             == [Some(0), Some(1), None]
             && column(Meaning::Weight).is_none_or(|weight| weight >= 2)
             && !columns.has_details
+            && !columns.has_lists
             && columns.width >= 2;
         let may_vary = self.is_lossy || (self.is_host && columns.may_have_pages) || dialect.has_quotes(text);
         (self.role == Role::LinkRows && is_plain && !may_vary).then_some(*dialect)
@@ -136,9 +130,10 @@ impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
                 continue;
             }
             let (start, mut rows) = (&row[..=dialect.cell_end(row, 0)], 0);
+            let may_be_relative = has_scheme(cells[0]);
             while let Some((href, rest)) = dialect.take_last_cell(start, text)
-                && !href.is_empty()
-                && !is_node_id(href)
+                && (has_scheme(href)
+                    || !(may_be_relative || href.is_empty() || is_node_id(href) || href.starts_with('[')))
             {
                 self.capture.push(Link::new(href, LinkKind::Anchor));
                 (text, rows) = (rest, rows + 1);
@@ -149,9 +144,17 @@ impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
     }
 
     #[inline]
+    fn row<'r>(&self, cells: &'r [&'r str]) -> TableRow<'r>
+    where
+        'a: 'r,
+    {
+        TableRow { cells, layout: self.layout, is_lossy: self.is_lossy, may_have_ids: self.may_have_ids }
+    }
+
+    #[inline]
     fn push(&mut self, cells: &[&str]) -> Result<()> {
         let layout = self.layout;
-        let row = TableRow { cells, layout, is_lossy: self.is_lossy, may_have_ids: self.may_have_ids };
+        let row = self.row(cells);
         if (is_comment(cells) && !row.is_data()) || cells == layout.header {
             self.report.tally.add(Counter::TitleLines, 1);
             return Ok(());
@@ -167,10 +170,48 @@ impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
                 cells[layout.columns.width..].iter().filter(is_further).count() as u64,
             );
         }
+        let targets = row.cell(Meaning::Target).filter(|_| self.may_have_ids);
+        if let Some(targets) = targets.and_then(|cell| several::links_in(cell, layout.columns.has_lists)) {
+            return self.push_several(&row, &targets);
+        }
+        self.push_one(&row, true)?;
+        match (layout.columns.get(Meaning::Source), layout.columns.get(Meaning::Target)) {
+            (Some(source), Some(target))
+                if layout.mirrors && row.is_undirected() && cells.get(source) != cells.get(target) =>
+            {
+                let mut mirrored = cells.to_vec();
+                mirrored.resize(cells.len().max(source.max(target) + 1), "");
+                mirrored.swap(source, target);
+                self.push_one(&self.row(&mirrored), true)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes a row whose target cell is a list as one row for each link. A list of anchors goes with it.
+    #[cold]
+    fn push_several(&mut self, row: &TableRow<'_>, targets: &[String]) -> Result<()> {
+        let anchors = row.cell(Meaning::Anchor).and_then(several::in_brackets);
+        let (mut cells, columns) = (row.cells.to_vec(), &self.layout.columns);
+        for (at, target) in targets.iter().enumerate() {
+            columns.get(Meaning::Target).inspect(|&column| cells[column] = target.trim());
+            if let Some((column, anchors)) = columns.get(Meaning::Anchor).zip(anchors.as_ref()) {
+                cells[column] =
+                    anchors.get(at).filter(|_| anchors.len() == targets.len()).map_or("", String::as_str);
+            }
+            self.push_one(&self.row(&cells), true)?;
+        }
+        if targets.is_empty() { self.push_one(row, false) } else { Ok(()) }
+    }
+
+    /// Takes a row with one link or, unless it `has_target`, with a source alone.
+    #[inline]
+    fn push_one(&mut self, row: &TableRow<'_>, has_target: bool) -> Result<()> {
+        let layout = self.layout;
         // A page's own row has no target, and comes before its links.
-        let starts_page = self.role == Role::Page && cells[1].is_empty();
+        let starts_page = self.role == Role::Page && row.cells[1].is_empty();
         self.report.tally.add(if starts_page { Counter::Pages } else { Counter::Rows }, 1);
-        let link = if self.role == Role::Listed || starts_page {
+        let link = if self.role == Role::Listed || starts_page || !has_target {
             Ok(None)
         } else {
             row.link(&mut self.words).map(Some)
@@ -197,13 +238,19 @@ impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
             (self.capture.time, self.capture.is_host, self.is_pending) = (time, is_host, true);
             self.capture.exported = layout.columns.exported;
         }
+        if self.role == Role::Listed {
+            self.capture.status = row.status(Meaning::Status);
+            let location = row
+                .cell(Meaning::Location)
+                .filter(|cell| *cell != "-" && matches!(self.capture.status, Some(300..400)));
+            location.inspect(|href| self.capture.push(Link::new(href, LinkKind::Redirect)));
+        }
         if let Some(link) = link {
             self.report.tally.add(Counter::Weighted, (link.weight != 1).into());
             self.capture.push(link);
             if layout.columns.has_details {
-                self.report.tally.add(Counter::Lost, link.is_lost.into());
-                let [anchor, rel] =
-                    [Meaning::Anchor, Meaning::Rel].map(|meaning| row.cell(meaning).unwrap_or_default());
+                let anchor = row.cell(Meaning::Anchor).or(row.cell(Meaning::AltText)).unwrap_or_default();
+                let rel = row.cell(Meaning::Rel).unwrap_or_default();
                 if self.is_lossy
                     && self.report.warnings.is_empty()
                     && anchor.contains(char::REPLACEMENT_CHARACTER)
@@ -211,11 +258,8 @@ impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
                     let warning = "some anchors are not UTF-8, and have lost letters: save the file as UTF-8";
                     self.report.warnings.push(warning.to_owned());
                 }
-                let status = row
-                    .cell(Meaning::TargetStatus)
-                    .and_then(parse_weight)
-                    .and_then(|status| status.try_into().ok());
-                self.capture.describe_last(Details { anchor, rel, target_status: status.unwrap_or(0) });
+                let target_status = row.status(Meaning::TargetStatus).unwrap_or(0);
+                self.capture.describe_last(Details { anchor, rel, target_status });
             }
         }
         Ok(())
@@ -223,10 +267,8 @@ impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
 
     /// Takes a row that is a whole page, whose links and their flags are each joined in one cell.
     fn push_page(&mut self, row: &TableRow<'_>, joiner: &str) -> Result<()> {
-        let (layout, tally) = (self.layout, &mut self.report.tally);
-        // A table that went through pandas has 200.0.
-        let status =
-            row.cell(Meaning::Status).and_then(parse_weight).and_then(|status| u16::try_from(status).ok());
+        self.push_redirects(row, joiner)?;
+        let (layout, tally, status) = (self.layout, &mut self.report.tally, row.status(Meaning::Status));
         let is_page = layout.columns.get(Meaning::Status).is_none() || matches!(status, Some(200..300));
         match row.address(Meaning::Source) {
             Ok(url) => self.capture.reset(url, if is_page { Role::Page } else { Role::Response }),
@@ -238,103 +280,47 @@ impl<'a, F: FnMut(&mut Capture) -> Result<()>> CaptureMaker<'a, F> {
         self.capture.status = status;
         self.capture.time = row.cell(Meaning::Date).and_then(|date| dates::parse(date, layout.date_order));
         tally.add(if is_page { Counter::Pages } else { Counter::NotSuccess }, 1);
-        let mut flags = row.cell(Meaning::Nofollow).unwrap_or_default().split(joiner);
+        let [mut flags, mut anchors] = [Meaning::Nofollow, Meaning::Anchor]
+            .map(|meaning| row.cell(meaning).unwrap_or_default().split(joiner));
         for href in
             row.cell(Meaning::Target).filter(|_| is_page).into_iter().flat_map(|links| links.split(joiner))
         {
+            let anchor = anchors.next().unwrap_or_default();
             match parse_flag(flags.next().unwrap_or_default().trim()) {
                 _ if row.is_lossy && href.contains(char::REPLACEMENT_CHARACTER) => {
                     tally.add(Counter::NotUtf8, 1)
                 }
-                Some(nofollow) => self.capture.push(Link { nofollow, ..Link::new(href, LinkKind::Anchor) }),
+                Some(nofollow) => {
+                    self.capture.push(Link { nofollow, ..Link::new(href, LinkKind::Anchor) });
+                    self.capture.describe_last(Details { anchor, ..Details::default() });
+                }
                 None => tally.add(Counter::BadFlag, 1),
             }
         }
         (self.accept)(self.capture)
     }
-}
 
-/// Cells, each with the kind that it names and whether it says nofollow.
-#[derive(Default)]
-struct Words(Vec<(String, (TableKind, bool))>);
-
-impl Words {
-    fn meaning(&mut self, cell: &str, layout: &Layout) -> (TableKind, bool) {
-        if let Some(&(_, meaning)) = self.0.iter().find(|(known, _)| known == cell) {
-            return meaning;
-        }
-        let meaning = (TableKind::of(cell, layout.columns.export), says_nofollow(cell) == Some(true));
-        if self.0.len() < MOST_WORDS {
-            self.0.push((cell.to_owned(), meaning));
-        }
-        meaning
-    }
-}
-
-struct TableRow<'a> {
-    cells: &'a [&'a str],
-    layout: &'a Layout,
-    is_lossy: bool,
-    may_have_ids: bool,
-}
-
-impl<'a> TableRow<'a> {
-    /// Whether it is no comment though it starts with `#`, as a page's title may under a header.
-    fn is_data(&self) -> bool {
-        (!self.layout.header.is_empty() || matches!(self.layout.grammar, Grammar::Json(_)))
-            && self.cell(Meaning::Source).is_some_and(may_be_address)
-    }
-
-    #[inline]
-    fn cell(&self, meaning: Meaning) -> Option<&'a str> {
-        self.cells.get(self.layout.columns.get(meaning)?).copied().filter(|cell| !cell.is_empty())
-    }
-
-    #[inline]
-    fn address(&self, meaning: Meaning) -> Tallied<&'a str> {
-        match self.cell(meaning) {
-            None => Err(Counter::EmptyCells),
-            Some(cell) if self.is_lossy && cell.contains(char::REPLACEMENT_CHARACTER) => {
-                Err(Counter::NotUtf8)
-            }
-            Some(cell) if self.may_have_ids && is_node_id(cell) => Err(Counter::NodeId),
-            Some(cell) => Ok(cell),
-        }
-    }
-
-    #[inline(always)]
-    fn link(&self, words: &mut Words) -> Tallied<Link<'a>> {
-        let weight = self.cell(Meaning::Weight).map_or(Some(1), parse_weight).unwrap_or(UNREAD_WEIGHT);
-        let href = self.layout.target.as_deref().map_or_else(|| self.address(Meaning::Target), Ok)?;
-        let link = Link { weight, ..Link::new(href, LinkKind::Anchor) };
-        if self.layout.columns.has_details { self.with_details(link, words) } else { Ok(link) }
-    }
-
-    fn with_details(&self, link: Link<'a>, words: &mut Words) -> Tallied<Link<'a>> {
-        let is = |meaning, value| {
-            self.cell(meaning)
-                .map_or(Ok(false), |cell| Ok(parse_flag(cell).ok_or(Counter::BadFlag)? == value))
+    /// Makes a capture of each address that redirected on the way to a row's page.
+    fn push_redirects(&mut self, row: &TableRow<'_>, joiner: &str) -> Result<()> {
+        let Some((earlier, page)) = row.cell(Meaning::EarlierUrls).zip(row.cell(Meaning::Source)) else {
+            return Ok(());
         };
-        let columns = &self.layout.columns;
-        let [word, rel] = [Meaning::Kind, Meaning::Rel]
-            .map(|meaning| self.cell(meaning).map(|cell| words.meaning(cell, self.layout)));
-        let kind =
-            match word.map(|(kind, _)| kind).or_else(|| columns.export?.all.as_deref().map(TableKind::named))
-            {
-                _ if is(Meaning::NotLink, true)? => return Err(Counter::NoLink),
-                _ if is(Meaning::Redirect, true)? => LinkKind::Redirect,
-                _ if is(Meaning::Frame, true)? => LinkKind::Frame,
-                Some(TableKind::Link(kind)) => kind,
-                Some(TableKind::NoLink) => return Err(Counter::NoLink),
-                Some(TableKind::Unknown) if !columns.keeps_unknown_kinds => return Err(Counter::UnknownKind),
-                Some(TableKind::Unknown) | None => LinkKind::Anchor,
-            };
-        let nofollow = is(Meaning::Nofollow, true)?
-            || is(Meaning::Follow, false)?
-            || word.into_iter().chain(rel).any(|(_, nofollow)| nofollow);
-        // Ahrefs gives the date of the loss in place of a flag.
-        let is_lost = self.cell(Meaning::Lost).is_some_and(|cell| parse_flag(cell).unwrap_or(true));
-        Ok(Link { kind, nofollow, is_lost, ..link })
+        let chain = Vec::from_iter(earlier.split(joiner).chain([page]));
+        let mut statuses = row.cell(Meaning::EarlierStatuses).unwrap_or_default().split(joiner);
+        for hop in chain.windows(2) {
+            self.capture.reset(hop[0], Role::Response);
+            // In place of a status it may say "meta refresh".
+            self.capture.status = statuses
+                .next()
+                .and_then(parse_weight)
+                .and_then(|status| status.try_into().ok())
+                .or(Some(302));
+            self.capture.time =
+                row.cell(Meaning::Date).and_then(|date| dates::parse(date, self.layout.date_order));
+            self.capture.push(Link::new(hop[1], LinkKind::Redirect));
+            (self.accept)(self.capture)?;
+        }
+        Ok(())
     }
 }
 
@@ -364,9 +350,13 @@ mod tests {
             "1.example",
             "",
             "f.example\tg.example",
+            "ann@h.example",
+            "contact.html",
+            "http://c.example/,http://d.example/",
+            "[]",
         ];
         let (mut random, mut joined) = (fastrand::Rng::with_seed(5), 0);
-        for round in 0..2_000 {
+        for round in 0..3_000 {
             let header = if round % 2 == 0 { "source\ttarget\n" } else { "" };
             let sample = format!("{header}http://a.example/\thttp://b.example/x\n");
             let layout = Layout::detect(sample.as_bytes(), true, &InputOptions::default()).unwrap().unwrap();
@@ -380,7 +370,7 @@ mod tests {
                 let (mut capture, mut report, mut captures) =
                     (Capture::default(), FileReport::default(), Vec::new());
                 let accept = |capture: &mut Capture| {
-                    joined += capture.links().len() - 1;
+                    joined += capture.links().len().saturating_sub(1);
                     captures.push(format!("{capture:?}"));
                     Ok(())
                 };

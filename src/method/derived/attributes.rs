@@ -64,6 +64,12 @@ impl Attributes {
         }
         let (mut columns, mut warnings) = (Vec::new(), Vec::new());
         for (at, name) in others.iter().map(|&place| &header[place]).enumerate() {
+            if let Some(mark) = decimal_mark(found.values().map(|values| values[at].as_str())) {
+                let thousands = if mark == ',' { '.' } else { ',' };
+                found
+                    .values_mut()
+                    .for_each(|values| values[at] = values[at].replace(thousands, "").replace(mark, "."));
+            }
             let values = found.values().map(|values| values[at].as_str());
             let kind = kind_of(values.clone());
             warnings.extend(with_thousands(values).map(|value| {
@@ -90,6 +96,28 @@ impl Attributes {
                 Kind::Decimal | Kind::Real => Cell::Real(real(value)),
             }
         })
+    }
+}
+
+/// The decimal mark of a column of numbers, if one of them shows it and all fit it, as `35,5` does for `1.200`.
+fn decimal_mark<'a>(values: impl Iterator<Item = &'a str> + Clone) -> Option<char> {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let fits = |value: &str, mark: char, thousands: char| {
+        let (whole, fraction) =
+            value.trim_start_matches('-').split_once(mark).unwrap_or((value.trim_start_matches('-'), "0"));
+        let mut groups = whole.split(thousands);
+        let starts_well = groups
+            .next()
+            .is_some_and(|first| is_digits(first) && (first == whole || (first.len() <= 3 && first >= "1")));
+        is_digits(fraction) && starts_well && groups.all(|group| group.len() == 3 && is_digits(group))
+    };
+    let values = values.filter(|value| !value.is_empty());
+    match [('.', ','), (',', '.')]
+        .map(|(mark, thousands)| values.clone().all(|value| fits(value, mark, thousands)))
+    {
+        [true, false] => Some('.'),
+        [false, true] => Some(','),
+        _ => None,
     }
 }
 

@@ -1,8 +1,8 @@
 //! The options of `diff`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::common::{Result, options, refuse};
+use crate::common::{Address, Result, entries, options, refuse};
 use crate::input::OptionFiles;
 use crate::method::narrowing::crawl_names;
 use crate::method::{Analysis, ColinksOptions, LinksOptions, Question};
@@ -18,11 +18,13 @@ options! {
     pub struct DiffOptions {
         /// Crawls, comma-separated, or a period such as 2024-03. Without INPUT, the inputs themselves
         #[arg(long, value_name = "A", value_delimiter = ',', required = true)]
+        #[serde(serialize_with = "Address::serialize_each")]
         pub before: Vec<String>,
         /// What to compare that with
         #[arg(long, value_name = "B", value_delimiter = ',', required = true)]
+        #[serde(serialize_with = "Address::serialize_each")]
         pub after: Vec<String>,
-        /// Count only the links of pages that both sides have
+        /// Count only the links of pages that both sides fetched
         #[arg(long)]
         pub common: bool,
         /// Report sources at this level. With neither --from nor --to, both are site
@@ -92,9 +94,9 @@ impl Diff {
         let mut inputs = Vec::new();
         for name in options.before.iter().chain(&options.after) {
             match name.starts_with('@') {
-                true => {
-                    inputs.extend(crawl_names(std::slice::from_ref(name), files)?.iter().map(PathBuf::from))
-                }
+                true => inputs.extend(
+                    entries(&files.read(Path::new(&name[1..]))?).map(|(_, line)| PathBuf::from(line)),
+                ),
                 false => inputs.push(PathBuf::from(name)),
             }
         }
@@ -104,12 +106,12 @@ impl Diff {
     }
 
     pub(super) fn columns(count: &Columns) -> Columns {
-        count.only_keys().with(Kind::Whole, &["before", "after", "change"])
+        count.only_keys().with(Kind::Whole, &["before", "after", "change", "confirmed"])
     }
 
     pub(super) fn clauses(&self) -> Vec<String> {
         Vec::from_iter(
-            self.keeps_only_common.then(|| "only pages that both sides have were counted".to_owned()),
+            self.keeps_only_common.then(|| "only pages that both sides fetched were counted".to_owned()),
         )
     }
 }

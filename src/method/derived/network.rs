@@ -98,9 +98,7 @@ impl Drawing {
         let of_nodes = NodesOptions { level: Some(level), measure, attributes, ..NodesOptions::default() };
         let nodes = Nodes::new(&of_nodes, &whole.rules, files)?;
         let graph = match whole.method.shape {
-            Shape::Colinks(_) => {
-                whole.with_method(Method::new(&Question::Nodes(of_nodes), &whole.rules.segmenter)?)
-            }
+            Shape::Colinks(_) => whole.with_method(Method::new(&Question::Nodes(of_nodes), &whole.rules)?),
             _ => whole.with_method(whole.method.clone()),
         };
         Ok(Some(Drawing {

@@ -1,33 +1,39 @@
-//! `diff`: the same count of two sides, joined on its keys.
+//! `diff`: the same count of two sides, joined on its keys, and again on only the pages that both sides fetched.
 
 use std::sync::Arc;
 
+use indicatif::BinaryBytes;
+
 use super::{Part, partners};
-use crate::common::{Result, Workspace, amount, grouped};
+use crate::common::{Error, Result, Workspace, amount, grouped};
 use crate::method::{Analysis, Diff, Order, page_hash};
 use crate::output::{Cell, Listing, RowView, Table, falling_count};
 use crate::questions::{Job, plan};
+use crate::relation::{Sorter, Untyped};
 use crate::segment::Level;
 use crate::summary::Summary;
 
 const SIDES: [&str; 2] = ["before", "after"];
 
-/// The count of each side, and then the pages of each.
+/// For each side in turn: its fetched pages, its count and, if that is another, its count on the pages of both.
 pub(super) fn counts(job: &mut Job, analysis: &Analysis, options: &Diff) -> Result<Vec<Analysis>> {
-    let mut sides =
-        options.sides.iter().map(|names| side(job, analysis, names)).collect::<Result<Vec<_>>>()?;
-    let pages = Vec::from_iter(sides.iter().map(|side| plan::pages(side, Level::Page, Order::ByName)));
-    if options.keeps_only_common {
-        let (tables, mut common) = (job.count_first(&pages)?, Vec::new());
-        join([&tables[0], &tables[1]], |row, counts| {
-            common.extend(row.keys().filter(|_| !counts.contains(&0)).map(page_hash));
-            Ok(())
-        })?;
-        common.sort_unstable();
-        let common = Arc::from(common);
-        sides.iter_mut().for_each(|side| side.rules = side.rules.with_pages(&common).into());
-    }
-    sides.into_iter().map(|side| partners::narrowed(job, side)).chain(pages.into_iter().map(Ok)).collect()
+    let sides = options.sides.iter().map(|names| side(job, analysis, names)).collect::<Result<Vec<_>>>()?;
+    let fetches = |side: &Analysis| Analysis {
+        rules: side.rules.of_fetches(),
+        ..plan::pages(side, Level::Page, Order::ByName)
+    };
+    let pages = Vec::from_iter(sides.iter().map(fetches));
+    let tables = job.count_first(&pages)?;
+    let common = common_pages(&tables, &job.workspace)?;
+    let is_all_common = tables.iter().all(|table| table.all_rows == common.len() as u64);
+    let on_common =
+        |side: &Analysis| Analysis { rules: side.rules.with_pages(&common).into(), ..side.clone() };
+    let counts = match options.keeps_only_common {
+        _ if is_all_common => sides.clone(),
+        true => sides.iter().map(on_common).collect(),
+        false => sides.iter().cloned().chain(sides.iter().map(on_common)).collect(),
+    };
+    pages.into_iter().map(Ok).chain(counts.into_iter().map(|count| partners::narrowed(job, count))).collect()
 }
 
 /// A name is a crawl if the input has such a one, and otherwise a period.
@@ -39,63 +45,105 @@ fn side(job: &Job, analysis: &Analysis, names: &[String]) -> Result<Analysis> {
         }
         (Some(name), _) => return Err(job.sources.lack_of_crawl(name)),
     };
-    Ok(Analysis { rules: rules.into(), ..analysis.in_order(Order::ByName) })
+    Ok(Analysis { rules: rules.or_newest_of_pages().into(), ..analysis.in_order(Order::ByName) })
 }
 
-/// Visits each row that either table has, with its count in both.
-fn join(tables: [&Table; 2], mut visit: impl FnMut(RowView<'_>, [u64; 2]) -> Result<()>) -> Result<()> {
+/// The hashes of the pages that all the tables have, in order.
+fn common_pages(tables: &[Table], workspace: &Workspace) -> Result<Arc<[u128]>> {
+    let (mut common, room) = (Vec::new(), workspace.graph_memory());
+    join(tables.iter(), |row, counts| {
+        common.extend(row.keys().filter(|_| !counts.contains(&0)).map(page_hash));
+        match 2 * size_of_val(&common[..]) > room {
+            true => Err(Error::TooLarge(format!(
+                "diff needs 32 bytes for each page that both sides fetched, and {} of --memory is too little",
+                BinaryBytes(room as u64)
+            ))),
+            false => Ok(()),
+        }
+    })?;
+    common.sort_unstable();
+    Ok(common.into())
+}
+
+/// Visits each row that any of the tables has, with its count in each.
+fn join<'t>(
+    tables: impl Iterator<Item = &'t Table>,
+    mut visit: impl FnMut(RowView<'_>, &[u64]) -> Result<()>,
+) -> Result<()> {
+    let tables = Vec::from_iter(tables);
     let keys = tables[0].columns.keys;
-    let [mut before, mut after] = tables.map(|table| table.groups(keys));
+    let mut readers = Vec::from_iter(tables.iter().map(|table| table.groups(keys)));
     loop {
-        let rows = [before.peek()?, after.peek()?];
-        let Some(first) = rows.into_iter().flatten().min_by_key(|row| row.start(keys)) else { return Ok(()) };
-        let rows =
-            rows.map(|row| row.filter(|row| row.start(keys) == first.start(keys)).map(|row| row.count));
-        visit(first, rows.map(Option::unwrap_or_default))?;
-        for (side, _) in [&mut before, &mut after].into_iter().zip(rows).filter(|(_, count)| count.is_some())
-        {
-            side.advance()?;
+        let rows = readers.iter_mut().map(|reader| reader.peek()).collect::<Result<Vec<_>>>()?;
+        let Some(&first) = rows.iter().flatten().min_by_key(|row| row.start(keys)) else { return Ok(()) };
+        let count_in = |row: &Option<RowView<'_>>| {
+            row.filter(|row| row.start(keys) == first.start(keys)).map(|row| row.count)
+        };
+        let found = Vec::from_iter(rows.iter().map(count_in));
+        visit(first, &Vec::from_iter(found.iter().map(|count| count.unwrap_or(0))))?;
+        for (reader, _) in readers.iter_mut().zip(found).filter(|(_, count)| count.is_some()) {
+            reader.advance()?;
         }
     }
 }
 
+/// The rows that differ, by the size of what is confirmed, then by that of the change, and then by their keys.
+fn changed_rows(counts: &[Part], analysis: &Analysis, workspace: &Workspace) -> Result<Table> {
+    let (mut sorter, keys) = (Sorter::<Untyped>::new(workspace), analysis.columns().keys);
+    join(counts.iter().map(|part| &part.table), |row, counts| {
+        let ([before, after, ..], [.., common_before, common_after]) = (counts, counts) else {
+            return Ok(());
+        };
+        let sizes = [common_before.abs_diff(*common_after), before.abs_diff(*after)];
+        if sizes == [0, 0] {
+            return Ok(());
+        }
+        let mut key = sizes.map(|size| falling_count(size).to_be_bytes()).concat();
+        key.extend(row.start(keys).iter().chain(&[b'\t', (common_after < common_before).into()]));
+        // One more keeps a row whose counts are both zero from vanishing.
+        sorter.push(&key, [*before as i64 + 1, *after as i64])
+    })?;
+    let mut listing = Listing::new(&analysis.rows, workspace);
+    sorter.finish()?.for_each(|key, [before, after]| {
+        let Some((size, [_, _, _, _, _, _, _, _, keys @ .., _, has_fallen])) = key.split_first_chunk() else {
+            return Ok(());
+        };
+        let (before, size) = (before - 1, falling_count(u64::from_be_bytes(*size)));
+        let confirmed = if *has_fallen == 1 { -(size as i64) } else { size as i64 };
+        let keys = String::from_utf8_lossy(keys);
+        let cells = keys
+            .split('\t')
+            .map(Cell::from)
+            .chain([before, after, after - before, confirmed].map(Cell::from));
+        listing.append(before.abs_diff(after), cells)
+    })?;
+    listing.finish(analysis.columns())
+}
+
 pub(super) fn finish(
     analysis: &Analysis,
-    options: &Diff,
-    parts: Vec<Part>,
+    mut parts: Vec<Part>,
     summary: &mut Summary,
     workspace: &Workspace,
 ) -> Result<Table> {
-    let (mut listing, mut common) = (Listing::new(&analysis.rows, workspace), 0);
-    join([&parts[0].table, &parts[1].table], |row, [before, after]| {
-        let (size, numbers) =
-            (before.abs_diff(after), [before as i64, after as i64, after as i64 - before as i64]);
-        let cells = row.keys().map(Cell::from).chain(numbers.map(Cell::from));
-        if size > 0 { listing.push(falling_count(size), size, cells) } else { Ok(()) }
-    })?;
-    join([&parts[2].table, &parts[3].table], |_, counts| {
+    let (counts, mut common) = (parts.split_off(2), 0);
+    join(parts.iter().map(|part| &part.table), |_, counts| {
         common += u64::from(!counts.contains(&0));
         Ok(())
     })?;
-    let (table, pages) = (listing.finish(analysis.columns())?, [2, 3].map(|at| parts[at].table.all_rows));
-    for (Part { count, section, .. }, name) in parts.into_iter().zip(SIDES) {
+    let table = changed_rows(&counts, analysis, workspace)?;
+    for (Part { count, section, .. }, name) in counts.into_iter().zip(SIDES) {
         let side =
             Analysis { name: format!("{} ({name})", analysis.name), rules: count.rules, ..analysis.clone() };
         summary.push_derived(section, &side, None)?;
     }
     summary.weigh_sides();
     summary.note(format!(
-        "Source pages: {} before, {} after, {} in both. The sides differ in {}.",
-        grouped(pages[0]),
-        grouped(pages[1]),
+        "Pages fetched: {} before, {} after, {} in both, on which `confirmed` is counted. The sides differ in {}.",
+        grouped(parts[0].table.all_rows),
+        grouped(parts[1].table.all_rows),
         grouped(common),
         amount(table.all_rows, "row")
     ));
-    if pages != [common; 2] && !options.keeps_only_common {
-        summary.warn_of_result(format!(
-            "only one side has {}, whose links may not have changed; --common leaves those out",
-            amount(pages[0] + pages[1] - 2 * common, "page")
-        ));
-    }
     Ok(table)
 }

@@ -72,7 +72,7 @@ pub(super) fn finish(
             neighbours::finish(analysis, options, parts, summary, workspace)
         }
         Some(Derived::Similar) => similar::finish(analysis, parts.remove(0), summary, workspace),
-        Some(Derived::Diff(options)) => diff::finish(analysis, options, parts, summary, workspace),
+        Some(Derived::Diff(_)) => diff::finish(analysis, parts, summary, workspace),
         Some(Derived::Drawing(options)) => drawing::finish(analysis, options, parts, summary, workspace),
     }
 }

@@ -24,7 +24,7 @@ const SETTINGS = {
   follow: ["redirects", "canonical"], kinds: "anchor,frame,image", crawl: "crawls", since: "2024-03", until: "2025",
   "source-in": "ac.uk", "source-not-in": "segments", "target-in": "segments", "target-not-in": "segments",
 };
-const SWITCHES = ["fold-www", "fold-index", "drop-query", "drop-tracking", "drop-sessions", "unwrap", "platforms", "private-suffixes"];
+const SWITCHES = ["as-written", "fold-www", "fold-index", "drop-query", "drop-tracking", "drop-sessions", "unwrap", "platforms", "private-suffixes"];
 
 /** @param {Keys} keys */
 function encoded(keys) {

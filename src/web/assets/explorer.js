@@ -56,6 +56,8 @@ async function followCommits() {
   setTimeout(followCommits, COMMIT_POLL);
 }
 
+// The cookie has taken over from the token, which is not to end up in bookmarks or in addresses that are passed on.
+history.replaceState(null, "", `/${location.hash}`);
 const bar = html("header", { class: "bar" }, html("span", { class: "brand" }, "linkfold"), sections, html("form", { role: "search", submit: submitSearch }, searched));
 document.body.append(bar, settingsBox, viewBox);
 addEventListener("hashchange", showView);

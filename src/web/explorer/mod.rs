@@ -8,6 +8,7 @@ mod guard;
 mod jobs;
 mod query;
 mod routes;
+mod scratch;
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
@@ -16,8 +17,9 @@ use std::time::Duration;
 
 use jobs::Jobs;
 use query::Defaults;
+use scratch::Scratch;
 
-use crate::common::{Error, Progress, Resources, Result, Workspace, options};
+use crate::common::{Error, Progress, Resources, Result, Workspace, options, private};
 use crate::input::Input;
 use crate::method::Selection;
 use crate::store::{Sources, Store};
@@ -37,19 +39,21 @@ options! {
     }
 }
 
-/// A web application in which every number opens the links that make it. It listens on loopback only.
+/// A web application in which every number opens the links that make it. It listens on loopback only, and
+/// answers only those who have the token in its [address](Explorer::address).
 pub struct Explorer {
     listener: TcpListener,
     served: Arc<Served>,
     progress: Progress,
     /// It holds the store, if the input was none.
-    _temporary: Option<tempfile::TempDir>,
+    scratch: Scratch,
 }
 
 /// What all requests share.
 struct Served {
     store: PathBuf,
     address: SocketAddr,
+    token: String,
     defaults: Defaults,
     jobs: Jobs,
     /// Tells this server's answers from those that a browser has kept of an earlier one on its port.
@@ -69,23 +73,31 @@ impl Explorer {
         let listener = TcpListener::bind(wanted).map_err(|error| failure(wanted, error))?;
         let address = listener.local_addr().map_err(|error| failure(wanted, error))?;
         let sources = Sources::find(input, &resources.progress)?;
-        let (store, temporary) = match sources.only_store() {
-            Some(store) => (store.path().to_owned(), None),
+        let workspace = Workspace::new(resources)?;
+        let scratch = Scratch::new(&workspace.temp).map_err(|error| workspace.temporary_failure(error))?;
+        let store = match sources.only_store() {
+            Some(store) => store.path().to_owned(),
             None => {
-                let workspace = Workspace::new(resources)?;
-                let folder = tempfile::Builder::new().prefix("linkfold-").tempdir_in(&workspace.temp);
-                let folder = folder.map_err(|error| workspace.temporary_failure(error))?;
-                Store::load(folder.path(), &sources, &input.options, resources)?;
-                (folder.path().to_owned(), Some(folder))
+                Store::load(&scratch.path("store"), &sources, &input.options, resources)?.path().to_owned()
             }
         };
-        let served = Arc::new(Served { store, address, defaults, jobs, nonce: fastrand::u64(..) });
-        Ok(Explorer { listener, served, progress: resources.progress.clone(), _temporary: temporary })
+        let token = private::token().map_err(|error| failure(address, error))?;
+        let served = Arc::new(Served { store, address, token, defaults, jobs, nonce: fastrand::u64(..) });
+        Ok(Explorer { listener, served, progress: resources.progress.clone(), scratch })
     }
 
-    /// Such as `http://127.0.0.1:8000/`.
+    /// Such as `http://127.0.0.1:8000/?token=3f9c...`. Whoever has it can read all that the explorer shows.
     pub fn address(&self) -> String {
-        format!("http://{}/", self.served.address)
+        format!("http://{}/?token={}", self.served.address, self.served.token)
+    }
+
+    /// Writes a private page that leads to the address. Start a browser on that, since any user can see its arguments.
+    pub fn launch_page(&self) -> Result<PathBuf> {
+        let (path, address) = (self.scratch.path("open.html"), self.address());
+        let page = format!(
+            "<!doctype html><meta http-equiv=refresh content='0;url={address}'><a href='{address}'>linkfold</a>"
+        );
+        std::fs::write(&path, page).map_err(Error::io(&path)).map(|()| path)
     }
 
     /// Answers requests until [`Progress::stop`] is called on the resources that it was made with.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
-use crate::common::{Resources, Result, refuse, shell_word};
+use crate::common::{Address, Resources, Result, refuse, shell_word};
 use crate::dataflow::Counted;
 use crate::input::{Input, OptionFiles};
 use crate::method::{Analysis, Selection};
@@ -17,7 +17,7 @@ const COMMANDS: [&str; 9] =
 
 /// The keys that it may set. None of them names a file, or lifts a limit.
 const KEYS: &str = "after among anchor-matches around before colinks common connector count crawl damping direction directory-depth \
-    drop-query drop-sessions drop-tracking except fold-case fold-index fold-www follow format from internal kinds known-tlds level lost \
+    as-written drop-query drop-sessions drop-tracking except fold-case fold-index fold-www follow format from internal kinds known-tlds level lost \
     max-degree measure min-count min-sources min-targets node-measure nodes nofollow of per platforms private-suffixes recrawl resolution \
     revisits seed side since sort source-in source-not-in target-in target-not-in target-status to top total until unwrap weighted with";
 
@@ -61,7 +61,7 @@ impl Defaults {
         }
         let mut files = OptionFiles::default();
         Analysis::inlinks(selection, &mut files)?;
-        let typed = |path: &Path| shell_word(&path.to_string_lossy());
+        let typed = |path: &Path| shell_word(&Address::new(&path.to_string_lossy()).to_string());
         let lists = input
             .path_list
             .iter()
@@ -70,7 +70,7 @@ impl Defaults {
         let others = input
             .prefix
             .iter()
-            .map(|prefix| format!("--prefix {}", shell_word(prefix)))
+            .map(|prefix| format!("--prefix {}", typed(Path::new(prefix))))
             .chain(input.shard.map(|shard| format!("--shard {shard}")));
         let words = Vec::from_iter(input.paths.iter().map(|path| typed(path)).chain(lists).chain(others));
         Ok(Defaults {

@@ -27,7 +27,7 @@ const SCRIPT: &str = concat!(
     include_str!("../assets/explorer.js"),
 );
 /// The parameters that are no part of a question.
-const OF_THE_ANSWER: [&str; 5] = ["offset", "limit", "contains", "name", "at"];
+const OF_THE_ANSWER: [&str; 6] = ["token", "offset", "limit", "contains", "name", "at"];
 
 pub(super) fn router(served: Arc<Served>) -> Router {
     Router::new().fallback(respond).with_state(served)
@@ -44,8 +44,14 @@ async fn respond(State(served): State<Arc<Served>>, request: Request) -> Respons
     let file = |media: &str, text: String| {
         ([(header::CONTENT_TYPE, format!("{media}; charset=utf-8"))], text).into_response()
     };
+    let (port, token) = (served.address.port(), served.token.clone());
+    let has_token = guard::is_token(parameters.get("token"), &token);
     let mut response = match path {
-        _ if !guard::admits(&head.headers, served.address.port(), path == "/") => {
+        _ if !has_token && !guard::has_cookie(&head.headers, port, &token) => {
+            (StatusCode::UNAUTHORIZED, "Open the address that `linkfold serve` printed, with its token.")
+                .into_response()
+        }
+        _ if !guard::admits(&head.headers, port, path == "/") => {
             (StatusCode::FORBIDDEN, "This explorer answers only its own page.").into_response()
         }
         _ if head.method != Method::GET => StatusCode::METHOD_NOT_ALLOWED.into_response(),
@@ -64,6 +70,9 @@ async fn respond(State(served): State<Arc<Served>>, request: Request) -> Respons
             None => StatusCode::NOT_FOUND.into_response(),
         },
     };
+    if has_token {
+        guard::set_cookie(response.headers_mut(), port, &token);
+    }
     guard::protect(response.headers_mut());
     response
 }

@@ -33,7 +33,7 @@ pub(super) struct Gathered {
     pub tld_pairs: Top,
     pub site_pairs: (Top, ListedMap),
     pub colinks: (Top, ListedMap),
-    /// The counting of `targets`, `sources` and `site_pairs`.
+    /// The counting of `targets` and `sources`.
     pub counting: String,
     /// Each input by its file's name alone, since the page may be published.
     pub files: Vec<FileReport>,
@@ -53,7 +53,7 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
     let rows = |top| RowOptions { top: Some(top), ..RowOptions::default() };
     let [site, tld] = [Level::Site, Level::Tld].map(Some);
     let asking = |question| {
-        Ok::<_, crate::common::Error>(inlinks.with_method(Method::new(&question, &inlinks.rules.segmenter)?))
+        Ok::<_, crate::common::Error>(inlinks.with_method(Method::new(&question, &inlinks.rules)?))
     };
     let links =
         |from, to| asking(Question::Links(crate::method::LinksOptions { from, to, ..Default::default() }));
@@ -64,7 +64,9 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
         alike(site, None).with_rows(rows(TOP)),
         links(None, tld)?.with_rows(rows(TOP)),
         links(tld, tld)?,
-        alike(site, site),
+        // By sites alone, every link of the network would weigh 1.
+        inlinks
+            .with_method(Method { is_default: true, ..Method::links([site; 2], [site, Some(Level::Page)]) }),
     ]
     .map(|analysis| plan.add(analysis));
     let colinks = ColinksOptions {
@@ -94,11 +96,14 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
     let (targets, sources) = (first(0)?, first(sources)?);
     let ends: HashSet<&str> =
         [&sources, &targets].iter().flat_map(|end| end.rows.names().take(NETWORK_ENDS)).collect();
-    let counting = inlinks.settled_by(&summary.account().1)?.method.counting().to_string();
+    let counting_of = |analysis: &Analysis| {
+        analysis.settled_by(&summary.account().1).map(|settled| settled.method.counting().to_string())
+    };
+    let (counting, of_network) = (counting_of(inlinks)?, counting_of(&plan.analyses[site_pairs])?);
     let map = |at: usize, is_wanted: &dyn Fn(RowView<'_>) -> bool| {
         Ok::<_, crate::common::Error>((
             top(at, TOP, is_wanted)?,
-            ListedMap::new(&tables[at], is_wanted, &counting, &job.workspace)?,
+            ListedMap::new(&tables[at], is_wanted, &of_network, &job.workspace)?,
         ))
     };
     let (site_pairs, colinks) =

@@ -50,8 +50,7 @@ impl Quality {
             match pipeline.iter().find_map(|own| Some((own, own.comparison.as_deref()?))) {
                 Some((own, comparison)) => (job.settled(own)?, comparison.clone()),
                 None => {
-                    let method =
-                        Method::new(&Question::Homogeneity(options.clone()), &inlinks.rules.segmenter)?;
+                    let method = Method::new(&Question::Homogeneity(options.clone()), &inlinks.rules)?;
                     let comparison =
                         Comparison::new(&options, &inlinks.rules.given, &mut OptionFiles::default())?;
                     (

@@ -3,10 +3,10 @@
 use clap::Args;
 use linkfold::{Input, Result, Selection};
 
+use crate::ExitStatus;
 use crate::arguments::Running;
 use crate::destination::Destination;
 use crate::terminal::Messages;
-use crate::{ExitStatus, terminal};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,7 +22,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let Arguments { input, selection, running } = arguments;
     let inspect = || linkfold::inspect(&selection, &input, &running.resources);
     let files = Messages::new(running.quiet).while_running(&running.resources, inspect)?;
-    Destination::Stdout.write_text(&terminal::harmless(
+    Destination::Stdout.write_text(&linkfold::harmless(
         &files.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
     ))?;
     Ok(match files.iter().map(|file| file.summary.as_ref().map(|summary| summary.damaged_records())).sum() {

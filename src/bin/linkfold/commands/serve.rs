@@ -29,7 +29,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let explorer = Messages::new(quiet)
         .while_running(&resources, || Explorer::new(&selection, &input, &options, &resources))?;
     Destination::Stdout.write_text(&format!("{}\n", explorer.address()))?;
-    if !no_open && let Err(error) = open::that_detached(explorer.address()) {
+    if !no_open && let Err(error) = open::that_detached(explorer.launch_page()?) {
         terminal::say(&format!(
             "warning: no browser could be started ({error}); open the address yourself\n"
         ));

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use linkfold::{Result, Store};
 
+use crate::ExitStatus;
 use crate::destination::Destination;
-use crate::{ExitStatus, terminal};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -20,6 +20,10 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let status = Store::open(arguments.store)?.status()?;
     let text = if arguments.json { format!("{:#}\n", serde_json::json!(status)) } else { status.to_string() };
-    Destination::Stdout.write_text(&if arguments.json { text } else { terminal::harmless(&text) })?;
+    Destination::Stdout.write_text(&if arguments.json {
+        text
+    } else {
+        linkfold::harmless(&text).into_owned()
+    })?;
     Ok(ExitStatus::Done)
 }

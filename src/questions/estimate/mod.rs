@@ -1,12 +1,15 @@
 //! What a whole list would have given, from the first rows that a service returned.
 
+mod distinct;
+
+use distinct::{Estimate, Frequencies};
 use foldhash::HashSet;
 
-use crate::common::{Counter, Resources, Result, grouped, options, refuse};
+use crate::common::{Address, Counter, Resources, Result, choices, grouped, options, refuse};
 use crate::dataflow::Counted;
 use crate::input::Input;
-use crate::method::{Analysis, Method};
-use crate::output::{Cell, Columns, Kind, Listing, Table};
+use crate::method::{Analysis, Method, Order};
+use crate::output::{Cell, Columns, Kind, Listing, Table, falling_count};
 use crate::questions::Job;
 use crate::segment::Level;
 
@@ -27,6 +30,21 @@ options! {
         /// For colinks, the level of the connectors [default: page]
         #[arg(long, value_name = "LEVEL", ignore_case = true, hide_possible_values = true)]
         pub connector: Option<Level>,
+        /// How one list's counts are extended [default: distinct]
+        #[arg(long, value_name = "RULE", ignore_case = true)]
+        pub extrapolate: Option<Extrapolation>,
+    }
+}
+
+choices! {
+    /// How a count of a truncated list is extended to the whole list.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Extrapolation {
+        /// Allow for items that repeat, such as linking sites, and give a range
+        Distinct,
+        /// Multiply by the total over the rows returned, as the method's paper does
+        Proportional,
     }
 }
 
@@ -42,7 +60,13 @@ pub fn estimate(
     let mut input = input.clone();
     input.options.target.get_or_insert(SOME_TARGET.to_owned());
     match (&options.reported[..], &input.paths[..]) {
-        (&[total], _) => extrapolate(analysis, total, &input, resources),
+        ([_], _) if options.connector.is_some() => refuse!("--connector is for the colinks of two lists"),
+        (&[total], _) => extrapolate(analysis, total, options.extrapolate, &input, resources),
+        ([_, _], _) if options.extrapolate == Some(Extrapolation::Distinct) => {
+            refuse!(
+                "the colinks of two lists are extended in proportion; --extrapolate distinct is for one list"
+            )
+        }
         (&[one, other], [a, b]) if analysis.rules.period.is_none() => {
             let connectors = Method {
                 is_default: true,
@@ -51,11 +75,12 @@ pub fn estimate(
             let list = |path: &std::path::PathBuf, total| {
                 TruncatedList::count(
                     analysis.with_method(connectors.clone()),
+                    None,
                     total,
                     &mut Job::new(&Input { paths: vec![path.clone()], ..input.clone() }, resources)?,
                 )
             };
-            let names = [a, b].map(|path| path.display().to_string());
+            let names = [a, b].map(|path| Address::new(&path.to_string_lossy()).to_string());
             colinks([list(a, one)?, list(b, other)?], names)
         }
         _ => refuse!("--reported takes one total without commas, or two for two inputs and no --per"),
@@ -69,7 +94,13 @@ struct TruncatedList {
 }
 
 impl TruncatedList {
-    fn count(mut analysis: Analysis, total: u64, job: &mut Job) -> Result<TruncatedList> {
+    /// The table of `items`, if that is given, comes third.
+    fn count(
+        mut analysis: Analysis,
+        items: Option<Analysis>,
+        total: u64,
+        job: &mut Job,
+    ) -> Result<TruncatedList> {
         let (urls, is_merged) = ([Some(Level::Url); 2], job.sources.files.len() > 1);
         if is_merged && !analysis.method.drops_duplicates() {
             // Links that several queries returned count once.
@@ -78,7 +109,7 @@ impl TruncatedList {
         let distinct = analysis
             .with_method(Method { is_default: true, ..Method::links([Some(Level::Tld), None], urls) });
         let distinct = Analysis { rules: analysis.rules.without_filters(), ..distinct };
-        let mut counted = job.count(&[analysis, distinct])?;
+        let mut counted = job.count(&Vec::from_iter([analysis, distinct].into_iter().chain(items)))?;
         let rows = counted.summary.account().1.get(Counter::Rows);
         let returned = if is_merged || rows == 0 { counted.tables[1].total() as u64 } else { rows };
         if returned == 0 || returned > total {
@@ -101,25 +132,88 @@ impl TruncatedList {
     }
 }
 
-fn extrapolate(analysis: &Analysis, total: u64, input: &Input, resources: &Resources) -> Result<Counted> {
+/// The count with a row for each item that it counts, which has the item's links as its count.
+fn items_of(analysis: &Analysis) -> Analysis {
+    let Method { reported, counted, .. } = analysis.method;
+    let links = Method::links(reported, [Some(Level::Url); 2]);
+    analysis.with_method(Method {
+        detail: counted,
+        takes_hosts_for_pages: true,
+        order: Order::ByName,
+        ..links
+    })
+}
+
+fn with_range<'a>(
+    keys: impl Iterator<Item = &'a str>,
+    count: u64,
+    estimate: Estimate,
+) -> impl Iterator<Item = Cell<'a>> {
+    keys.map(Cell::from).chain([
+        count.into(),
+        rounded(estimate.value),
+        rounded(estimate.low),
+        rounded(estimate.high),
+    ])
+}
+
+/// Lists each row of a count with its estimate, from the table of [`items_of`].
+fn list_distinct(items: &Table, keys: usize, share: f64, listing: &mut Listing) -> Result<()> {
+    let (mut row, mut frequencies) = (Vec::<String>::new(), Frequencies::default());
+    let mut finish = |row: &[String], frequencies: Frequencies| match frequencies.items() {
+        0 => Ok(()),
+        count => {
+            let cells = with_range(row.iter().map(String::as_str), count, frequencies.estimate(share));
+            listing.push(falling_count(count), count, cells)
+        }
+    };
+    items.for_each(|item| {
+        if !item.keys().take(keys).eq(row.iter().map(String::as_str)) {
+            finish(&row, std::mem::take(&mut frequencies))?;
+            row = item.keys().take(keys).map(str::to_owned).collect();
+        }
+        frequencies.add_item(item.count);
+        Ok(())
+    })?;
+    finish(&row, frequencies)
+}
+
+fn extrapolate(
+    analysis: &Analysis,
+    total: u64,
+    rule: Option<Extrapolation>,
+    input: &Input,
+    resources: &Resources,
+) -> Result<Counted> {
     if analysis.rows.total {
         refuse!("--total sums counts; the total that the service gave is --reported");
     }
     let mut job = Job::shared(input, resources)?;
-    let list = TruncatedList::count(analysis.clone().with_rows(analysis.rows.held()), total, &mut job)?;
-    let mut listing = Listing::new(&analysis.rows, &job.workspace);
-    list.counted.tables[0].for_each(|row| {
-        listing.append(row.count, row.cells().chain([rounded(row.count as f64 * list.factor())]))
-    })?;
-    let mut summary = list.counted.summary;
-    summary.warn_of_result(
-        "this assumes that the list is a representative sample, and tends to overstate distinct counts"
-            .to_owned(),
-    );
-    Ok(Counted {
-        tables: vec![listing.finish(analysis.columns().with(Kind::Whole, &["estimate"]))?],
-        summary,
-    })
+    let is_proportional = rule == Some(Extrapolation::Proportional);
+    let items = (!is_proportional && analysis.method.drops_duplicates()).then(|| items_of(analysis));
+    let list =
+        TruncatedList::count(analysis.clone().with_rows(analysis.rows.held()), items, total, &mut job)?;
+    let (mut listing, share, columns) =
+        (Listing::new(&analysis.rows, &job.workspace), 1.0 / list.factor(), analysis.columns());
+    let Counted { tables, mut summary } = list.counted;
+    // A default gives way on a host-level list, and may then drop no duplicates.
+    let counts_items = analysis.settled_by(&summary.account().1)?.method.drops_duplicates();
+    match tables.get(2).filter(|_| counts_items) {
+        Some(items) => list_distinct(items, columns.keys, share, &mut listing)?,
+        None => tables[0].for_each(|row| {
+            let cells = with_range(row.keys(), row.count, Estimate::of_rows(row.count as f64, share));
+            listing.append(row.count, cells.take(columns.keys + if is_proportional { 2 } else { 4 }))
+        })?,
+    }
+    summary.note("The estimate assumes that the list is a representative sample of the whole.".to_owned());
+    if is_proportional && counts_items {
+        summary.warn_of_result(
+            "--extrapolate proportional overstates a count of items that repeat, such as linking sites"
+                .to_owned(),
+        );
+    }
+    let added = &["estimate", "low", "high"][..if is_proportional { 1 } else { 3 }];
+    Ok(Counted { tables: vec![listing.finish(columns.with(Kind::Whole, added))?], summary })
 }
 
 fn colinks([one, other]: [TruncatedList; 2], [a, b]: [String; 2]) -> Result<Counted> {
