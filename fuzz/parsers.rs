@@ -1,4 +1,4 @@
-//! Fuzzes the parser that `FUZZ_TARGET` names. `scripts/fuzz.sh` runs them all.
+//! Fuzzes the parser that `FUZZ_TARGET` names. `scripts/checks/fuzz.sh` runs them all.
 #![no_main]
 
 use std::sync::LazyLock;

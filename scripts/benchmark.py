@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import LINKFOLD, SCRIPTS, Measured, measure, median, standard_input
+from support.measure import LINKFOLD, SCRIPTS, Measured, measure, median, standard_input
 
 JOBS = {
     "inlinks": "links --to site --count site-page",
@@ -35,7 +35,7 @@ def linkfold(job: str, files: list[str], *more: str, workers: int = 2) -> list[s
 
 
 def peer(name: str, job: str, files: list[str]) -> list[str]:
-    return [sys.executable, str(SCRIPTS / "peers.py"), name, job, *files, "--workers", "2"]
+    return [sys.executable, str(SCRIPTS / "support/peers.py"), name, job, *files, "--workers", "2"]
 
 
 def full_answer(job: str, files: list[str]) -> str:

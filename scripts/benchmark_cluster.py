@@ -15,10 +15,11 @@ import time
 from pathlib import Path
 
 import duckdb
+
 from benchmark import JOBS, in_turn, linkfold
-from clustering import Usage, measure_each, start_all, watch
 from known_links import KnownLinks
-from measure import LINKFOLD, row, standard_input
+from support.clustering import Usage, measure_each, start_all, watch
+from support.measure import LINKFOLD, row, standard_input
 
 LINKS = 8_000_000
 ROUNDS = 3

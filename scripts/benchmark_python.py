@@ -14,7 +14,7 @@ from pathlib import Path
 
 import linkfold
 from benchmark import linkfold as command
-from measure import LINKFOLD, measure, row, standard_input
+from support.measure import LINKFOLD, measure, row, standard_input
 
 
 def race(title: str, rounds: int, native: list[str], python: Callable[[], object]) -> None:
@@ -29,9 +29,8 @@ def race(title: str, rounds: int, native: list[str], python: Callable[[], object
 
 def main() -> None:
     folder = Path(sys.argv[1])
-    files, installed = standard_input(folder, "tsv"), str(Path(sys.executable).with_name("linkfold"))
+    files = standard_input(folder, "tsv")
     print("| Job | The native command | From Python | Ratio |\n|---|--:|--:|--:|")
-    race("Starting the command", 21, [LINKFOLD, "--version"], lambda: measure([installed, "--version"]))
     inlinks = command("inlinks", files, "--top", "100")
     race("inlinks", 5, inlinks, lambda: linkfold.links(files, to="site", count="site-page", top=100, workers=2, quiet=True))
     extract = [LINKFOLD, "extract", *files, "--internal", "keep", "--quiet", "-o", str(folder / "rows.parquet")]

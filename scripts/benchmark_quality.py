@@ -9,9 +9,10 @@ import tempfile
 from pathlib import Path
 
 import manuals
+
 from benchmark import in_turn
-from checking import output
-from measure import LINKFOLD
+from support.checking import output
+from support.measure import LINKFOLD
 
 # textstat would download NLTK's copy of the CMU dictionary.
 TEXTSTAT = r"""

@@ -13,12 +13,13 @@ import time
 from pathlib import Path
 
 import numpy
+
 from benchmark import in_turn, peer
 from benchmark_store import INLINKS, linkfold, new_store
-from checking import rows
 from known_links import KnownLinks
-from measure import LINKFOLD, measure, row, standard_input
-from serving import ask, explorer
+from support.checking import rows
+from support.measure import LINKFOLD, measure, row, standard_input
+from support.serving import ask, explorer
 
 RUNNING = ["--workers", "2", "--quiet"]
 MOST_LINKS = 1000

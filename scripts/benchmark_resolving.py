@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from benchmark import in_turn, linkfold
-from measure import measure
+from support.measure import measure
 
 PAGES = 50_000
 HTML = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n"

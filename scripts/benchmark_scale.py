@@ -13,8 +13,8 @@ import time
 from pathlib import Path
 
 from benchmark import JOBS, linkfold, peer
-from clustering import watch
-from measure import LINKFOLD, Measured, measure, row, standard_input
+from support.clustering import watch
+from support.measure import LINKFOLD, Measured, measure, row, standard_input
 
 
 def both(command: list[str], memory: str, folder: Path) -> list[object]:

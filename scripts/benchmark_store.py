@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmark import in_turn
 from benchmark import linkfold as count
-from measure import LINKFOLD, Measured, measure, median, standard_input
+from support.measure import LINKFOLD, Measured, measure, median, standard_input
 
 INLINKS = '[analysis.inlinks]\nkind = "links"\nto = "site"\ncount = "site-page"\ntop = 100\n'
 COLINKS = '[analysis.colinks]\nkind = "colinks"\nlevel = "site"\ncount = "site-site"\ntop = 100\n'

@@ -11,7 +11,7 @@ import tempfile
 from itertools import pairwise
 from pathlib import Path
 
-from checking import rows
+from support.checking import rows
 
 
 def estimate(folder: Path, lists: list[list[str]], share: float, *options: str) -> float:

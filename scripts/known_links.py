@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy
+
 from synth_crawl import heavy_tailed
 
 LINKS_IN_BLOCK = 25_000

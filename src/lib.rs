@@ -1,7 +1,8 @@
 //! Exact counts of URLs, links and colinks in web crawls, at any level from TLD to full URL.
 //!
-//! Make an [`Analysis`] from a [`Question`] and a [`Selection`], or load several as a [`Pipeline`], and give
-//! them to [`count`]. Option structs start from `Default`; each field is the command line's flag of that name.
+//! Make an [`Analysis`] from a [`Question`] and a [`Selection`] or from a whole [`Query`], or load several as a
+//! [`Pipeline`], and give them to [`count`].
+//! Option structs start from `Default`; each field is the command line's flag of that name.
 //!
 //! ```
 //! use linkfold::{Analysis, Input, Level, LinksOptions, Question, Resources, Selection};
@@ -16,9 +17,6 @@
 //! assert_eq!(counted.summary.damaged_records(), 0);
 //! # Ok::<(), linkfold::Error>(())
 //! ```
-
-// The lower layers do not know which features use them. The build with all features finds what is unused.
-#![cfg_attr(not(all(feature = "crawler", feature = "web")), allow(dead_code, unused_imports))]
 
 // Each layer uses only those before it, which tests/layers.rs checks. docs/architecture.md is the map.
 mod common;
@@ -65,18 +63,15 @@ pub use common::{Address, Damage, Error, Membership, Period, Progress, Resources
 #[cfg(feature = "crawler")]
 pub use crawl::{CrawlOptions, Crawled, Scope, crawl};
 pub use dataflow::{Counted, remove_checkpoint};
-pub use input::{DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
+pub use input::{DateOrder, Input, InputFormat, InputOptions, Undirected};
+pub use method::question::*;
 pub use method::{
-    Analysis, AnchorsOptions, BacklinksOptions, ColinksOptions, Counting, DiffOptions, Direction, Follow,
-    HomogeneityOptions, Internal, LinksOptions, Lost, Measure, NetworkOptions, NodeMeasure, NodesOptions,
-    Nofollow, OutlinksOptions, Pipeline, Question, Recrawl, Revisits, Selection, Side, SimilarOptions,
-    TargetStatus, UrlsOptions,
+    Analysis, Counting, Direction, Follow, Internal, Lost, Measure, Nofollow, Pipeline, Query, Recrawl,
+    Revisits, Selection, Side, TargetStatus,
 };
-pub use output::{Format, Row, RowOptions, Sort, Table, segments_table, write_segments};
+pub use output::{Format, OutputFile, Row, RowOptions, Sort, Table, segments_table};
 pub use questions::{
-    Audit, Cluster, ClusterOptions, EstimateOptions, Extrapolation, Inspection, LinkColumn, OutliersOptions,
-    PagesOptions, PruneOptions, SampleOptions, Threshold, audit, count, estimate, explain, extract,
-    extract_captures, extract_columns, extract_table, inspect, outliers, pages, prune, sample, write_shares,
+    Cluster, ClusterOptions, Inspection, count, extract_captures, inspect, stream_links, write_shares,
 };
 pub use segment::{Level, Rejection, SUFFIX_LIST, SegmentOptions, Segmenter, Segments};
 pub use store::{
@@ -86,3 +81,7 @@ pub use summary::Summary;
 pub use text::{Metric, TextOptions, TextPart};
 #[cfg(feature = "web")]
 pub use web::{Explorer, Report, ServeOptions, report};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct ExamplesOfTheGuide;

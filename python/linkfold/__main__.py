@@ -1,8 +1,9 @@
-"""`python -m linkfold` is the command."""
+"""`python -m linkfold` runs the command that was installed with the package, even where that is not on the path."""
 
+import importlib.metadata
+import os
 import sys
 
-from ._native import main
-
 if __name__ == "__main__":
-    sys.exit(main())
+    command = next(file for file in importlib.metadata.files("linkfold") or [] if file.name in ["linkfold", "linkfold.exe"])
+    os.execv(command.locate(), ["linkfold", *sys.argv[1:]])

@@ -1,9 +1,10 @@
-"""From a function's arguments to the command's flags, and from its outcome to warnings."""
+"""From a function's arguments to the library's options, and from its outcome to warnings."""
 
 import datetime
 import difflib
 import functools
 import inspect
+import json
 import os
 import tempfile
 import textwrap
@@ -15,7 +16,7 @@ from typing import Any, Protocol, TypeVar, cast
 
 from . import _native
 from ._errors import DamageWarning, FileError, KeywordError, LinkfoldWarning, UsageError, translated
-from ._flags import Flag, about, flags_of, in_keywords
+from ._flags import GROUPS, Flag, in_keywords
 from ._progress import ProgressLine
 
 
@@ -25,7 +26,8 @@ class ArrowTable(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
-File = str | os.PathLike[str] | ArrowTable
+Location = str | os.PathLike[str]
+File = Location | ArrowTable
 Input = File | Iterable[File]
 Segments = File | Iterable[str]
 Date = str | int | datetime.date
@@ -33,36 +35,41 @@ Word = str | float | datetime.date | os.PathLike[str]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+QUIET = Flag("quiet", "Show no progress, and warn only of damage and of filters that match nothing", "switch", [], False, False)
 
-def with_keywords(function: Function) -> Function:
-    """Gives a function the keywords and the docstring of the command of its name, in place of `**keywords`."""
-    command, signature = function.__name__, inspect.signature(function)
-    own = [parameter for parameter in signature.parameters.values() if parameter.kind != parameter.VAR_KEYWORD]
-    lines = [f"{about(command)}.", "", *filter(None, [inspect.getdoc(function)]), "", "Keywords:"]
-    for name, flag in flags_of(command).items():
-        default = inspect.Parameter.empty if flag.is_required else False if flag.kind == "switch" else None
-        annotation = flag.annotation + " | None" * (default is None)
-        own.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation))
-        choices = f" (one of {', '.join(flag.choices)})" if flag.choices else ""
-        lines += textwrap.wrap(
-            f"{name}: {in_keywords(flag.help)}{choices}", 100, initial_indent=" " * 4, subsequent_indent=" " * 8
-        )
-    whole = signature.replace(parameters=own)
 
-    @functools.wraps(function)
-    def checked(*arguments: Any, **keywords: Any) -> Any:
-        for name in keywords.keys() - whole.parameters.keys():
-            nearest = difflib.get_close_matches(name, whole.parameters, 1)
-            raise KeywordError(f"{command}() has no keyword {name!r}" + "".join(f"; the nearest is {one!r}" for one in nearest))
-        try:
-            whole.bind(*arguments, **keywords)
-        except TypeError as error:
-            raise KeywordError(f"{command}(): {error}") from None
-        return function(*arguments, **keywords)
+def with_keywords(*groups: str) -> Callable[[Function], Function]:
+    """Gives a function the keywords of these groups of options, with their help, in place of `**keywords`."""
 
-    checked.__doc__ = "\n".join(lines).replace("\n\n\n", "\n\n")
-    vars(checked)["__signature__"] = whole
-    return cast(Function, checked)
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+        own = [parameter for parameter in signature.parameters.values() if parameter.kind != parameter.VAR_KEYWORD]
+        lines = [inspect.getdoc(function) or "", "", "Keywords:"]
+        for flag in [*(flag for group in groups for flag in GROUPS[group]), QUIET]:
+            default = inspect.Parameter.empty if flag.is_required else False if flag.kind == "switch" else None
+            annotation = flag.annotation + " | None" * (default is None)
+            own.append(inspect.Parameter(flag.keyword, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation))
+            choices = f" (one of {', '.join(flag.choices)})" if flag.choices else ""
+            about = f"{flag.keyword}: {in_keywords(flag.help)}{choices}"
+            lines += textwrap.wrap(about, 100, initial_indent=" " * 4, subsequent_indent=" " * 8)
+        whole = signature.replace(parameters=own)
+
+        @functools.wraps(function)
+        def checked(*arguments: Any, **keywords: Any) -> Any:
+            for name in keywords.keys() - whole.parameters.keys():
+                nearest = "".join(f"; the nearest is {one!r}" for one in difflib.get_close_matches(name, whole.parameters, 1))
+                raise KeywordError(f"{function.__name__}() has no keyword {name!r}{nearest}")
+            try:
+                whole.bind(*arguments, **keywords)
+            except TypeError as error:
+                raise KeywordError(f"{function.__name__}(): {error}") from None
+            return function(*arguments, **keywords)
+
+        checked.__doc__ = "\n".join(lines)
+        vars(checked)["__signature__"] = whole
+        return cast(Function, checked)
+
+    return decorate
 
 
 def _is_table(value: object) -> bool:
@@ -72,8 +79,8 @@ def _is_table(value: object) -> bool:
     )
 
 
-class CommandLine:
-    """The words of one call. Its tables and awkward lists become files in a temporary folder."""
+class Values:
+    """Turns the values of one call into text. Its tables and awkward lists become files in a temporary folder."""
 
     def __init__(self, folder: Callable[[], Path]) -> None:
         self._folder, self._files = folder, 0
@@ -99,26 +106,28 @@ class CommandLine:
         values: Any = [value] if is_one else getattr(value, "to_pylist", lambda: value)()
         return [self.word(name, one) for one in values]
 
-    def flag(self, flag: Flag, value: object) -> list[str]:
+    def option(self, flag: Flag, value: object) -> bool | list[str]:
         if flag.kind == "switch":
             if value not in [True, False]:
                 raise KeywordError(f"{flag.keyword} is True or False")
-            return [f"--{flag.name}"] * bool(value)
+            return bool(value)
         words = self.words(flag.keyword, value) if flag.is_repeated else [self.word(flag.keyword, value)]
         if flag.kind == "list" and (isinstance(value, os.PathLike) or _is_table(value)):
             words = [f"@{words[0]}"]
         elif flag.kind == "list" and not isinstance(value, str) and (not words or any("," in word for word in words)):
-            # On a command line a comma ends an entry, and an empty list is none at all.
+            # In an option a comma ends an entry, and an empty list is none at all.
             (file := self._new_file("list")).write_text("".join(f"{word}\n" for word in words), encoding="utf-8")
             words = [f"@{file}"]
         elif not words and flag.name in ["kinds", "target-status", "columns"]:
             raise UsageError(f"{flag.keyword} is empty, so nothing would be kept")
-        return [f"--{flag.name}={word}" for word in words]
+        return words
 
 
 @contextmanager
-def command_line(command: str, positional: list[object], keywords: dict[str, Any]) -> Iterator[list[str]]:
-    """The words, whose files last as long as the context. Failures within it are raised as linkfold's errors."""
+def call(
+    groups: list[str], keywords: dict[str, Any], input: Input | None = None, checkpoint: Location | None = None, **more: object
+) -> Iterator[_native.Call]:
+    """A call with the keywords of these groups and `more` keys of its own. Its failures are raised as linkfold's errors."""
     made: list[tempfile.TemporaryDirectory[str]] = []
 
     def folder() -> Path:
@@ -128,14 +137,18 @@ def command_line(command: str, positional: list[object], keywords: dict[str, Any
             raise FileError(f"cannot make a temporary folder: {error}") from None
         return Path(made[0].name)
 
+    progress = ProgressLine(is_quiet=bool(keywords.get("quiet")))
     try:
         with translated():
-            line, flags = CommandLine(folder), flags_of(command)
-            words = [word for name, value in keywords.items() if value is not None for word in line.flag(flags[name], value)]
-            inputs = [word for value in positional if value is not None for word in line.words("an input", value)]
-            # `run` must be given a folder, though nothing is written here.
-            yield ["linkfold", command, *["--output=."] * (command == "run"), *words, "--", *inputs]
+            values = Values(folder)
+            keys: dict[str, dict[str, object]] = {"input": {}, "resources": {}, "own": dict(more)}
+            for group in groups:
+                given = (flag for flag in GROUPS[group] if keywords.get(flag.keyword) is not None)
+                keys.get(group, keys["own"]).update((flag.name, values.option(flag, keywords[flag.keyword])) for flag in given)
+            inputs = [] if input is None else values.words("an input", input)
+            yield _native.Call(inputs, json.dumps(keys), checkpoint, progress)
     finally:
+        progress.clear()
         for one in made:
             one.cleanup()
 
@@ -148,24 +161,13 @@ def warn(message: str, category: type[Warning] = LinkfoldWarning) -> None:
     warnings.warn(in_keywords(message), category, stacklevel=level)
 
 
-def attended(work: Callable[[ProgressLine], _native.Outcome | None], *, is_quiet: bool) -> _native.Outcome | None:
-    """Shows the progress of the work, and then warns. Quiet work warns only of what the command shows under --quiet."""
-    progress = ProgressLine(is_quiet=is_quiet)
-    try:
-        outcome = work(progress)
-    finally:
-        progress.clear()
-    if outcome and outcome.summary:
+def with_warnings(outcome: _native.Outcome, keywords: dict[str, Any]) -> _native.Outcome:
+    """A quiet call warns only of what the command shows under --quiet."""
+    if outcome.summary:
         lines = outcome.summary.losses().splitlines()
         if lost := [line for line in lines if not line.startswith("warning: ")]:
             warn("\n".join(lost), DamageWarning)
         urgent = [line.removeprefix("warning: ") for line in lines if line.startswith("warning: ")]
-        for message in dict.fromkeys(urgent if is_quiet else outcome.summary.warnings()):
+        for message in dict.fromkeys(urgent if keywords.get("quiet") else outcome.summary.warnings()):
             warn(message)
     return outcome
-
-
-def ask(command: str, positional: list[object], keywords: dict[str, Any]) -> _native.Outcome:
-    with command_line(command, positional, keywords) as words:
-        outcome = attended(lambda progress: _native.ask(words, progress), is_quiet=bool(keywords.get("quiet")))
-    return cast(_native.Outcome, outcome)

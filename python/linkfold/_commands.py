@@ -1,26 +1,25 @@
-"""A function for each command. `scripts/make_stubs.py` writes their signatures into the stub beside this file."""
+"""A function for each command. `scripts/generators/stubs.py` writes their signatures into the stub beside this file."""
 
 from __future__ import annotations
 
 import json
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from . import _native
-from ._calling import Input, ask, attended, command_line, warn, with_keywords
+from ._calling import Input, Location, Word, call, warn, with_keywords, with_warnings
 from ._errors import DamageWarning
+from ._flags import QUESTIONS
 from ._results import Audit, Report, Result, Summary, Update
 
-__all__ = [
-    "Store", "anchors", "audit", "backlinks", "colinks", "diff", "estimate", "explain", "extract", "homogeneity", "links",
-    "nodes", "outliers", "outlinks", "pages", "prune", "report", "run", "sample", "segments", "similar", "urls",
-]
+__all__ = sorted(["Store", "report", "run", "segments", *QUESTIONS])
 
 # How many seconds `watch` waits before it looks at its folder again.
 _POLL = 0.25
+_READING = ["input", "resources"]
+_ASKING = ["rows", "selection", *_READING]
 
 
 def _result(outcome: _native.Outcome) -> Result:
@@ -31,122 +30,140 @@ def _update(outcome: _native.Outcome) -> Update:
     return Update(**json.loads(outcome.details), summary=Summary(outcome.summary))
 
 
-def _of_input(command: str) -> Callable[..., Result]:
-    def function(input: Input | None = None, **keywords: Any) -> Result:
-        """The input is a path, an address, a store, a table with Arrow's stream interface, or a list of those."""
-        return _result(ask(command, [input], keywords))
-
-    function.__name__ = function.__qualname__ = command
-    return with_keywords(function)
-
-
-urls = _of_input("urls")
-links = _of_input("links")
-colinks = _of_input("colinks")
-anchors = _of_input("anchors")
-nodes = _of_input("nodes")
-backlinks = _of_input("backlinks")
-outlinks = _of_input("outlinks")
-similar = _of_input("similar")
-diff = _of_input("diff")
-homogeneity = _of_input("homogeneity")
-sample = _of_input("sample")
-outliers = _of_input("outliers")
-estimate = _of_input("estimate")
-pages = _of_input("pages")
-prune = _of_input("prune")
-extract = _of_input("extract")
+def _ask(
+    kind: str, input: Input | None, checkpoint: Location | None, keywords: dict[str, Any], **more: object
+) -> _native.Outcome:
+    with call([kind, *_ASKING], keywords, input, checkpoint, kind=kind, **more) as native:
+        outcome = native.count()
+    return with_warnings(outcome, keywords)
 
 
-@with_keywords
-def explain(input: Input, *segments: str, **keywords: Any) -> Result:
-    """One or two segments name the row."""
-    return _result(ask("explain", [input, segments], keywords))
+def _function_of(kind: str) -> Callable[..., Result]:
+    def function(input: Input | None = None, *, checkpoint: Location | None = None, **keywords: Any) -> Result:
+        return _result(_ask(kind, input, checkpoint, keywords))
+
+    function.__name__ = function.__qualname__ = kind
+    function.__doc__ = f"""{QUESTIONS[kind]}.
+
+    The input is a path, an address, a store, a table with Arrow's stream interface, or a list of those."""
+    return with_keywords(kind, *_ASKING)(function)
 
 
-@with_keywords
-def audit(input: Input | None = None, **keywords: Any) -> Audit:
-    """The result's `pairs` can be given to a count as `exclude_pairs`."""
-    return Audit(ask("audit", [input], keywords))
+globals().update((kind, _function_of(kind)) for kind in QUESTIONS.keys() - {"explain", "audit"})
 
 
-@with_keywords
+@with_keywords("explain", *_ASKING)
+def explain(input: Input, *segments: str, checkpoint: Location | None = None, **keywords: Any) -> Result:
+    """List the links or connectors that make up the row which one or two segments name."""
+    return _result(_ask("explain", input, checkpoint, keywords, row=segments))
+
+
+@with_keywords("audit", *_ASKING)
+def audit(input: Input | None = None, *, checkpoint: Location | None = None, **keywords: Any) -> Audit:
+    """Find top rows that owe their place to replicated links.
+
+    The result's `pairs` can be given to a count as `exclude_pairs`."""
+    return Audit(_ask("audit", input, checkpoint, keywords))
+
+
+@with_keywords("segments")
 def segments(urls: str | Iterable[str], **keywords: Any) -> Result:
-    """An address that is rejected raises `UsageError`."""
-    return _result(ask("segments", [urls], keywords))
+    """Show URLs at every level. One that is rejected raises `UsageError`."""
+    with call(["segments"], keywords) as native:
+        return _result(native.segments([str(url) for url in ([urls] if isinstance(urls, str) else urls)]))
 
 
-@with_keywords
-def run(pipeline: str | os.PathLike[str], input: Input | None = None, **keywords: Any) -> dict[str, Result]:
-    """It gives the result of each analysis under its name, and writes no file."""
-    outcome = ask("run", [pipeline, input], keywords)
-    named = zip(json.loads(outcome.details), outcome.tables, strict=True)
+@with_keywords(*_READING)
+def run(
+    pipeline: Location, input: Input | None = None, *, checkpoint: Location | None = None, **keywords: Any
+) -> dict[str, Result]:
+    """Give the result of each analysis in a pipeline file under its name, and write no file."""
+    with call(_READING, keywords, input, checkpoint) as native:
+        outcome = native.run(pipeline)
+    named = zip(json.loads(with_warnings(outcome, keywords).details), outcome.tables, strict=True)
     return {name: Result(table, outcome.summary, name) for name, table in named}
 
 
-@with_keywords
-def report(input: Input | None = None, **keywords: Any) -> Report:
-    """A notebook shows the result, and its `write` saves it."""
-    return Report(ask("report", [input], keywords))
+@with_keywords("selection", *_READING)
+def report(input: Input | None = None, *, pipeline: Location | None = None, **keywords: Any) -> Report:
+    """Make one page of charts, maps and checks, which a notebook shows and its `write` saves."""
+    with call(["selection", *_READING], keywords, input) as native:
+        outcome = native.report(pipeline)
+    return Report(with_warnings(outcome, keywords))
 
 
 class Store:
     """A folder that indexes crawls, and keeps counts current. Any function takes it as its input, and sees its last commit."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: Location) -> None:
         """The same as `Store.open`."""
         self.path = Path(path).absolute()
         self.status()
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> Store:
+    def open(cls, path: Location) -> Store:
         """Open a store that exists."""
         return cls(path)
 
     @classmethod
-    @with_keywords
-    def init(cls, path: str | os.PathLike[str], **keywords: Any) -> Store:
-        ask("init", [path], keywords)
+    @with_keywords("init")
+    def init(cls, path: Location, *, pipeline: Location | None = None, **keywords: Any) -> Store:
+        """Make a store, which keeps the analyses of the pipeline current."""
+        with call(["init"], keywords) as native:
+            native.init(path, pipeline)
         return cls(path)
 
-    @with_keywords
-    def add(self, input: Input | None = None, **keywords: Any) -> Update:
-        return _update(ask("add", [self, input], keywords))
+    @with_keywords("add", *_READING)
+    def add(self, input: Input | None = None, *, crawl: Word, scores: bool = False, **keywords: Any) -> Update:
+        """Add files to a crawl, which may be new. With `scores`, also keep the scores of their pages."""
+        with call(["add", *_READING], keywords, input) as native:
+            outcome = native.add(self.path, str(crawl), scores)
+        return _update(with_warnings(outcome, keywords))
 
-    @with_keywords
-    def remove(self, **keywords: Any) -> Update:
-        return _update(ask("remove", [self], keywords))
+    @with_keywords("resources")
+    def remove(self, *, crawl: Word, **keywords: Any) -> Update:
+        """Take a crawl out."""
+        with call(["resources"], keywords) as native:
+            return _update(native.remove(self.path, str(crawl)))
 
-    @with_keywords
-    def track(self, **keywords: Any) -> Update:
-        return _update(ask("track", [self], keywords))
+    @with_keywords("resources")
+    def track(self, *, pipeline: Location, **keywords: Any) -> Update:
+        """Replace the pipeline, and count it from the stored links."""
+        with call(["resources"], keywords) as native:
+            return _update(native.track(self.path, pipeline))
 
-    @with_keywords
+    @with_keywords("show", "resources")
     def show(self, analysis: str, **keywords: Any) -> Result:
-        return _result(ask("show", [self, analysis], keywords))
+        """Give a result that the store keeps, or the last change in it."""
+        with call(["show", "resources"], keywords) as native:
+            outcome = native.show(self.path, analysis)
+        return _result(with_warnings(outcome, keywords))
 
-    @with_keywords
+    @with_keywords("resources")
     def verify(self, **keywords: Any) -> None:
-        """Damage raises `CorruptError`."""
-        ask("verify", [self], keywords)
+        """Check the checksums, and the counts against a recount. Damage raises `CorruptError`."""
+        with call(["resources"], keywords) as native:
+            native.verify(self.path)
 
-    @with_keywords
-    def watch(self, folder: str | os.PathLike[str], **keywords: Any) -> Iterator[Update]:
-        """In place of printing, it yields each update for as long as it is iterated."""
-        with command_line("watch", [self, folder], keywords) as words:
-            watcher = _native.Watcher(words)
-            while True:
-                outcome = attended(watcher.poll, is_quiet=bool(keywords.get("quiet")))
-                if outcome is None:
-                    time.sleep(_POLL)
-                elif isinstance(problem := json.loads(outcome.details), str):
-                    warn(f"left until it changes: {problem}", DamageWarning)
-                else:
-                    yield _update(outcome)
+    @with_keywords("watch", "resources")
+    def watch(self, folder: Location, **keywords: Any) -> Iterator[Update]:
+        """Add each file that arrives in a folder, and yield its update, for as long as this is iterated."""
+        with call(["watch"], keywords) as native:
+            watcher = native.watch(self.path, folder)
+        while True:
+            with call(["resources"], keywords) as native:
+                outcome = native.poll(watcher)
+            if outcome is None:
+                time.sleep(_POLL)
+            elif isinstance(problem := json.loads(outcome.details), str):
+                warn(f"left until it changes: {problem}", DamageWarning)
+            else:
+                yield _update(with_warnings(outcome, keywords))
 
     def status(self) -> dict[str, Any]:
         """Its commit, its crawls and its analyses."""
-        return dict(json.loads(ask("status", [self], {}).details))
+        with call([], {}) as native:
+            return dict(json.loads(native.status(self.path)))
 
     def __fspath__(self) -> str:
         return str(self.path)

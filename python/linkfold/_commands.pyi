@@ -1,4 +1,4 @@
-# `scripts/make_stubs.py` writes this file from the command's flags.
+# `scripts/generators/stubs.py` writes this file from the command's flags.
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path

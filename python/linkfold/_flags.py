@@ -1,4 +1,4 @@
-"""The command's flags as keywords, and its messages in their words."""
+"""The library's options as keywords, and its messages in their words."""
 
 import json
 import keyword
@@ -6,9 +6,6 @@ import re
 from dataclasses import dataclass
 
 from . import _native
-
-# These choose where a result is written, or make a process part of a cluster.
-ONLY_FOR_THE_SHELL = {"output", "format", "summary", "json", "pairs", "captures", "hosts", "process", "peer-timeout"}
 
 
 @dataclass(frozen=True)
@@ -34,21 +31,15 @@ class Flag:
         return f"{one} | Iterable[{one}]" if self.is_repeated and self.kind != "list" else one
 
 
-_DESCRIBED = json.loads(_native.describe_commands())
-_EVERY_FLAG = {flag["name"]: Flag(**flag) for command in _DESCRIBED.values() for flag in command["flags"]}
-_CHOICES = {choice for command in _DESCRIBED.values() for flag in command["flags"] for choice in flag["choices"]}
-
-
-def about(command: str) -> str:
-    return str(_DESCRIBED[command]["about"])
-
-
-def flags_of(command: str) -> dict[str, Flag]:
-    """By keyword."""
-    # In `extract`, --scores is only for a file of captures.
-    hidden = ONLY_FOR_THE_SHELL | ({"scores"} if command == "extract" else set())
-    flags = [Flag(**flag) for flag in _DESCRIBED[command]["flags"] if flag["name"] not in hidden]
-    return {flag.keyword: flag for flag in flags}
+_DESCRIBED = json.loads(_native.describe_options())
+# What each question does, by its name.
+QUESTIONS: dict[str, str] = {name: question["about"] for name, question in _DESCRIBED["questions"].items()}
+# The options of each question, and those of each group that calls share.
+GROUPS = {
+    name: [Flag(**flag) for flag in group["flags"]] for name, group in (_DESCRIBED["questions"] | _DESCRIBED["groups"]).items()
+}
+_EVERY_FLAG = {flag.name: flag for flags in GROUPS.values() for flag in flags}
+_CHOICES = {choice for flags in GROUPS.values() for flag in flags for choice in flag.choices}
 
 
 def in_keywords(message: str) -> str:

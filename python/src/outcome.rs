@@ -1,4 +1,4 @@
-//! What a command gives Python in place of printing it.
+//! What a call gives Python.
 
 use linkfold::{Counted, Update};
 use pyo3::prelude::*;
@@ -19,10 +19,6 @@ impl Outcome {
         let (tables, summary) =
             (tables.into_iter().map(Table::new).collect(), summary.map(|summary| Summary(summary.into())));
         Outcome { tables, summary, details: details.to_string() }
-    }
-
-    pub fn of_details(details: &Value) -> Outcome {
-        Outcome::new(Vec::new(), None, details)
     }
 }
 

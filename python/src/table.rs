@@ -12,12 +12,11 @@ use linkfold::arrow_array::types::{Float64Type, Int64Type};
 use linkfold::arrow_array::{ArrayRef, RecordBatch, RecordBatchIterator, RecordBatchReader};
 use linkfold::arrow_schema::ffi::FFI_ArrowSchema;
 use linkfold::arrow_schema::{ArrowError, DataType};
-use linkfold::{Error, Format};
+use linkfold::{Error, Format, OutputFile};
 use parquet::arrow::ArrowWriter;
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyList};
 
-use crate::arguments::Output;
 use crate::waiting::{Failure, failure, wait};
 
 const STREAM: &std::ffi::CStr = c"arrow_array_stream";
@@ -90,9 +89,12 @@ impl Table {
                 Format::from_str(&name, true)
                     .map_err(|_| Error::Usage(format!("there is no format {name:?}")))
             });
-            let (destination, format) =
-                Output { output: Some(path), format: format.transpose()? }.open(&[])?;
-            destination.write(|out| table.write(format, Stoppable { out, is_stopped: &shared }))
+            let format = format
+                .transpose()?
+                .map_or_else(|| OutputFile::format_of(&path), |format| Ok(Some(format)))?;
+            let format = format.unwrap_or(Format::Tsv);
+            OutputFile::new(&path, &[])?
+                .write(|out| table.write(format, Stoppable { out, is_stopped: &shared }))
         };
         wait(py, write, || Ok(()), || is_stopped.store(true, Relaxed))
     }

@@ -7,10 +7,11 @@ import sys
 import threading
 from pathlib import Path
 
-import linkfold
 import pyarrow
 import pytest
 from conftest import SPRING
+
+import linkfold
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,23 @@ def test_long_work_shows_progress_and_ctrl_c_leaves_nothing():
         assert child.communicate(timeout=60)[0] == "0 []\n"
         feeder.join()
     assert not os.listdir("temp")
+
+
+SILENT = """
+import os, signal, threading, linkfold
+signal.signal(signal.SIGINT, signal.default_int_handler)
+store = linkfold.Store.init('web')
+threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    store.add('pipe', crawl='one')
+except KeyboardInterrupt:
+    print(store.add('fixtures/wetlands.warc', crawl='two', quiet=True).commit)
+"""
+
+
+def test_ctrl_c_ends_work_that_waits_for_input_and_frees_the_store():
+    os.mkfifo("pipe")
+    assert subprocess.run([sys.executable, "-c", SILENT], stdout=subprocess.PIPE, text=True, timeout=60).stdout == "2\n"
 
 
 def test_other_threads_run_while_it_counts():

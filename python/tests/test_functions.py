@@ -7,9 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import linkfold
 import pytest
 from conftest import AUTUMN, PROJECT, SPRING, command, tsv
+
+import linkfold
 
 pytestmark = pytest.mark.filterwarnings("ignore::linkfold.LinkfoldWarning")
 
@@ -102,5 +103,5 @@ def test_the_examples_in_the_docs_run():
 
 
 def test_the_stub_is_made_from_the_flags():
-    made = subprocess.run([sys.executable, PROJECT / "scripts/make_stubs.py"], check=True, stdout=subprocess.PIPE, text=True)
-    assert made.stdout == Path(linkfold.__file__).with_name("_commands.pyi").read_text(), "run scripts/make_stubs.py"
+    made = subprocess.check_output([sys.executable, PROJECT / "scripts/generators/stubs.py"], text=True)
+    assert made == Path(linkfold.__file__).with_name("_commands.pyi").read_text(), "run scripts/generators/stubs.py"

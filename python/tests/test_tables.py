@@ -6,12 +6,13 @@ import sys
 from pathlib import Path
 
 import duckdb
-import linkfold
 import pandas
 import polars
 import pyarrow
 import pytest
 from conftest import SPRING, command, tsv
+
+import linkfold
 
 pytestmark = pytest.mark.filterwarnings("ignore::linkfold.LinkfoldWarning")
 

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use url::Url;
-
 /// A parameter with one of these in its name may let its holder in.
 const SECRET_WORDS: [&str; 12] = [
     "sig",
@@ -34,8 +32,9 @@ impl<'a> Address<'a> {
     }
 
     /// The whole address, for the request itself.
-    pub(crate) fn with_secrets(self) -> Result<Url, url::ParseError> {
-        Url::parse(self.0)
+    #[cfg(feature = "remote")]
+    pub(crate) fn with_secrets(self) -> Result<url::Url, url::ParseError> {
+        url::Url::parse(self.0)
     }
 
     pub(crate) fn is_signed(self) -> bool {

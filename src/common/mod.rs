@@ -7,6 +7,7 @@ mod name_table;
 mod options;
 pub(crate) mod peers;
 pub(crate) mod private;
+mod progress;
 mod resources;
 mod shard;
 mod shared_file;
@@ -28,9 +29,13 @@ pub use error::{Damage, Error, Result};
 pub(crate) use name_table::NameTable;
 #[cfg(feature = "cli")]
 pub(crate) use options::parse_size;
-pub(crate) use options::{FromWord, OptionVisitor, Options, Size, choices, choose, options, words};
+pub(crate) use options::{
+    FromWord, Keys, OptionVisitor, Options, Repeated, Size, choices, choose, from_keys, keys_that_are_set,
+    options, require_known, words,
+};
 pub use peers::Membership;
-pub use resources::{Progress, Resources};
+pub use progress::Progress;
+pub use resources::Resources;
 pub use shard::Shard;
 pub(crate) use shared_file::{Extent, SharedFile, sync_folder};
 pub(crate) use small_table::{decode_text, entries, is_address, is_prefix, is_separator, rows};

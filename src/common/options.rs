@@ -1,10 +1,14 @@
-//! Defines each option once, for the command line and for pipelines.
+//! Defines each option once, for the command line and for whatever gives options as keys, such as a pipeline.
 //!
 //! An option is a field of a struct, and its key and its long flag are the field's name with hyphens. The attributes
 //! `arg` and `command` describe the flag in clap's terms, and vanish without the feature `cli`.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::{Error, shortened};
 
 /// Defines a struct of options. A field's attributes come in the order of the pattern.
 macro_rules! options {
@@ -48,6 +52,9 @@ macro_rules! options {
     (@visit $visit:ident, $field:ident, $place:expr, long, value_name = "SIZE" $($rest:tt)*) => {
         $visit(&stringify!($field).replace('_', "-"), &mut $crate::common::Size(&mut $place))
     };
+    (@visit $visit:ident, $field:ident, $place:expr, long = $key:literal $($rest:tt)*) => {
+        $visit($key, &mut $crate::common::Repeated(&mut $place))
+    };
     (@visit $visit:ident, $field:ident, $place:expr, long $(, $($rest:tt)*)?) => {
         $visit(&stringify!($field).replace('_', "-"), &mut $place)
     };
@@ -86,20 +93,82 @@ pub(crate) use choices;
 
 pub(crate) type OptionVisitor<'a> = dyn FnMut(&str, &mut dyn Setting) + 'a;
 
+/// Options by the names of their long flags.
+pub(crate) type Keys = serde_json::Map<String, Value>;
+
 /// A struct that [`options!`] has defined.
-pub(crate) trait Options {
+pub(crate) trait Options: Sized {
     /// Visits each option with its key.
     fn for_each_option(&mut self, visit: &mut OptionVisitor<'_>);
 
-    fn keys() -> Vec<String>
+    fn names(mut self) -> Vec<String> {
+        let mut names = Vec::new();
+        self.for_each_option(&mut |key, _| names.push(key.to_owned()));
+        names
+    }
+
+    /// Sets those of the keys that it has, as their flags would, and passes over the others.
+    fn with(mut self, keys: &Keys) -> Result<Self, Error> {
+        let mut problems = Vec::new();
+        self.for_each_option(&mut |key, setting| {
+            let values = keys
+                .get(key)
+                .map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+            for value in values.into_iter().flatten() {
+                let word = match value {
+                    Value::Bool(false) | Value::Null => continue,
+                    Value::Bool(true) => None,
+                    Value::String(text) => Some(text.clone()),
+                    other => Some(other.to_string()),
+                };
+                if let Err(problem) = setting.set(word.as_deref()) {
+                    let word = shortened(word.as_deref().unwrap_or("true"));
+                    problems.push(Error::Usage(format!("invalid value '{word}' for '{key}': {problem}")));
+                }
+            }
+        });
+        problems.into_iter().next().map_or(Ok(self), Err)
+    }
+
+    /// As [`Options::with`], but refuses any other key.
+    fn with_only(self, keys: &Keys) -> Result<Self, Error>
     where
-        Self: Default,
+        Self: Clone,
     {
-        let mut keys = Vec::new();
-        Self::default().for_each_option(&mut |key, _| keys.push(key.to_owned()));
-        keys
+        require_known(keys, &self.clone().names()).and_then(|()| self.with(keys))
     }
 }
+
+pub(crate) fn require_known(keys: &Keys, known: &[String]) -> Result<(), Error> {
+    let Some(unknown) = keys.keys().find(|key| !known.contains(key)) else { return Ok(()) };
+    let unknown = shortened(unknown);
+    let nearest = known.iter().min_by_key(|key| strsim::damerau_levenshtein(key, &unknown.to_lowercase()));
+    Err(Error::Usage(format!(
+        "unknown key {unknown:?}; the nearest known one is {:?}",
+        nearest.cloned().unwrap_or_default()
+    )))
+}
+
+pub(crate) fn keys_that_are_set(options: &impl serde::Serialize) -> Keys {
+    let Value::Object(mut keys) = serde_json::json!(options) else { return Keys::new() };
+    keys.retain(|_, value| {
+        !matches!(value, Value::Null | Value::Bool(false)) && value != &Value::Array(Vec::new())
+    });
+    keys
+}
+
+/// Lets serde fill in structs of options from a map of their keys.
+macro_rules! from_keys {
+    ($($options:ty),*) => {
+        $(impl<'de> serde::Deserialize<'de> for $options {
+            fn deserialize<D: serde::Deserializer<'de>>(keys: D) -> std::result::Result<$options, D::Error> {
+                let keys = $crate::common::Keys::deserialize(keys)?;
+                $crate::common::Options::with_only(<$options>::default(), &keys).map_err(serde::de::Error::custom)
+            }
+        })*
+    };
+}
+pub(crate) use from_keys;
 
 /// The place of one option.
 pub(crate) trait Setting {
@@ -130,6 +199,15 @@ impl<T: FromWord> Setting for Vec<T> {
 impl Setting for PathBuf {
     fn set(&mut self, word: Option<&str>) -> Result<(), String> {
         needed(word).map(|word| *self = word.into())
+    }
+}
+
+/// The place of a flag that is repeated for each of its values, which may hold commas.
+pub(crate) struct Repeated<'a, T>(pub &'a mut Vec<T>);
+
+impl<T: FromWord> Setting for Repeated<'_, T> {
+    fn set(&mut self, word: Option<&str>) -> Result<(), String> {
+        T::from_word(needed(word)?).map(|value| self.0.push(value))
     }
 }
 

@@ -23,6 +23,21 @@ impl Spool {
         Spool { room: Arc::new(room.into()), folder: folder.to_owned(), file: Arc::default() }
     }
 
+    /// One with the same room and a file of its own, whose space is given back once its bytes are dropped.
+    pub fn with_own_file(&self) -> Spool {
+        Spool { file: Arc::default(), ..self.clone() }
+    }
+
+    /// The same, with no room.
+    pub fn on_disk(&self) -> Spool {
+        Spool::temporary(0, &self.folder)
+    }
+
+    /// How many more bytes it can keep in memory.
+    pub fn room(&self) -> usize {
+        self.room.load(Relaxed)
+    }
+
     pub fn into_file(file: Arc<SharedFile>) -> Spool {
         Spool { room: Arc::default(), folder: PathBuf::new(), file: Arc::new(Mutex::new(Some(file))) }
     }

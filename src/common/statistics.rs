@@ -74,6 +74,7 @@ pub(crate) fn lowess(points: &[[f64; 2]]) -> Vec<f64> {
     fitted
 }
 
+#[cfg(any(test, feature = "web"))]
 fn local_line(points: &[[f64; 2]], trust: &[f64], at: f64) -> Option<f64> {
     let radius = (at - points[0][0]).max(points[points.len() - 1][0] - at).max(f64::MIN_POSITIVE);
     let [mut total, mut sum_x, mut sum_y, mut sum_xx, mut sum_xy] = [0.0; 5];

@@ -1,17 +1,17 @@
-//! One request and its response, within the limits.
+//! Fetches one address, within the limits.
 
 use std::io::Read;
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use reqwest::blocking::Client;
-use reqwest::header::{CONTENT_LENGTH, HeaderMap, LOCATION, TRANSFER_ENCODING};
+use reqwest::header::{CONTENT_LENGTH, LOCATION, TRANSFER_ENCODING};
 use url::{Position, Url};
 
-use super::frontier::MOST_REDIRECTS;
+use super::exchange::Exchange;
 use super::guard::REFUSAL;
 use super::hosts::Task;
+use super::options::MOST_REDIRECTS;
 use super::options::{Settings, fetchable};
 use super::robots::{self, Robots};
 use crate::common::{Error, Result};
@@ -20,19 +20,6 @@ use crate::input::remote::{self, cause, retry_after};
 /// A busy server is left alone for this long, unless it says otherwise.
 const BACK_OFF: u32 = 10;
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(600);
-
-pub(super) struct Exchange {
-    pub url: Url,
-    pub time: SystemTime,
-    pub address: Option<IpAddr>,
-    pub request: String,
-    pub head: Vec<u8>,
-    pub body: Vec<u8>,
-    /// Why the body is not whole, in the words of `WARC-Truncated`.
-    pub truncated: Option<&'static str>,
-    pub status: u16,
-    headers: HeaderMap,
-}
 
 pub(super) enum Fetched {
     Robots(Robots),

@@ -10,6 +10,7 @@ use super::Crawled;
 use super::fetch::Fetched;
 use super::guard::REFUSAL;
 use super::hosts::{HostSchedule, Task};
+use super::options::MOST_REDIRECTS;
 use super::options::{Settings, fetchable};
 use super::robots::Robots;
 use crate::capture::{Capture, Kinds, LinkKind, Role};
@@ -18,7 +19,6 @@ use crate::input;
 use crate::segment::Base;
 use crate::text::{Metric, Scorer};
 
-pub(super) const MOST_REDIRECTS: u32 = 5;
 /// About a gigabyte of addresses.
 const MOST_WAITING: u64 = 5_000_000;
 /// Servers refuse longer ones, and traps make them.

@@ -3,6 +3,7 @@
 //! The WARC file is the only state: a crawl is resumed by reading it as if its responses had just arrived.
 
 mod account;
+mod exchange;
 mod fetch;
 mod frontier;
 mod guard;

@@ -202,3 +202,5 @@ pub(super) fn fetchable(mut url: Url) -> Option<Url> {
     url.set_username("").and(url.set_password(None)).ok()?;
     matches!(url.scheme(), "http" | "https").then_some(url)
 }
+
+pub(super) const MOST_REDIRECTS: u32 = 5;

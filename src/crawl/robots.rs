@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use url::{Position, Url};
 
-use super::fetch::Exchange;
+use super::exchange::Exchange;
 use super::options::ROBOT;
 use super::rules::RobotsRules;
 use crate::input::archive::decode_body;

@@ -9,7 +9,7 @@ use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use sha1::{Digest, Sha1};
 
-use super::fetch::Exchange;
+use super::exchange::Exchange;
 use super::options::Settings;
 use crate::common::{Error, Result, refuse};
 

@@ -1,8 +1,10 @@
 //! The ways into [`update`]: a count from nothing, and a change to what a store keeps.
 
-use super::homogeneity::{self, Families};
-use super::runtime::{self, Team};
-use super::{CaptureChange, Goal, RelationName, Relations, State, Updated, prior, update};
+use super::homogeneity;
+use super::relations::Families;
+use super::runtime::{self, Team, Worker};
+use super::{CaptureChange, Goal, RelationName, Relations, State, Updated, prior, read, replay, update};
+use crate::capture::Kinds;
 use crate::common::{Error, Result, Workspace};
 use crate::input::{FileReport, InputOptions, Source};
 use crate::method::{Analysis, Order};
@@ -11,7 +13,7 @@ use crate::relation::Relation;
 use crate::summary::{Outcome, Summary};
 
 /// The results of a run.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Counted {
     /// One for each analysis, in their order.
@@ -20,40 +22,90 @@ pub struct Counted {
     pub summary: Summary,
 }
 
-/// Counts the captures of some files. In a cluster, only the team's audience gets the result.
+/// Counts the captures of some files. In a cluster, only the team's recipients get the result.
 pub(crate) fn count(
     analyses: &[Analysis],
     captures: &CaptureChange<'_>,
     workspace: &Workspace,
     team: &Team,
 ) -> Result<Option<Counted>> {
+    let takes_turns = team.cluster.peers().is_none() && would_spill_together(analyses, captures, workspace);
     let mut results = team.run(workspace, |worker| {
         let analyses = &prior::settle(worker, analyses, None, captures)?.0;
-        let Updated { change, ranked, reports } =
-            update(worker, analyses, &State::empty(analyses), captures, Goal::Rank)?;
-        let mut counted = worker.gathers().then(|| start(analyses, reports, captures.options)).transpose()?;
-        counted
-            .iter_mut()
-            .zip(captures.lookup)
-            .for_each(|(counted, lookup)| counted.summary.tally_as_read(&lookup.tally));
-        for ((analysis, (relations, sums)), ranked) in analyses.iter().zip(change.analyses).zip(ranked) {
-            let generations = homogeneity::generations(worker, analysis, &relations)?;
-            let Some(Counted { tables, summary }) = &mut counted else { continue };
-            let mut outcome = sums.outcome(analysis);
-            let analysis = &analysis.settled_by(&outcome.selected.tally)?;
-            let head = ranked.as_ref().map(|ranked| ranked.head(analysis, workspace)).transpose()?.flatten();
-            tables.push(match ranked {
-                Some(ranked) => ranked.result(analysis, &mut outcome, workspace)?,
-                None => {
-                    summary.require_text(&outcome.selected.tally)?;
-                    homogeneity::table(analysis, &generations, &mut outcome.selected.tally, workspace)?
-                }
-            });
-            summary.push(analysis, head.as_ref().unwrap_or(&tables[tables.len() - 1]), outcome);
+        let start = |reports| {
+            let mut counted =
+                worker.gathers().then(|| start(analyses, reports, captures.options)).transpose()?;
+            counted
+                .iter_mut()
+                .zip(captures.lookup)
+                .for_each(|(counted, lookup)| counted.summary.tally_as_read(&lookup.tally));
+            Ok(counted)
+        };
+        if !takes_turns {
+            let mut updated = update(worker, analyses, &State::empty(analyses), captures, Goal::Rank)?;
+            let mut counted = start(std::mem::take(&mut updated.reports))?;
+            return add_tables(worker, analyses, updated, &mut counted).map(|()| counted);
+        }
+        let kinds = analyses.iter().map(Analysis::kinds_needed).fold(Kinds::default(), Kinds::union);
+        let keeper = replay::operator(worker, kinds);
+        let mut counted = start(read::captures(worker, captures, kinds, |captures, probe| {
+            keeper.connect(&captures, probe)
+        })?)?;
+        let kept = keeper.mapper().finish()?;
+        let captures = CaptureChange { replay: Some(&kept), ..CaptureChange::of((&[], captures.options)) };
+        for one in analyses.chunks(1) {
+            add_tables(
+                worker,
+                one,
+                update(worker, one, &State::empty(one), &captures, Goal::Rank)?,
+                &mut counted,
+            )?;
         }
         Ok(counted)
     })?;
     Ok(results.swap_remove(0))
+}
+
+/// Whether so many counts of so much input had better take turns. A checkpoint saves the records of all at once.
+fn would_spill_together(analyses: &[Analysis], captures: &CaptureChange<'_>, workspace: &Workspace) -> bool {
+    /// Up to this many counts take hardly more disk together than the captures and the largest of them.
+    const FEW: usize = 3;
+    /// About how many bytes of records a count makes of a byte of compressed input.
+    const RECORDS_FOR_A_BYTE: u64 = 2;
+    let input: u64 = captures.arriving.iter().map(|source| source.size).sum();
+    analyses.len() > FEW
+        && captures.checkpoint.is_none()
+        && analyses.iter().all(|analysis| analysis.comparison.is_none())
+        && input.saturating_mul(RECORDS_FOR_A_BYTE * analyses.len() as u64) > workspace.spool.room() as u64
+}
+
+/// Gives the worker that gathers the table and the account of each analysis.
+fn add_tables(
+    worker: &Worker,
+    analyses: &[Analysis],
+    updated: Updated,
+    counted: &mut Option<Counted>,
+) -> Result<()> {
+    let workspace = &worker.workspace;
+    for ((analysis, (relations, sums)), ranked) in
+        analyses.iter().zip(updated.change.analyses).zip(updated.ranked)
+    {
+        let generations = homogeneity::generations(worker, analysis, &relations)?;
+        let Some(Counted { tables, summary }) = counted else { continue };
+        let mut outcome = sums.outcome(analysis);
+        let analysis = &analysis.settled_by(&outcome.selected.tally)?;
+        let first_rows =
+            ranked.as_ref().map(|ranked| ranked.first_rows(analysis, workspace)).transpose()?.flatten();
+        tables.push(match ranked {
+            Some(ranked) => ranked.result(analysis, &mut outcome, workspace)?,
+            None => {
+                summary.require_text(&outcome.selected.tally)?;
+                homogeneity::table(analysis, &generations, &mut outcome.selected.tally, workspace)?
+            }
+        });
+        summary.push(analysis, first_rows.as_ref().unwrap_or(&tables[tables.len() - 1]), outcome);
+    }
+    Ok(())
 }
 
 /// The account of what was read, with no tables yet.
@@ -79,7 +131,7 @@ pub(crate) fn require_same_job(
     let Some(peers) = team.cluster.peers() else { return Ok(()) };
     let list = serde_json::json!(Vec::from_iter(files.iter().map(|source| (&source.name, source.size))));
     let own = [
-        format!("{job} {}", team.audience as u8),
+        format!("{job} {}", team.recipients as u8),
         blake3::hash(list.to_string().as_bytes()).to_string(),
         team.parts(workspace).to_string(),
     ];
@@ -108,9 +160,9 @@ pub(crate) fn relations_after(
     workspace: &Workspace,
 ) -> Result<State> {
     let mut shares = runtime::run(workspace, |worker| {
-        let (analyses, sightings) = prior::settle(worker, analyses, Some(stored), captures)?;
+        let (analyses, observations) = prior::settle(worker, analyses, Some(stored), captures)?;
         let mut change = update(worker, &analyses, stored, captures, Goal::Store)?.change;
-        change.analyses.iter_mut().zip(sightings).for_each(|((change, _), own)| change.sightings = own);
+        change.analyses.iter_mut().zip(observations).for_each(|((change, _), own)| change.observations = own);
         Ok(change)
     })?;
     let mut whole = shares.remove(0);

@@ -9,7 +9,8 @@ use foldhash::HashMap;
 use maxminddb::Reader;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::read::{self, MapOperator, Mapper};
+use super::mapping::{MapOperator, Mapper};
+use super::read;
 use super::relations::{LinkCount, split_last};
 use super::runtime::Worker;
 use super::runtime::parts::{Packer, Part, Record};

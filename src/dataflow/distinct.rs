@@ -35,7 +35,8 @@ pub(super) fn links_of_rows(links: Collection<'_, CutLink>, drops_duplicates: bo
 /// The change in the rows and, for a store, in the items. With a ranker, the rows go there and not into the change.
 pub(super) fn rows(
     worker: &Worker,
-    (mut links, spread): (Parts, Option<Parts>),
+    mut links: Parts,
+    spread: Option<Parts>,
     method: &Method,
     stored: &Relations,
     goal: Goal,

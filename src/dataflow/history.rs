@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::read::{MapOperator, Mapper};
+use super::mapping::{MapOperator, Mapper};
 use super::relations::Copies;
 use super::runtime::Worker;
 use super::runtime::parts::{Packer, Part, Record};
@@ -64,17 +64,17 @@ pub(super) fn start_key(page: &str, parts: usize, key: &mut Vec<u8>) -> Part {
     part
 }
 
-pub(super) type Operator<'w> = MapOperator<'w, Historian>;
+pub(super) type Operator<'w> = MapOperator<'w, HistoryMapper>;
 
 /// The operator that makes the change in the history, which keeps these kinds of link and no text.
 pub(super) fn operator(worker: &Worker, kinds: Kinds) -> Operator<'_> {
-    let historian = Historian {
+    let mapper = HistoryMapper {
         kinds: kinds.without_text(),
         plain: Segmenter::as_written(),
         page: Segments::default(),
         key: Vec::new(),
     };
-    MapOperator::new(worker, historian, 1, 2)
+    MapOperator::new(worker, mapper, 1, 2)
 }
 
 impl Operator<'_> {
@@ -85,7 +85,7 @@ impl Operator<'_> {
 }
 
 /// Maps a capture to its key in the history.
-pub(super) struct Historian {
+pub(super) struct HistoryMapper {
     kinds: Kinds,
     /// Pages are told apart before any folding.
     plain: Segmenter,
@@ -93,7 +93,7 @@ pub(super) struct Historian {
     key: Vec<u8>,
 }
 
-impl Mapper for Historian {
+impl Mapper for HistoryMapper {
     fn map(
         &mut self,
         capture: &Capture,

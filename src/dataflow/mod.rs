@@ -11,7 +11,7 @@
 //! and `sums` are what the steps remember, and `index` lets a count of a store read only some captures.
 //! `count`, `show` and `visit` are the ways in. `prior` makes the passes that some options need first, such as that for
 //! the `states` of pages, and `moved` finds the stored links that a change in those moves. `checkpoint` saves the work
-//! on each file, and `runtime` moves data between workers.
+//! on each file, `replay` lets many counts take turns, `mapping` makes records of captures, and `runtime` moves data between workers.
 
 mod checkpoint;
 mod count;
@@ -20,6 +20,7 @@ mod distinct;
 mod history;
 mod homogeneity;
 mod index;
+mod mapping;
 mod moved;
 mod newest;
 mod pairs;
@@ -28,6 +29,7 @@ mod rank;
 mod read;
 mod reduce;
 mod relations;
+mod replay;
 mod revisits;
 mod runtime;
 mod segments;
@@ -51,7 +53,7 @@ pub(crate) use read::CaptureChange;
 pub(crate) use relations::{RelationName, Relations};
 pub(crate) use revisits::{StoredFiles, files_of_stores};
 pub(crate) use runtime::local::Id;
-pub(crate) use runtime::{Audience, Team};
+pub(crate) use runtime::{Recipients, Team};
 pub(crate) use show::{changed_rows, show, show_changes};
 pub(crate) use sums::Sums;
 pub(crate) use visit::{Visited, Visitor, visit};
@@ -111,7 +113,7 @@ fn update(
 ) -> Result<Updated> {
     // Read the captures, cut their links to segments, and send each link to the worker that owns its part.
     // A store keeps the links of a part together, so it spreads none.
-    let mut links = segments::Operators::new(worker, analyses, goal == Goal::Rank && worker.peers > 1);
+    let mut links = segments::Operators::new(worker, analyses, goal == Goal::Rank && worker.peers > 1)?;
     let kinds = analyses.iter().map(Analysis::kinds_needed).fold(Kinds::default(), Kinds::union);
     let history = analyses
         .iter()
@@ -152,14 +154,8 @@ fn update(
         let rows_are_final = matches!(analysis.method.shape, Shape::Urls(_) | Shape::Links)
             || analysis.method.examples.is_some();
         let row_ranker = ranker.as_mut().filter(|_| rows_are_final);
-        let mut change = distinct::rows(
-            worker,
-            (mapped.links, mapped.spread),
-            &analysis.method,
-            stored,
-            goal,
-            row_ranker,
-        )?;
+        let mut change =
+            distinct::rows(worker, mapped.links, mapped.spread, &analysis.method, stored, goal, row_ranker)?;
 
         // For colinks and homogeneity, those rows are edges, which are joined on their connector.
         match &analysis.method.shape {
@@ -167,7 +163,8 @@ fn update(
                 let degrees = analysis.stored_degrees.as_ref().map(Relation::cast);
                 pairs::update(
                     worker,
-                    (options, degrees),
+                    options,
+                    degrees,
                     stored,
                     &mut change,
                     &mut sums.colinks,

@@ -43,7 +43,8 @@ impl MovedPages {
         &self,
         worker: &Worker,
         history: &Relation<History>,
-        (rules, reads_links): (&Rules, bool),
+        rules: &Rules,
+        reads_links: bool,
         mut take: impl FnMut(&mut Capture, i64) -> Result<()>,
     ) -> Result<()> {
         if !rules.keeps_only_latest() {
@@ -61,7 +62,7 @@ impl MovedPages {
         pages
             .finish()?
             .for_each(|page, _| reader.within(page)?.for_each(|key, copies| found.push(key, copies)))?;
-        newest::changes(worker, &Relation::default(), &found.finish()?, (rules, reads_links), &mut take)
+        newest::changes(worker, &Relation::default(), &found.finish()?, rules, reads_links, &mut take)
             .map(drop)
     }
 

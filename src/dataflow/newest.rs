@@ -32,15 +32,16 @@ fn newest(captures: Collection<'_, (Id, (Recency, Id))>) -> Collection<'_, Id> {
     kept.map(|(_, capture)| capture)
 }
 
-/// Gives `take` each capture whose counted copies change under these rules, which come with whether their count reads
-/// links. Returns the change in the number of captures that a newer one replaces.
+/// Gives `take` each capture whose counted copies change under these rules. Returns
+/// the change in the number of captures that a newer one replaces.
 ///
 /// Only the pages that change are looked up in `stored`.
 pub(super) fn changes(
     worker: &Worker,
     stored: &Relation<History>,
     change: &Relation<History>,
-    rules: (&Rules, bool),
+    rules: &Rules,
+    reads_links: bool,
     mut take: impl FnMut(&mut Capture, i64) -> Result<()>,
 ) -> Result<i64> {
     let most_bytes = (worker.workspace.working_for_each() / 4).min(4 << 20);
@@ -50,7 +51,7 @@ pub(super) fn changes(
         if capture.page != page {
             if pages.bytes >= most_bytes {
                 worker.poll()?;
-                superseded += std::mem::take(&mut pages).run(rules, &mut take)?;
+                superseded += std::mem::take(&mut pages).run(rules, reads_links, &mut take)?;
             }
             capture.page.clone_into(&mut page);
             stored.within(capture.page)?.for_each(|capture, Copies(copies)| {
@@ -61,7 +62,7 @@ pub(super) fn changes(
         pages.push(capture, NOW, change);
         Ok(())
     })?;
-    Ok(superseded + pages.run(rules, &mut take)?)
+    Ok(superseded + pages.run(rules, reads_links, &mut take)?)
 }
 
 /// The whole history of some pages.
@@ -83,7 +84,8 @@ impl Pages {
 
     fn run(
         self,
-        (rules, reads_links): (&Rules, bool),
+        rules: &Rules,
+        reads_links: bool,
         take: &mut impl FnMut(&mut Capture, i64) -> Result<()>,
     ) -> Result<i64> {
         let (mut pages, mut period, mut deltas) = (HashMap::default(), String::new(), Vec::new());

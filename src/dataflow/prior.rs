@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::relations::Observations;
 use super::runtime::{self, Worker};
-use super::states::{self, Sightings};
+use super::states;
 use super::{CaptureChange, State, countries};
 use crate::common::{Result, Workspace};
 use crate::input::{InputOptions, Source};
@@ -23,18 +24,18 @@ pub(crate) fn settle_rules(
     Ok(runtime::run(workspace, settle)?.swap_remove(0))
 }
 
-/// The same for some analyses. For a store, each comes with this worker's change in its sightings.
+/// The same for some analyses. For a store, each comes with this worker's change in its observations.
 ///
-/// Those with the same rules share their passes, and the first of them has the sightings.
+/// Those with the same rules share their passes, and the first of them has the observations.
 pub(super) fn settle(
     worker: &Worker,
     analyses: &[Analysis],
     stored: Option<&State>,
     captures: &CaptureChange<'_>,
-) -> Result<(Vec<Analysis>, Vec<Relation<Sightings>>)> {
+) -> Result<(Vec<Analysis>, Vec<Relation<Observations>>)> {
     let (mut settled, mut changes) = (Vec::<Analysis>::new(), Vec::new());
     for (at, analysis) in analyses.iter().enumerate() {
-        let stored = stored.map(|stored| &stored.analyses[at].0.sightings);
+        let stored = stored.map(|stored| &stored.analyses[at].0.observations);
         let (rules, change) = match settled.iter().find(|earlier| earlier.rules.is_same(&analysis.rules)) {
             Some(earlier) => (Arc::clone(&earlier.rules), Relation::default()),
             None => passes(worker, &analysis.rules, stored, captures)?,
@@ -48,18 +49,18 @@ pub(super) fn settle(
 fn passes(
     worker: &Worker,
     rules: &Arc<Rules>,
-    stored: Option<&Relation<Sightings>>,
+    stored: Option<&Relation<Observations>>,
     captures: &CaptureChange<'_>,
-) -> Result<(Arc<Rules>, Relation<Sightings>)> {
+) -> Result<(Arc<Rules>, Relation<Observations>)> {
     let (mut rules, mut change) = (Arc::clone(rules), Relation::default());
     if rules.needs_states() && rules.states.is_none() {
-        let (mut sightings, mut earlier) = (states::sightings(worker, &rules, captures)?, None);
+        let (mut observations, mut earlier) = (states::observations(worker, &rules, captures)?, None);
         if let Some(stored) = stored {
             earlier =
                 captures.in_store.map(|_| states::decide(worker, &rules, stored.clone())).transpose()?;
-            (change, sightings) = (sightings.clone(), stored.plus(&sightings));
+            (change, observations) = (observations.clone(), stored.plus(&observations));
         }
-        let now = states::decide(worker, &rules, sightings)?;
+        let now = states::decide(worker, &rules, observations)?;
         let known = Arc::make_mut(&mut rules);
         (known.earlier_states, known.states) = (earlier, Some(now));
     }

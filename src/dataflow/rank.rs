@@ -112,10 +112,11 @@ impl Ranker {
         if let Some(top) = self.top {
             rows = first_rows(&rows, top, worker)?;
         }
-        let head = worker.keeps_shares().then(|| worker.share(&first_rows(&rows, WARNED_ROWS, worker)?));
+        let first_rows =
+            worker.keeps_shares().then(|| worker.share(&first_rows(&rows, WARNED_ROWS, worker)?));
         let sums = worker.gather((self.rows, self.total))?;
         Ok(Ranked {
-            head: head.transpose()?,
+            first_rows: first_rows.transpose()?,
             rows: worker.gather_relation(&rows)?,
             all_rows: sums.iter().map(|(rows, _)| rows).sum(),
             total: sums.iter().map(|(_, total)| total).sum(),
@@ -135,7 +136,7 @@ fn first_rows(rows: &Relation<RankedRows>, most: usize, worker: &Worker) -> Resu
 /// The rows of all workers, or this process's share of them.
 pub(super) struct Ranked {
     /// Beside a share, the first rows of the whole result.
-    head: Option<Relation<RankedRows>>,
+    first_rows: Option<Relation<RankedRows>>,
     rows: Relation<RankedRows>,
     all_rows: u64,
     total: u128,
@@ -143,9 +144,9 @@ pub(super) struct Ranked {
 
 impl Ranked {
     /// The table that warnings look at, if the result is only a share.
-    pub fn head(&self, analysis: &Analysis, workspace: &Workspace) -> Result<Option<Table>> {
+    pub fn first_rows(&self, analysis: &Analysis, workspace: &Workspace) -> Result<Option<Table>> {
         let (columns, sums) = (analysis.method.columns(analysis.rules.period), (self.all_rows, self.total));
-        self.head
+        self.first_rows
             .clone()
             .map(|rows| Table::new(columns, rows, &analysis.ranking(), sums, workspace))
             .transpose()

@@ -3,9 +3,7 @@
 //! Cells are joined by tabs. A tab sorts before anything in a segment, so keys sort as their columns do.
 //! docs/store-format.md lists the same layouts for readers of a store.
 
-use super::homogeneity::{Families, Scores};
 use super::runtime::parts::{FEWEST_PARTS, Part};
-use super::states::Sightings;
 use crate::method::{Analysis, Shape};
 use crate::output::falling_count;
 use crate::relation::{BlockStyle, Encode, Relation, Schema, Untyped, Value};
@@ -352,9 +350,20 @@ impl Schema for NodeConnectors {
     }
 }
 
+// The steps that make these three say how their keys are written.
+
+/// What each capture says of a page. The one that decides the page's state sorts first.
+pub(crate) enum Observations {}
+
+/// The values of every capture of every page, with the latest last.
+pub(crate) enum Scores {}
+
+/// The result of `homogeneity`: for each page and value, the page's own and the sum of its children's.
+pub(crate) enum Families {}
+
 /// Defines [`Relations`] and [`RelationName`] from one list.
 macro_rules! relations {
-    ($($field:ident: $schema:ident as $name:ident,)*) => {
+    ($($field:ident: $schema:ident as $name:ident $($stored:literal)?,)*) => {
         /// The relations of one analysis, or a change in them. Those that its method does not need are empty.
         #[derive(Clone, Default)]
         pub(crate) struct Relations {
@@ -364,7 +373,7 @@ macro_rules! relations {
         /// What a store's manifest calls each relation.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
         #[serde(rename_all = "kebab-case")]
-        pub(crate) enum RelationName { $($name,)* }
+        pub(crate) enum RelationName { $($(#[serde(rename = $stored)])? $name,)* }
 
         impl RelationName {
             pub const ALL: &[RelationName] = &[$(RelationName::$name,)*];
@@ -392,7 +401,7 @@ relations! {
     node_connectors: NodeConnectors as Backlinks,
     scores: Scores as Scores,
     families: Families as Families,
-    sightings: Sightings as Sightings,
+    observations: Observations as Observations "sightings",
 }
 
 impl Relations {
@@ -411,7 +420,7 @@ impl RelationName {
     }
 
     /// Which of the two numbers of a result's entry is its count, if it is ranked by that.
-    pub fn place_of_count(self, analysis: &Analysis) -> Option<usize> {
+    pub fn number_of_count(self, analysis: &Analysis) -> Option<usize> {
         let (is_result, one) = (
             self == RelationName::of_result(analysis),
             match self {
@@ -423,10 +432,10 @@ impl RelationName {
         one.iter().position(|&number| is_result && number == 1)
     }
 
-    /// An update looks keys up in every relation but the sightings and the result. `similar` looks up linking sites.
+    /// An update looks keys up in every relation but the observations and the result. `similar` looks up linking sites.
     pub fn block_style(self, analysis: &Analysis) -> BlockStyle {
         let is_result = self == RelationName::of_result(analysis) && !analysis.is_linking_sites();
-        if is_result || self == RelationName::Sightings {
+        if is_result || self == RelationName::Observations {
             BlockStyle::Compressed
         } else {
             BlockStyle::ForLookups

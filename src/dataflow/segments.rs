@@ -10,8 +10,8 @@ use timely::dataflow::ProbeHandle;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::history::History;
+use super::mapping::{CaptureInput, CaptureStream, MapOperator, Mapper};
 use super::moved::MovedPages;
-use super::read::{CaptureInput, CaptureStream, MapOperator, Mapper};
 use super::runtime::parts::{Packer, Part, Parts, Record};
 use super::runtime::{Round, Worker};
 use super::sums::{TallyChange, Way};
@@ -20,7 +20,7 @@ use crate::capture::{Capture, Details, Link, UNREAD_WEIGHT};
 use crate::common::byte_block::are_equal;
 use crate::common::{Counter, Error, Period, Result};
 use crate::method::{
-    Analysis, AnchorCase, Direction, Ends, Examples, Granularity, LinkSink, Method, Rules, Selector, Tag,
+    Analysis, Direction, Ends, Examples, Granularity, LinkSink, Method, Rules, Selector, Tag,
 };
 use crate::relation::Relation;
 use crate::segment::{Level, Segments};
@@ -37,7 +37,9 @@ pub(super) struct Mapped {
 }
 
 impl<'w> Operators<'w> {
-    pub fn new(worker: &'w Worker, analyses: &[Analysis], spreads: bool) -> Operators<'w> {
+    pub fn new(worker: &'w Worker, analyses: &[Analysis], spreads: bool) -> Result<Operators<'w>> {
+        // The links are gone once they are counted, and so then is their file.
+        let spool = worker.once(|| Ok(worker.workspace.spool.with_own_file()))?;
         let mut groups: Vec<AnalysisGroup> = Vec::new();
         for (index, Analysis { method, rules, .. }) in analyses.iter().enumerate() {
             let (member, reads_links) = (RecordMaker::new(index, method, rules), method.reads_links());
@@ -59,10 +61,10 @@ impl<'w> Operators<'w> {
         }
         let operator = |group: AnalysisGroup| {
             let outputs = group.members.len();
-            let operator = MapOperator::new(worker, group, outputs, analyses.len());
+            let operator = MapOperator::with_spool(worker, group, outputs, analyses.len(), (*spool).clone());
             if spreads { operator.spreading() } else { operator }
         };
-        Operators(groups.into_iter().map(operator).collect())
+        Ok(Operators(groups.into_iter().map(operator).collect()))
     }
 
     /// Connects the groups that count every capture.
@@ -78,7 +80,7 @@ impl<'w> Operators<'w> {
             let reads_links = operator.mapper().reads_links;
             let mut input = CaptureInput::new(worker, |captures, probe| operator.connect(&captures, probe));
             let superseded =
-                newest::changes(worker, stored, change, (&rules, reads_links), |capture, copies| {
+                newest::changes(worker, stored, change, &rules, reads_links, |capture, copies| {
                     input.push(capture, copies)
                 })?;
             input.finish()?;
@@ -97,7 +99,7 @@ impl<'w> Operators<'w> {
             let earlier = Arc::new(Rules::with_earlier_states(&rules));
             operator.mapper().selectors[Way::Leaving as usize].set_rules(&earlier);
             let mut input = CaptureInput::new(worker, |captures, probe| operator.connect(&captures, probe));
-            moved.for_each_counted(worker, &stored.history, (&rules, reads_links), |capture, copies| {
+            moved.for_each_counted(worker, &stored.history, &rules, reads_links, |capture, copies| {
                 input.push(&mut capture.clone(), -copies).and_then(|()| input.push(capture, copies))
             })?;
             input.finish()?;
@@ -116,7 +118,7 @@ impl<'w> Operators<'w> {
                 let mut selected = group.selectors.each_ref().map(|selector| selector.selected.clone());
                 for (way, selected) in selected.iter_mut().enumerate() {
                     selected.leave_out(Counter::BadWeight, member.unweighed[way]);
-                    selected.leave_out(Counter::NoAnchor, member.without_anchor[way]);
+                    selected.leave_out(Counter::NoAnchor, member.without_label[way]);
                 }
                 selected[Way::Arriving as usize].tally.absorb(&member.granularity.met);
                 all.push((
@@ -146,8 +148,8 @@ impl Mapper for AnalysisGroup {
     fn tallies(&mut self) -> Vec<&mut u64> {
         let mut all =
             Vec::from_iter(self.selectors.iter_mut().flat_map(|selector| selector.selected.amounts_mut()));
-        for RecordMaker { granularity, weights, unweighed, without_anchor, .. } in &mut self.members {
-            all.extend(granularity.met.amounts_mut().chain(weights).chain(unweighed).chain(without_anchor));
+        for RecordMaker { granularity, weights, unweighed, without_label, .. } in &mut self.members {
+            all.extend(granularity.met.amounts_mut().chain(weights).chain(unweighed).chain(without_label));
         }
         all
     }
@@ -195,20 +197,18 @@ impl LinkSink for GroupSink<'_> {
     }
 
     fn wants_details(&self) -> bool {
-        self.members.iter().any(|member| member.method.anchors.is_some())
+        self.members.iter().any(|member| member.method.label.is_some())
     }
 
     fn ignores_repeated_sources(&self) -> bool {
         self.members.iter().all(|member| matches!(member.counted, None | Some([Some(_), None])))
     }
 
-    fn describe(&mut self, _link: &Link<'_>, details: Details<'_>) {
+    fn describe(&mut self, link: &Link<'_>, details: Details<'_>) {
         for member in self.members.iter_mut() {
-            match member.method.anchors {
-                Some(AnchorCase::AsWritten) => details.anchor.clone_into(&mut member.last_cell),
-                Some(AnchorCase::Lower) => member.last_cell = details.anchor.to_lowercase(),
-                None => continue,
-            }
+            let Some(label) = member.method.label else { continue };
+            member.last_cell.clear();
+            (label.write)(link, details, &mut member.last_cell);
             member.is_row_current = false;
         }
     }
@@ -246,10 +246,10 @@ struct RecordMaker {
     weights: [u64; 2],
     /// The links that were left out, since their weight counts and could not be read.
     unweighed: [u64; 2],
-    /// The anchor of the next link or one of its tags, if its row ends with that.
+    /// The label of the next link or one of its tags, if its row ends with that.
     last_cell: String,
-    /// The links that a count of anchors left out for having none.
-    without_anchor: [u64; 2],
+    /// The links that were left out for having no label.
+    without_label: [u64; 2],
     /// The tags of the next link, each of which makes a row.
     tags: Vec<String>,
     /// Whether the current source has made a record.
@@ -291,7 +291,7 @@ impl RecordMaker {
             weights: [0; 2],
             unweighed: [0; 2],
             last_cell: String::new(),
-            without_anchor: [0; 2],
+            without_label: [0; 2],
         }
     }
 
@@ -346,8 +346,8 @@ impl RecordMaker {
     #[inline]
     fn push_link(&mut self, target: &Segments, weight: u64, way: Way, output: &mut Packer) {
         let Some(counted) = self.counted.filter(|_| self.method.admits(1, target)) else { return };
-        if self.method.anchors.is_some() && self.last_cell.is_empty() {
-            self.without_anchor[way as usize] += 1;
+        if self.method.label.is_some() && self.last_cell.is_empty() {
+            self.without_label[way as usize] += 1;
             return;
         }
         // Each row of a table names its source again, which would only be dropped as a duplicate.
@@ -400,7 +400,7 @@ impl RecordMaker {
         for level in [method.reported[1], method.detail[1]].into_iter().flatten() {
             push_cell(&mut self.row, target.get(level));
         }
-        if method.anchors.is_some() || method.tag.is_some() {
+        if method.label.is_some() || method.tag.is_some() {
             push_cell(&mut self.row, &self.last_cell);
         }
         // All the rows of one connector are in one part.

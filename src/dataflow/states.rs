@@ -6,8 +6,10 @@ use std::sync::Arc;
 use indicatif::BinaryBytes;
 
 use super::CaptureChange;
-use super::read::{self, MapOperator, Mapper};
+use super::mapping::{MapOperator, Mapper};
+use super::read;
 use super::relations::Copies;
+use super::relations::Observations;
 use super::runtime::Worker;
 use super::runtime::parts::{Packer, Part, Record};
 use crate::capture::{Capture, Extra, Kinds, LinkKind, Role};
@@ -19,16 +21,13 @@ use crate::segment::{Base, Level, Segmenter, Segments};
 /// The status of a table's row that gives a redirect and not its status. It sorts before every real one of its class.
 const SOME_REDIRECT: u16 = 300;
 
-/// What each capture says of a page. The one that decides the page's state sorts first.
-pub(crate) enum Sightings {}
-
 #[derive(Clone, Copy)]
-pub(crate) struct Sighting<'a> {
+pub(crate) struct Observation<'a> {
     state: PageState<'a>,
     time: u64,
 }
 
-impl Encode for Sighting<'_> {
+impl Encode for Observation<'_> {
     fn encode(&self, out: &mut Vec<u8>) {
         let PageState { page, status, redirect, canonical } = self.state;
         // A server that fails or refuses says little of the page, so any other capture comes first.
@@ -40,30 +39,30 @@ impl Encode for Sighting<'_> {
     }
 }
 
-impl Schema for Sightings {
-    type Key<'a> = Sighting<'a>;
+impl Schema for Observations {
+    type Key<'a> = Observation<'a>;
     type Value = Copies;
 
-    fn decode(key: &[u8]) -> Sighting<'_> {
+    fn decode(key: &[u8]) -> Observation<'_> {
         let until_zero = |bytes: &[u8]| memchr::memchr(0, bytes).unwrap_or(0);
         let (page, rest) = key.split_at(until_zero(key));
         let (&[_, _, time @ .., _, high, low, _], rest) =
             rest.split_first_chunk::<14>().unwrap_or((&[0; 14], &[0]));
         let (redirect, canonical) = rest.split_at(until_zero(rest));
         let status = u16::from_be_bytes([high, low]);
-        Sighting {
+        Observation {
             state: PageState { page, status, redirect, canonical: &canonical[1..] },
             time: !u64::from_be_bytes(time),
         }
     }
 }
 
-/// The change in the sightings of the pages in this worker's parts.
-pub(super) fn sightings(
+/// The change in the observations of the pages in this worker's parts.
+pub(super) fn observations(
     worker: &Worker,
     rules: &Arc<Rules>,
     captures: &CaptureChange<'_>,
-) -> Result<Relation<Sightings>> {
+) -> Result<Relation<Observations>> {
     let kinds = Kinds::from_iter([LinkKind::Redirect])
         .with(Extra::Canonical, rules.given.follow.contains(&Follow::Canonical))
         .with(Extra::TableFacts, !rules.given.target_status.is_empty())
@@ -79,18 +78,18 @@ pub(super) fn sightings(
     operator.take_outputs().swap_remove(0).into_relation(worker, Copies)
 }
 
-/// The state of every page that matters to the rules, from the sightings of at least this worker's pages.
+/// The state of every page that matters to the rules, from the observations of at least this worker's pages.
 ///
 /// Each process holds all of them, so that a link need not travel to its target's part to learn where it ends.
 pub(super) fn decide(
     worker: &Worker,
     rules: &Rules,
-    sightings: Relation<Sightings>,
+    observations: Relation<Observations>,
 ) -> Result<Arc<PageStates>> {
-    let (mut deciding, mut page) = (Writer::<Sightings>::new(&worker.workspace), Vec::new());
+    let (mut deciding, mut page) = (Writer::<Observations>::new(&worker.workspace), Vec::new());
     let (follows, mut sizes) = (rules.given.follow.contains(&Follow::Redirects), [0; 2]);
-    let mut others = sightings.reader();
-    sightings.for_each(|Sighting { state, time }, _| {
+    let mut others = observations.reader();
+    observations.for_each(|Observation { state, time }, _| {
         if state.page == page || worker.owner_of(Part::of(state.page, worker.parts)) != worker.index {
             return Ok(());
         }
@@ -103,11 +102,11 @@ pub(super) fn decide(
             return Ok(());
         }
         sizes = [sizes[0] + 1, sizes[1] + state.size()];
-        deciding.push(Sighting { state, time }, Copies(1))
+        deciding.push(Observation { state, time }, Copies(1))
     })?;
     // Their memory is needed for the states.
     drop(others);
-    drop(sightings);
+    drop(observations);
     let sizes = worker.all(sizes)?;
     let [pages, bytes] = [0, 1].map(|at| sizes.iter().map(|sizes| sizes[at]).sum());
     let (needed, room) = (PageStates::memory(pages, bytes) as u64, worker.workspace.graph_memory() as u64);
@@ -123,7 +122,7 @@ pub(super) fn decide(
     let all = worker.share(&deciding.finish()?)?;
     worker.once(|| {
         let mut states = PageStates::with_room(pages, bytes, &worker.workspace.spool);
-        all.for_each(|Sighting { state, .. }, _| {
+        all.for_each(|Observation { state, .. }, _| {
             states.insert(state);
             Ok(())
         })?;
@@ -132,16 +131,16 @@ pub(super) fn decide(
 }
 
 /// The status that another row gives a page which a table says to redirect.
-fn status_of_redirect(page: &[u8], sightings: &mut Reader<'_, Sightings>) -> Result<u16> {
+fn status_of_redirect(page: &[u8], observations: &mut Reader<'_, Observations>) -> Result<u16> {
     let mut found = None;
-    sightings.within(&[page, &[0]].concat()[..])?.for_each(|Sighting { state, .. }, _| {
+    observations.within(&[page, &[0]].concat()[..])?.for_each(|Observation { state, .. }, _| {
         found = found.or(Some(state.status).filter(|status| (SOME_REDIRECT + 1..400).contains(status)));
         Ok(())
     })?;
     Ok(found.unwrap_or(SOME_REDIRECT))
 }
 
-/// Maps a capture to its sightings.
+/// Maps a capture to its observations.
 struct Observer {
     rules: Arc<Rules>,
     unfolded: Segmenter,
@@ -202,7 +201,7 @@ impl Mapper for Observer {
                 .each_ref()
                 .map(|other| other.as_deref().filter(|other| *other != page).unwrap_or_default().as_bytes());
             let mut key = Vec::new();
-            Sighting { state: PageState { page: page.as_bytes(), status, redirect, canonical }, time }
+            Observation { state: PageState { page: page.as_bytes(), status, redirect, canonical }, time }
                 .encode(&mut key);
             output.push(Part::of(page.as_bytes(), output.parts()), Record::of_key(&key, copies));
         };

@@ -60,6 +60,7 @@ fn count(question: &Question, seed: u64) -> (Rows, Vec<[Segments; 2]>) {
             in_store: None,
             lookup: None,
             checkpoint: None,
+            replay: None,
         };
         let stored = relations_after(&analyses, &State::empty(&analyses), &both, &workspace).unwrap();
         let removal = CaptureChange {
@@ -69,6 +70,7 @@ fn count(question: &Question, seed: u64) -> (Rows, Vec<[Segments; 2]>) {
             in_store: None,
             lookup: None,
             checkpoint: None,
+            replay: None,
         };
         let (mut relations, sums) =
             relations_after(&analyses, &stored, &removal, &workspace).unwrap().analyses.remove(0);

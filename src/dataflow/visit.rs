@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::read::{self, CaptureInput, OwnFiles, Sink};
+use super::mapping::{CaptureInput, OwnFiles};
+use super::read::{self, Sink};
 use super::revisits::{self, Revisits};
 use super::{CaptureChange, history, newest, runtime};
 use crate::capture::{Capture, Extra};
@@ -34,7 +35,8 @@ pub(crate) struct Visited<V> {
 
 /// Goes through the captures of some files, with a visitor for each worker.
 pub(crate) fn visit<V: Visitor>(
-    (rules, reads_links): (&Arc<Rules>, bool),
+    rules: &Arc<Rules>,
+    reads_links: bool,
     (arriving, options): (&[Source], &InputOptions),
     workspace: &Workspace,
     visitor: impl Fn() -> V + Sync,
@@ -59,7 +61,8 @@ pub(crate) fn visit<V: Visitor>(
                     worker,
                     &Relation::default(),
                     &operator.into_relation()?,
-                    (rules, reads_links),
+                    rules,
+                    reads_links,
                     take,
                 )?,
             )
@@ -74,7 +77,7 @@ pub(crate) fn visit<V: Visitor>(
             held.finish()?;
             let reports = read::reports(worker, &files, arriving, kinds)?;
             revisits
-                .find_originals(change)?
+                .find_originals(&change.searched())?
                 .into_iter()
                 .try_for_each(|found| revisits::resolve(worker, &found, &mut take))?;
             (reports, 0)

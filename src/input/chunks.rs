@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::container::Entries;
 use super::open::{Content, Opener};
 use super::report::{FileKind, FileReport};
-use super::source::Meter;
+use super::stream::Meter;
 use super::{InputOptions, Source, archive, table};
 use crate::capture::{Capture, Kinds};
 use crate::common::{Result, Workspace, lock};

@@ -3,8 +3,11 @@
 use std::io;
 use std::path::Path;
 
-use super::collection::Redundancy;
+use super::collection::{Member, Open, survey};
+use super::container::Zip;
+use super::redundancy::Redundancy;
 use super::{Origin, Source};
+use crate::common::Progress;
 use crate::common::{Error, Result};
 
 /// Adds a file, or the visible files under a folder. In one that `is_changing`, files may vanish meanwhile.
@@ -51,4 +54,38 @@ pub(crate) fn files_under(
 fn leads_within(link: &Path, root: &Path) -> bool {
     let (Ok(target), Ok(root)) = (link.canonicalize(), root.canonicalize()) else { return false };
     target.strip_prefix(root).is_ok_and(|inside| inside.iter().all(|step| step.as_encoded_bytes()[0] != b'.'))
+}
+
+/// Marks the files that one folder gave.
+pub(crate) fn survey_folder(sources: &mut [Source], progress: &Progress) -> Result<()> {
+    if sources.len() < 2 {
+        return Ok(());
+    }
+    let members: Vec<Member<'_>> = sources.iter().map(member).collect();
+    let findings = survey(&members, progress)?;
+    drop(members);
+    for (source, redundancy) in
+        sources.iter_mut().zip(findings).filter(|(_, redundancy)| redundancy.is_some())
+    {
+        source.redundancy = redundancy;
+        if redundancy.is_some_and(Redundancy::is_passed_over) {
+            (source.origin, source.size) = (Origin::Skipped, 0);
+        }
+    }
+    Ok(())
+}
+
+fn member(source: &Source) -> Member<'_> {
+    let path = source.name.replace(std::path::MAIN_SEPARATOR, "/");
+    let file = match &source.origin {
+        Origin::File(file) if source.in_folder => file,
+        _ => return Member { path, is_wacz: false, streams: Vec::new() },
+    };
+    match Zip::archives_of_wacz(file) {
+        Some(streams) => Member { path, is_wacz: true, streams },
+        None => {
+            let open: Open<'_> = Box::new(move || Ok(Box::new(std::fs::File::open(file)?)));
+            Member { path: path.clone(), is_wacz: false, streams: vec![(path, open)] }
+        }
+    }
 }

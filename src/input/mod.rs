@@ -11,15 +11,15 @@ mod compression;
 mod container;
 mod document;
 mod folder;
+mod live_pipe;
 mod open;
 mod option_files;
 mod options;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod oracle;
-#[cfg(feature = "cli")]
-mod path_lists;
 mod pipe;
 mod pool;
+mod redundancy;
 #[cfg(feature = "remote")]
 pub(crate) mod remote;
 #[cfg(not(feature = "remote"))]
@@ -28,22 +28,23 @@ pub(crate) mod remote;
 mod report;
 mod sniff;
 mod source;
+mod stream;
 mod swelling;
 mod table;
 #[cfg(test)]
 mod tests;
+mod vertices;
 mod window;
 
 #[cfg(feature = "crawler")]
 pub(crate) use archive::read_record;
-pub(crate) use collection::survey_folder;
-pub(crate) use folder::files_under;
+pub(crate) use folder::{files_under, survey_folder};
 pub(crate) use option_files::{OptionFiles, read_addresses, read_text};
-pub use options::{DateOrder, Input, InputFormat, InputOptions, MorePathLists, Undirected};
+pub use options::{DateOrder, Input, InputFormat, InputOptions, Undirected};
 pub(crate) use pool::{CaptureSink, OpenFiles, read};
 pub(crate) use report::{FileKind, FileReport};
-pub(crate) use source::{Origin, Source, crawl_label};
-pub(crate) use table::{Vertices, parse_weight};
+pub(crate) use source::{Origin, Source, Vertices, crawl_label};
+pub(crate) use table::parse_weight;
 
 /// A record, or a decoded page, is cut here. Common Crawl cuts its own at 5 MiB.
 const LARGEST_RECORD: usize = 64 << 20;

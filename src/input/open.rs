@@ -5,11 +5,12 @@ use std::io;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use super::container;
 use super::container::{Entries, ParquetTable, ZIP_MAGIC, Zip, sheet_as_text};
 use super::document::{self, Rewritten};
 use super::report::{FileKind, FileReport, Position};
 use super::sniff::{NO_LIST, Sniffed, sniff};
-use super::source::{Meter, Stream, peek};
+use super::stream::{Meter, Stream, peek};
 use super::swelling::Allowance;
 use super::window::Window;
 use super::{InputOptions, Origin, Source, archive, table};
@@ -64,7 +65,7 @@ impl Opener<'_> {
         let (start, stream) = source.open(meter).and_then(peek).map_err(failure)?;
         match &start[..] {
             ZIP_MAGIC => self.zip(source.seekable(stream, meter, self.workspace)?, report),
-            start if start == capture_file::MAGIC => {
+            start if start == container::PARQUET_MAGIC => {
                 self.parquet(source.seekable(stream, meter, self.workspace)?, report)
             }
             _ => self.stream(stream, &source.name, source.in_folder, report),
@@ -101,9 +102,11 @@ impl Opener<'_> {
         report: &mut FileReport,
     ) -> Result<Content> {
         match sniffed {
-            Sniffed::Archive(framer) => Ok(Content::Archive(Box::new(framer))),
+            Sniffed::Archive(framer) => Ok(Content::Archive(framer)),
             Sniffed::Table(framer, mut layout) => {
-                layout.find_vertices(self.source, self.workspace)?;
+                if layout.holds_edges() {
+                    layout.names = Some(super::vertices::names_for(self.source, self.workspace)?);
+                }
                 layout.describe(report);
                 Ok(Content::Table(Box::new(framer), layout.into()))
             }

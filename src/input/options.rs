@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::common::{OptionVisitor, Options, Shard, choices, options};
+use crate::common::{Shard, choices, options};
 
 options! {
     /// What to read.
@@ -11,18 +11,14 @@ options! {
     #[non_exhaustive]
     pub struct Input {
         /// Archives or lists, folders of them, https:// or s3:// addresses, a store, or - for standard input
-        #[arg(value_name = "INPUT", required_unless_present = "path_list", help_heading = None::<&str>)]
+        #[arg(value_name = "INPUT", required_unless_present = "path_lists", help_heading = None::<&str>)]
         pub paths: Vec<PathBuf>,
-        /// The lists after the first.
-        // It stands before `path_list`, whose parsing takes every value of the flag away.
-        #[command(flatten)]
-        pub more_path_lists: MorePathLists,
         /// Read the inputs that this file or address lists, one a line, such as Common Crawl's wat.paths.gz. May be
         /// repeated
-        #[arg(long = "paths", value_name = "FILE", action = clap::ArgAction::Append)]
-        pub path_list: Option<PathBuf>,
+        #[arg(long = "paths", value_name = "FILE")]
+        pub path_lists: Vec<PathBuf>,
         /// Put this address or folder before each of those lines
-        #[arg(long, value_name = "URL", requires = "path_list")]
+        #[arg(long, value_name = "URL")]
         pub prefix: Option<String>,
         /// Take only every Nth input file, starting at number I (from 0)
         #[arg(long, value_name = "I/N")]
@@ -43,13 +39,7 @@ impl Input {
     }
 }
 
-/// Lists of inputs that are read after [`Input::path_list`]. A repeated `--paths` gives them.
-#[derive(Clone, Debug, Default)]
-pub struct MorePathLists(pub Vec<PathBuf>);
-
-impl Options for MorePathLists {
-    fn for_each_option(&mut self, _: &mut OptionVisitor<'_>) {}
-}
+crate::common::from_keys!(Input);
 
 options! {
     /// Overrides for what is otherwise told from a file's content.

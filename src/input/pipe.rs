@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use positioned_io::{ReadAt, WriteAt};
 
-use super::source::Stream;
+use super::stream::Stream;
 use crate::common::{Result, Workspace, lock};
 
 pub(crate) struct KeptPipe {

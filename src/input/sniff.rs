@@ -25,7 +25,7 @@ pub(super) const NO_LIST: &str =
     "its start is no WARC, WAT or ARC record, and no list of URLs or links (--input-format overrides)";
 
 pub(super) enum Sniffed {
-    Archive(archive::Framer),
+    Archive(Box<archive::Framer>),
     Table(table::Framer, Box<Layout>),
     Document(document::DocumentFormat, Window),
     Empty,
@@ -79,7 +79,7 @@ pub(super) fn sniff(
         },
     };
     if let Some(syntax) = syntax {
-        return Ok(Sniffed::Archive(archive::Framer::new(syntax, window, lost)));
+        return Ok(Sniffed::Archive(archive::Framer::new(syntax, window, lost).into()));
     }
     let (sample, is_whole) = table::sample(&mut window, SAMPLE_SIZE)?;
     Ok(match Layout::detect(sample, is_whole, options) {

@@ -3,19 +3,18 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Vertices;
-use super::collection::Redundancy;
+use super::live_pipe::LivePipe;
 use super::pipe::KeptPipe;
+use super::redundancy::Redundancy;
+use super::stream::{Meter, Metered, Stream};
+use super::table::VertexNames;
 use super::window::{Stop, Window};
-use crate::common::{Address, CHUNK_SIZE, Error, Progress, Result, Workspace, lock};
-use crate::input::remote::{Download, Object};
-
-pub(super) type Stream = Box<dyn Read + Send>;
+use crate::common::{Address, CHUNK_SIZE, Error, Progress, Result, Workspace};
+use crate::input::remote::{Download, Found, Object};
 
 /// A year of Common Crawl has a million paths, in about 130 MB.
 const LARGEST_WHOLE: usize = 1 << 30;
@@ -96,7 +95,8 @@ impl Source {
 
     pub(super) fn open(&self, meter: &Arc<Meter>) -> io::Result<Stream> {
         let source: Stream = match &self.origin {
-            Origin::Stdin => Box::new(io::stdin()),
+            Origin::Stdin => Box::new(LivePipe::new(None, &meter.progress)),
+            Origin::File(path) if !path.is_file() => Box::new(LivePipe::new(Some(path), &meter.progress)),
             Origin::File(path) | Origin::Stored(path, _) => Box::new(File::open(path)?),
             Origin::Remote(object) => Box::new(Download::new(object)),
             Origin::Pipe(pipe) => pipe.reader(),
@@ -131,11 +131,8 @@ impl Source {
     /// Lets a pipe be read more than once if it holds an archive or, with `is_any_needed`, whatever it holds.
     pub fn keep_copy(&mut self, is_any_needed: bool, workspace: &Workspace) -> Result<()> {
         if self.is_pipe() && !matches!(self.origin, Origin::Pipe(_)) {
-            let live: Stream = match self.origin.clone() {
-                // Opening a named pipe waits for its writer, who may be busy with an earlier one.
-                Origin::File(path) => Box::new(LateFile { path, file: None }),
-                _ => Box::new(io::stdin()),
-            };
+            let path = if let Origin::File(path) = &self.origin { Some(path.as_path()) } else { None };
+            let live = Box::new(LivePipe::new(path, &workspace.progress));
             self.origin = Origin::Pipe(KeptPipe::new(live, workspace)?);
         }
         if let (Origin::Pipe(pipe), true) = (&self.origin, is_any_needed) {
@@ -152,19 +149,6 @@ impl Source {
             buffer.clear();
         }
         Ok(file)
-    }
-}
-
-/// A file that is opened when it is first read.
-struct LateFile {
-    path: PathBuf,
-    file: Option<File>,
-}
-
-impl Read for LateFile {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let file = self.file.take().map_or_else(|| File::open(&self.path), Ok)?;
-        self.file.insert(file).read(out)
     }
 }
 
@@ -187,52 +171,28 @@ pub(crate) fn crawl_label(name: &str) -> String {
     }
 }
 
-/// The first four bytes, and the whole stream.
-pub(super) fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
-    let mut start = Vec::new();
-    stream.by_ref().take(4).read_to_end(&mut start)?;
-    Ok((start.clone(), Box::new(io::Cursor::new(start).chain(stream))))
+/// The inputs that may be vertices. None is looked at unless some input proves to be edges.
+#[derive(Debug)]
+pub(crate) struct Vertices {
+    pub(super) candidates: Vec<Source>,
+    pub(super) names: Mutex<Option<Arc<VertexNames>>>,
 }
 
-/// What has been read of one source.
-pub(super) struct Meter {
-    bytes: AtomicU64,
-    content: Option<Mutex<blake3::Hasher>>,
-    progress: Progress,
-}
-
-impl Meter {
-    pub fn new(with_hash: bool, progress: Progress) -> Arc<Meter> {
-        Arc::new(Meter { bytes: 0.into(), content: with_hash.then(Mutex::default), progress })
-    }
-
-    pub fn wants_content(&self) -> bool {
-        self.content.is_some()
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.bytes.load(Relaxed)
-    }
-
-    /// The BLAKE3 hash of those bytes, if it was asked for.
-    pub fn content(&self) -> String {
-        self.content.as_ref().map(|content| lock(content).finalize().to_string()).unwrap_or_default()
+impl Vertices {
+    /// Lets each source find the others, also after they have been shared out.
+    pub fn offer(sources: &mut [Source]) {
+        let can_reread = |source: &&Source| {
+            matches!(source.origin, Origin::Remote(_))
+                || matches!(source.origin, Origin::File(_) if source.size > 0)
+        };
+        let candidates = sources.iter().filter(can_reread).cloned().collect();
+        let vertices = Arc::new(Vertices { candidates, names: Mutex::default() });
+        sources.iter_mut().for_each(|source| source.vertices = Some(Arc::clone(&vertices)));
     }
 }
 
-struct Metered {
-    source: Stream,
-    meter: Arc<Meter>,
-}
-
-impl Read for Metered {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let length = self.source.read(out)?;
-        self.meter.bytes.fetch_add(length as u64, Relaxed);
-        self.meter.progress.advance(length as u64);
-        if let Some(content) = &self.meter.content {
-            lock(content).update(&out[..length]);
-        }
-        Ok(length)
+impl From<Found> for Source {
+    fn from(Found { name, size, object, is_listed }: Found) -> Source {
+        Source { in_folder: is_listed, ..Source::new(name, size, Origin::Remote(object)) }
     }
 }

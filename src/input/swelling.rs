@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::MOST_EXPANSION;
-use super::source::Meter;
+use super::stream::Meter;
 use crate::common::{Error, Result};
 
 /// How much text one file may become.

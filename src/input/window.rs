@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use super::compression::{Compression, Members};
 use super::report::{FileReport, Position};
-use super::source::{Stream, peek};
+use super::stream::{Stream, peek};
 
 enum Bytes {
     Plain(Stream),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::filter::{SegmentList, for_each_entry};
-use super::{SegmentSet, segment_at};
+use super::filter::{SegmentSet, segment_at};
 use crate::common::Result;
 use crate::input::OptionFiles;
 use crate::segment::{Level, Segmenter};

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::list_file::ListFile;
+use crate::common::entries;
 use crate::common::{NameTable, Result, refuse};
 use crate::input::OptionFiles;
+use crate::input::crawl_label;
 use crate::segment::{Level, PrefixMap, Segmenter, Segments};
 
 /// The method names this many entries of a list, and counts the rest.
@@ -203,4 +205,41 @@ impl Filter {
         }
         is_admitted
     }
+}
+
+pub(crate) type SegmentSet = std::sync::Arc<foldhash::HashSet<String>>;
+
+/// The segment that the user means by what they typed.
+pub(crate) fn segment_at(level: Level, written: &str, segmenter: &Segmenter) -> Result<String> {
+    if let Some(site) = segmenter.chosen_site(written).filter(|_| level == Level::Site) {
+        return Ok(site);
+    }
+    let known = match level {
+        Level::Tld | Level::Stld => Some("(ip)").filter(|ip| *ip == written),
+        Level::Site => segmenter.site_name(written),
+        _ => None,
+    };
+    let cut = || match level {
+        Level::Country => Ok(written.trim().to_lowercase()),
+        Level::Directory => segmenter.prefix(written).map(|prefix| prefix.host + &prefix.rest),
+        _ => segmenter.cut(written.trim_start_matches('.')).map(|segments| segments.get(level).to_owned()),
+    };
+    match known.map_or_else(cut, |name| Ok(name.to_owned())) {
+        Ok(segment) => Ok(segment),
+        Err(why) => refuse!("the segment {written:?} is rejected: {why}"),
+    }
+}
+
+/// The labels of the crawls in a LIST.
+pub(in crate::method) fn crawl_names(values: &[String], files: &mut OptionFiles) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for value in values {
+        match value.strip_prefix('@') {
+            Some(path) => {
+                names.extend(entries(&files.read(Path::new(path))?).map(|(_, name)| crawl_label(name)))
+            }
+            None => names.push(crawl_label(value)),
+        }
+    }
+    Ok(names)
 }

@@ -1,14 +1,11 @@
 //! Fills in the default counting levels, refuses invalid ones, and puts the method into words.
 
-use super::{
-    Among, AnchorsOptions, ColinksOptions, Counting, Direction, Internal, LinksOptions, Measure, Question,
-    Rules, Side, UrlsOptions,
-};
+use super::SegmentSet;
+use super::{Among, Counting, Direction, Internal, Measure, Side};
+use crate::capture::{Details, Link};
 use crate::common::{Period, Result, refuse};
 use crate::output::{Columns, Kind, NetworkKind};
-use crate::segment::{Level, Segmenter, Segments};
-
-pub(crate) type SegmentSet = std::sync::Arc<foldhash::HashSet<String>>;
+use crate::segment::{Level, Segments};
 
 /// Something for a link's source and for its target.
 pub(crate) type Ends<T> = [T; 2];
@@ -33,11 +30,33 @@ pub(crate) struct Method {
     pub only: Ends<Option<SegmentSet>>,
     /// Set for a count that shows what its rows are made of. Colinks then stop at edges.
     pub examples: Option<Examples>,
-    /// Set if a link's anchor is the last cell of its row.
-    pub anchors: Option<AnchorCase>,
-    /// Set if something else about a link is.
+    /// Set if something that a link says of itself is the last cell of its row.
+    pub label: Option<Label>,
+    /// Set if something about its capture or its ends is.
     pub tag: Option<Tag>,
     pub order: Order,
+}
+
+/// A text by which links are told apart and counted, such as their anchor. A link whose text is empty is tallied.
+#[derive(Clone, Copy)]
+pub(crate) struct Label {
+    pub column: &'static str,
+    /// What the summary calls it, which also tells it from every other label.
+    pub noun: &'static str,
+    /// Appends the text of a link, which must hold no tab.
+    pub write: fn(&Link<'_>, Details<'_>, &mut String),
+}
+
+impl PartialEq for Label {
+    fn eq(&self, other: &Label) -> bool {
+        self.noun == other.noun
+    }
+}
+
+impl std::fmt::Debug for Label {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(self.noun)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,12 +74,6 @@ pub(crate) enum Order {
     ByName,
     /// As they are made, which differs from run to run.
     Any,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum AnchorCase {
-    AsWritten,
-    Lower,
 }
 
 /// Adds four cells to a row's keys: the source and the target of one of its links at X-Y, and then at level `url`.
@@ -131,40 +144,21 @@ impl Colinks {
 }
 
 impl Method {
-    pub fn new(question: &Question, rules: &Rules) -> Result<Method> {
-        let (segmenter, internal) = (&rules.segmenter, rules.internal);
-        match question {
-            Question::Urls(options) => urls(options),
-            Question::Links(options) => links(options, internal),
-            Question::Anchors(options) => anchors(options, internal),
-            Question::Colinks(options) => colinks(options, segmenter),
-            Question::Nodes(options) => {
-                let level = options.level.or(Some(Level::Site));
-                links(
-                    &LinksOptions { from: level, to: level, count: options.count, ..LinksOptions::default() },
-                    internal,
-                )
-            }
-            Question::Backlinks(options) => {
-                neighbours([options.from.or(Some(Level::Site)), None], options.count)
-            }
-            Question::Outlinks(options) => {
-                neighbours([None, options.to.or(Some(Level::Site))], options.count)
-            }
-            Question::Similar(options) => colinks(&options.as_colinks()?, segmenter),
-            Question::Diff(options) => Method::new(&options.compared()?, rules),
-            Question::Homogeneity(_) => Ok(Method {
-                shape: Shape::Homogeneity,
-                ..Method::links([Some(Level::Page); 2], [Some(Level::Page); 2])
-            }),
-        }
-    }
-
     pub fn links(reported: Ends<Option<Level>>, counted: Ends<Option<Level>>) -> Method {
         Method::with(reported, counted, Some(Counting::All), Shape::Links)
     }
 
-    fn with(
+    /// A count of links for these rows, at the levels that the user has chosen or else at their default ones.
+    pub(super) fn of_links(
+        reported: Ends<Option<Level>>,
+        given: Option<Counting>,
+        internal: Internal,
+    ) -> Result<Method> {
+        let counted = check(counting_of_links(reported, given, internal), reported)?;
+        Ok(Method::with(reported, counted, given, Shape::Links))
+    }
+
+    pub(super) fn with(
         reported: Ends<Option<Level>>,
         counted: Ends<Option<Level>>,
         given: Option<Counting>,
@@ -182,7 +176,7 @@ impl Method {
             captures: Captures::All,
             only: Default::default(),
             examples: None,
-            anchors: None,
+            label: None,
             tag: None,
             order: Order::ByCount,
         }
@@ -223,16 +217,6 @@ impl Method {
                 other.counting()
             ),
         })
-    }
-
-    pub fn command(&self) -> &'static str {
-        match self.shape {
-            Shape::Urls(_) => "urls",
-            Shape::Links if self.anchors.is_some() => "anchors",
-            Shape::Links => "links",
-            Shape::Colinks(_) => "colinks",
-            Shape::Homogeneity => "homogeneity",
-        }
     }
 
     pub fn drops_duplicates(&self) -> bool {
@@ -304,12 +288,12 @@ impl Method {
             }
             Shape::Urls(_) => counts(&["segment"], None),
             _ if self.tag.is_some() => counts(&[self.sides(), vec!["detail"]].concat(), None),
-            _ if self.anchors.is_some() => counts(&[self.sides(), vec!["anchor"]].concat(), None),
             Shape::Links | Shape::Homogeneity => {
                 let details = vec!["detail"; self.detail.iter().flatten().count()];
+                let label = Vec::from_iter(self.label.map(|label| label.column));
                 counts(
-                    &[self.sides(), details].concat(),
-                    (self.sides().len() == 2).then_some(NetworkKind::Directed),
+                    &[self.sides(), details, label].concat(),
+                    (self.sides().len() == 2 && self.label.is_none()).then_some(NetworkKind::Directed),
                 )
             }
             Shape::Colinks(colinks) => {
@@ -331,11 +315,7 @@ impl Method {
                 let end =
                     |word, level: Option<Level>| level.map(|level| format!(" {word} each {}", noun(level)));
                 let ends: String = end("from", source).into_iter().chain(end("to", target)).collect();
-                let by = match self.anchors {
-                    None => "",
-                    Some(AnchorCase::AsWritten) => " for each anchor text",
-                    Some(AnchorCase::Lower) => " for each anchor text in lower case",
-                };
+                let by = self.label.map(|label| format!(" for each {}", label.noun)).unwrap_or_default();
                 format!("Links{ends} were counted{by}")
             }
             (Shape::Colinks(Colinks { direction, level, connector, .. }), _) => {
@@ -372,28 +352,8 @@ fn noun(level: Level) -> &'static str {
 }
 
 /// `page`, or `url` where that is reported.
-fn fine(reported: Option<Level>) -> Level {
+pub(super) fn fine(reported: Option<Level>) -> Level {
     reported.max(Some(Level::Page)).unwrap_or(Level::Page)
-}
-
-fn urls(options: &UrlsOptions) -> Result<Method> {
-    let (level, side) = (options.level.unwrap_or(Level::Site), options.side.unwrap_or(Side::Source));
-    let counted = match options.count {
-        None | Some(Counting::Paper) if level <= Level::Stld => Some(Level::Site),
-        None | Some(Counting::Paper) if level < Level::Page => Some(Level::Page),
-        None | Some(Counting::Paper | Counting::All) => None,
-        Some(Counting::Urls(counted)) if counted >= level => Some(counted),
-        Some(Counting::Urls(counted)) => {
-            refuse!(
-                "--count {counted} is coarser than --level {level}; the nearest valid choice is --count {level}"
-            )
-        }
-        Some(Counting::Links(source, _)) => {
-            refuse!("URLs are counted at one level, such as --count {}", source.max(level))
-        }
-    };
-    let on_side = |level| if side == Side::Source { [level, None] } else { [None, level] };
-    Ok(Method::with(on_side(Some(level)), on_side(counted), options.count, Shape::Urls(side)))
 }
 
 /// The levels at which links are counted for these rows, unless the user has chosen some.
@@ -417,68 +377,7 @@ fn counting_of_links(
     }
 }
 
-fn links(options: &LinksOptions, internal: Internal) -> Result<Method> {
-    let reported = match [options.from, options.to] {
-        [None, None] => [Some(Level::Site); 2],
-        given => given,
-    };
-    let counted = check(counting_of_links(reported, options.count, internal), reported)?;
-    Ok(Method::with(reported, counted, options.count, Shape::Links))
-}
-
-fn neighbours(reported: Ends<Option<Level>>, count: Option<Counting>) -> Result<Method> {
-    let default = Counting::Links(fine(reported[0]), fine(reported[1]));
-    Ok(Method::with(
-        reported,
-        check(count.filter(|&count| count != Counting::Paper).unwrap_or(default), reported)?,
-        count,
-        Shape::Links,
-    ))
-}
-
-fn anchors(options: &AnchorsOptions, internal: Internal) -> Result<Method> {
-    let reported = [None, options.to];
-    let counted = check(counting_of_links(reported, options.count, internal), reported)?;
-    let method = Method::with(reported, counted, options.count, Shape::Links);
-    Ok(Method {
-        anchors: Some(if options.fold_case { AnchorCase::Lower } else { AnchorCase::AsWritten }),
-        ..method
-    })
-}
-
-fn colinks(options: &ColinksOptions, segmenter: &Segmenter) -> Result<Method> {
-    let (level, connector) = (options.level.unwrap_or(Level::Site), options.connector.unwrap_or(Level::Site));
-    let direction = options.direction.unwrap_or(Direction::In);
-    let reported = if direction == Direction::In { [connector, level] } else { [level, connector] };
-    let [x, y] = reported.map(|level| if level <= Level::Site { Level::Site } else { fine(Some(level)) });
-    let counting = match (options.count, direction) {
-        (Some(Counting::Paper), Direction::In) if level == Level::Site => Counting::Links(x, Level::Page),
-        (Some(Counting::Paper), Direction::Out) if level == Level::Site => Counting::Links(Level::Page, y),
-        (None | Some(Counting::Paper), _) => Counting::Links(x, y),
-        (Some(given), _) => given,
-    };
-    let reported = reported.map(Some);
-    let counted = check(counting, reported)?;
-    let with = options.with.as_deref().map(|written| segment_at(level, written, segmenter)).transpose()?;
-    let (nodes, max_degree) = (options.nodes.map(usize::from), options.max_degree.map(usize::from));
-    let (force, measures) = (options.force, Vec::new());
-    let mut colinks = Colinks {
-        direction,
-        level,
-        connector,
-        nodes,
-        with,
-        among: None,
-        max_degree,
-        force,
-        measures,
-        by_connector: false,
-    };
-    colinks.set_measures(&options.measure);
-    Ok(Method::with(reported, counted, options.count, Shape::Colinks(colinks)))
-}
-
-fn check(counting: Counting, reported: Ends<Option<Level>>) -> Result<Ends<Option<Level>>> {
+pub(super) fn check(counting: Counting, reported: Ends<Option<Level>>) -> Result<Ends<Option<Level>>> {
     let nearest = |x: Level, y: Level| {
         Counting::Links(reported[0].map_or(x, |from| from.max(x)), reported[1].map_or(y, |to| to.max(y)))
     };
@@ -492,26 +391,5 @@ fn check(counting: Counting, reported: Ends<Option<Level>>) -> Result<Ends<Optio
         Counting::Urls(level) => {
             refuse!("links are counted at two levels, such as --count {}", nearest(level, level))
         }
-    }
-}
-
-/// The segment that the user means by what they typed.
-pub(crate) fn segment_at(level: Level, written: &str, segmenter: &Segmenter) -> Result<String> {
-    if let Some(site) = segmenter.chosen_site(written).filter(|_| level == Level::Site) {
-        return Ok(site);
-    }
-    let known = match level {
-        Level::Tld | Level::Stld => Some("(ip)").filter(|ip| *ip == written),
-        Level::Site => segmenter.site_name(written),
-        _ => None,
-    };
-    let cut = || match level {
-        Level::Country => Ok(written.trim().to_lowercase()),
-        Level::Directory => segmenter.prefix(written).map(|prefix| prefix.host + &prefix.rest),
-        _ => segmenter.cut(written.trim_start_matches('.')).map(|segments| segments.get(level).to_owned()),
-    };
-    match known.map_or_else(cut, |name| Ok(name.to_owned())) {
-        Ok(segment) => Ok(segment),
-        Err(why) => refuse!("the segment {written:?} is rejected: {why}"),
     }
 }

@@ -1,8 +1,7 @@
 //! From options to a validated analysis: which links count, and by what method.
 
 mod among;
-mod comparison;
-mod derived;
+mod counting;
 mod exclusions;
 mod filter;
 mod granularity;
@@ -10,7 +9,8 @@ mod levels;
 mod list_file;
 mod narrowing;
 mod pipeline;
-mod question;
+mod query;
+pub mod question;
 mod reassign;
 mod rules;
 mod selection;
@@ -20,22 +20,15 @@ mod states;
 use std::sync::Arc;
 
 pub(crate) use among::Among;
-pub use comparison::HomogeneityOptions;
-pub(crate) use comparison::{Comparison, THRESHOLDS};
-pub use derived::{
-    BacklinksOptions, DiffOptions, NetworkOptions, NodeMeasure, NodesOptions, OutlinksOptions, SimilarOptions,
-};
-pub(crate) use derived::{Derived, Diff, Drawing, Neighbours, Nodes};
+pub use counting::{Counting, Direction, Measure, Side};
+pub(crate) use filter::{SegmentSet, segment_at};
 pub(crate) use granularity::Granularity;
-pub(crate) use levels::{
-    AnchorCase, Captures, Colinks, Ends, Examples, Method, Order, SegmentSet, Shape, Tag, segment_at,
-};
+pub(crate) use levels::{Captures, Colinks, Ends, Examples, Label, Method, Order, Shape, Tag};
 pub(crate) use narrowing::page_hash;
 pub use pipeline::Pipeline;
 pub(crate) use pipeline::SavedPipeline;
-pub use question::{
-    AnchorsOptions, ColinksOptions, Counting, Direction, LinksOptions, Measure, Question, Side, UrlsOptions,
-};
+pub use query::Query;
+pub(crate) use question::*;
 use reassign::Reassignment;
 pub(crate) use reassign::SEGMENT_COLUMNS;
 pub(crate) use rules::Rules;
@@ -58,8 +51,10 @@ pub struct Analysis {
     pub(crate) method: Method,
     pub(crate) rules: Arc<Rules>,
     pub(crate) rows: RowOptions,
-    /// The options as given, for the summary.
-    pub(crate) options: serde_json::Value,
+    /// What was asked. The counts that only serve its answer keep it, for their summary.
+    pub(crate) question: Arc<Question>,
+    /// The selection as it was given.
+    pub(crate) selection: Arc<Selection>,
     pub(crate) reassignment: Option<Arc<Reassignment>>,
     /// For homogeneity.
     pub(crate) comparison: Option<Arc<Comparison>>,
@@ -82,52 +77,48 @@ impl Analysis {
         Analysis::with_files(question, selection, &mut OptionFiles::default())
     }
 
+    /// Checks a whole query.
+    pub fn of(query: &Query) -> Result<Analysis> {
+        Ok(Analysis::new(&query.question, &query.selection)?.with_rows(query.rows.clone()))
+    }
+
     pub(crate) fn with_files(
         question: &Question,
         selection: &Selection,
         files: &mut OptionFiles,
     ) -> Result<Analysis> {
-        let keeps_internal = matches!(question, Question::Urls(_) | Question::Homogeneity(_));
-        let rules =
-            Rules::new(selection, if keeps_internal { Internal::Keep } else { Internal::Drop }, files)?;
-        let method = Method::new(question, &rules)?;
-        let (mut reassignment, mut comparison) = (None, None);
-        match question {
-            Question::Links(LinksOptions { reassign: Some(path), .. }) => {
-                reassignment = Some(Arc::new(Reassignment::read(path, &method, &rules, files)?));
-            }
-            Question::Homogeneity(options) => {
-                comparison = Some(Arc::new(Comparison::new(options, selection, files)?))
-            }
-            _ => {}
+        let (asks, mut selection) = (question.asks(), selection.clone());
+        if selection.kinds.is_empty() {
+            selection.kinds = asks.default_kinds().to_vec();
         }
-        let grouped = comparison.as_ref().and_then(|comparison| comparison.level);
-        if method.levels().chain(grouped).any(|level| level == Level::Country) && rules.geoip.is_none() {
-            refuse!("the level country needs --geoip FILE.mmdb");
-        }
-        let options = serde_json::json!({ "question": question, "selection": selection });
-        let (name, rows) = (method.command().to_owned(), RowOptions::default());
+        let rules = Rules::new(&selection, asks.default_for_internal_links(), files)?;
         let mut analysis = Analysis {
-            name,
-            method,
+            name: question.kind().to_owned(),
+            method: asks.method(&rules)?,
             rules: rules.into(),
-            rows,
-            options,
-            reassignment,
-            comparison,
+            rows: RowOptions::default(),
+            question: question.clone().into(),
+            selection: selection.into(),
+            reassignment: None,
+            comparison: None,
             derived: None,
             option_files: 0,
             stored_degrees: None,
             unused_keys: Vec::new(),
         };
-        analysis.derived = Derived::new(question, &mut analysis, files)?.map(Arc::new);
-        analysis.option_files = files.hash();
-        analysis
-            .derived
-            .as_ref()
-            .and_then(|derived| derived.command())
-            .inspect(|&command| command.clone_into(&mut analysis.name));
-        Ok(analysis)
+        asks.complete(&mut analysis, files)?;
+        let grouped = analysis.comparison.as_ref().and_then(|comparison| comparison.level);
+        if analysis.method.levels().chain(grouped).any(|level| level == Level::Country)
+            && analysis.rules.geoip.is_none()
+        {
+            refuse!("the level country needs --geoip FILE.mmdb");
+        }
+        Ok(Analysis { option_files: files.hash(), ..analysis })
+    }
+
+    /// The options as they were given.
+    pub(crate) fn options(&self) -> serde_json::Value {
+        serde_json::json!({ "question": *self.question, "selection": *self.selection })
     }
 
     pub(crate) fn inlinks(selection: &Selection, files: &mut OptionFiles) -> Result<Analysis> {
@@ -171,7 +162,9 @@ impl Analysis {
 
     /// Fails if no result of this analysis can be written in `format`, so that this is known before counting.
     pub fn check_format(&self, format: Format) -> Result<()> {
-        if matches!(self.derived.as_deref(), Some(Derived::Drawing(Drawing { nodes: Some(_), .. }))) {
+        if !self.question.is_count() {
+            return format.check(&Columns::new(None, &[]), self.rows.total);
+        } else if matches!(self.derived.as_deref(), Some(Derived::Drawing(Drawing { nodes: Some(_), .. }))) {
             format.check_node_columns()?;
         }
         self.check_sort()?;
@@ -209,12 +202,12 @@ impl Analysis {
 
     /// What tells it from another, in any process and at any time.
     pub(crate) fn identity(&self) -> serde_json::Value {
-        let Method { reported, counted, detail, captures, only, examples, anchors, tag, .. } = &self.method;
+        let Method { reported, counted, detail, captures, only, examples, label, tag, .. } = &self.method;
         let only = only.each_ref().map(|only| only.as_deref().map(std::collections::BTreeSet::from_iter));
-        let method = format!("{:?}", (reported, counted, detail, captures, only, examples, anchors, tag));
+        let method = format!("{:?}", (reported, counted, detail, captures, only, examples, label, tag));
         serde_json::json!((
             &self.name,
-            &self.options,
+            self.options(),
             &self.rows,
             [self.option_files, self.rules.option_files],
             self.describe(),
@@ -242,7 +235,7 @@ impl Analysis {
     /// What readers must find for it.
     pub(crate) fn kinds_needed(&self) -> Kinds {
         let kinds = self.rules.kinds_needed(self.method.reads_links());
-        kinds.with(Extra::Anchors, self.method.anchors.is_some()).with_text(self.comparison.is_some())
+        kinds.with(Extra::Anchors, self.method.label.is_some()).with_text(self.comparison.is_some())
     }
 
     /// The rows to keep while ranking. Those that are still to be shared out by `--reassign` must all be kept.

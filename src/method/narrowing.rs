@@ -1,29 +1,14 @@
 //! The rules that a question makes of the user's, by keeping fewer links or other ones.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::filter::Filter;
 use super::{Recrawl, Rules, Selection};
-use crate::common::{Result, entries, refuse, time};
-use crate::input::{OptionFiles, crawl_label};
+use crate::common::{Result, refuse, time};
+use crate::input::OptionFiles;
 use crate::segment::{Level, Segments};
-
-/// The labels of the crawls in a LIST.
-pub(super) fn crawl_names(values: &[String], files: &mut OptionFiles) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for value in values {
-        match value.strip_prefix('@') {
-            Some(path) => {
-                names.extend(entries(&files.read(Path::new(path))?).map(|(_, name)| crawl_label(name)))
-            }
-            None => names.push(crawl_label(value)),
-        }
-    }
-    Ok(names)
-}
 
 /// What stands for a page among those of [`Rules::with_pages`].
 pub(crate) fn page_hash(page: &str) -> u128 {

@@ -8,10 +8,12 @@ use std::str::FromStr;
 
 use toml::{Table, Value};
 
-use crate::common::{Error, OptionVisitor, Options, Resources, Result, refuse, shortened};
+use crate::common::{
+    Error, Keys, OptionVisitor, Options, Resources, Result, refuse, require_known, shortened,
+};
 use crate::input::{InputOptions, OptionFiles, read_text};
-use crate::method::{Analysis, Question, Selection};
-use crate::output::{Format, RowOptions};
+use crate::method::{Analysis, Query, Question, Selection};
+use crate::output::Format;
 
 /// Named analyses, from a TOML file whose keys are the long flags. The default one has none.
 #[derive(Clone, Debug, Default)]
@@ -57,72 +59,6 @@ impl FromStr for Pipeline {
     }
 }
 
-/// The keys of an analysis.
-#[derive(Default)]
-struct Keys<Q> {
-    question: Q,
-    selection: Selection,
-    rows: RowOptions,
-    format: Option<Format>,
-}
-
-impl<Q: Options> Options for Keys<Q> {
-    fn for_each_option(&mut self, visit: &mut OptionVisitor<'_>) {
-        self.question.for_each_option(visit);
-        self.selection.for_each_option(visit);
-        self.rows.for_each_option(visit);
-        visit("format", &mut self.format);
-    }
-}
-
-/// What the keys of an analysis come to.
-type Parsed = (Question, Selection, RowOptions, Option<Format>);
-
-/// A value of the key `kind`.
-#[derive(Clone, Copy)]
-struct AnalysisKind {
-    name: &'static str,
-    keys: fn() -> Vec<String>,
-    /// Takes the analysis's own table, and the top of the file.
-    parse: fn(&Table, &Table) -> PipelineFile<Parsed>,
-}
-
-impl AnalysisKind {
-    fn named(name: &str) -> Result<AnalysisKind> {
-        let Some(kind) = KINDS.into_iter().find(|kind| kind.name == name) else {
-            refuse!("kind must be one of {}", KINDS.map(|kind| format!("{:?}", kind.name)).join(", "));
-        };
-        Ok(kind)
-    }
-}
-
-macro_rules! kinds {
-    ($($name:literal $question:ident,)*) => {
-        [$(AnalysisKind {
-            name: $name,
-            keys: || keys_of(Question::$question),
-            parse: |own, top| parse_analysis(own, top, Question::$question),
-        },)*]
-    };
-}
-
-const KINDS: [AnalysisKind; 10] = kinds! {
-    "urls" Urls,
-    "links" Links,
-    "colinks" Colinks,
-    "anchors" Anchors,
-    "homogeneity" Homogeneity,
-    "nodes" Nodes,
-    "backlinks" Backlinks,
-    "outlinks" Outlinks,
-    "similar" Similar,
-    "diff" Diff,
-};
-
-fn keys_of<Q: Options + Default>(_question: fn(Q) -> Question) -> Vec<String> {
-    Keys::<Q>::keys()
-}
-
 /// The keys that can stand only at the top.
 #[derive(Clone, Debug, Default)]
 struct TopKeys {
@@ -137,7 +73,31 @@ impl Options for TopKeys {
     }
 }
 
-type PipelineFile<T> = std::result::Result<T, String>;
+/// The keys of an analysis beside those of its query.
+#[derive(Clone, Default)]
+struct OutputKeys {
+    format: Option<Format>,
+}
+
+impl Options for OutputKeys {
+    fn for_each_option(&mut self, visit: &mut OptionVisitor<'_>) {
+        visit("format", &mut self.format);
+    }
+}
+
+fn keys_of(question: Question) -> Vec<String> {
+    [Query::new(question).names(), OutputKeys::default().names(), vec!["kind".to_owned()]].concat()
+}
+
+/// A date becomes the text that it was written as.
+fn as_json(value: Value) -> serde_json::Value {
+    match value {
+        Value::Datetime(date) => date.to_string().into(),
+        Value::Array(values) => values.into_iter().map(as_json).collect(),
+        Value::Table(table) => table.into_iter().map(|(key, value)| (key, as_json(value))).collect(),
+        plain => serde_json::json!(plain),
+    }
+}
 
 impl Pipeline {
     /// Reads a pipeline file. Files that it names are found relative to it.
@@ -155,19 +115,18 @@ impl Pipeline {
     }
 
     fn parse(text: &str, files: &mut OptionFiles) -> Result<Pipeline> {
-        let mut top: Table = text.parse().map_err(|error| syntax_error(text, &error))?;
-        let tables = top.remove("analysis");
-        let kinds = KINDS.map(|kind| (kind.keys)());
-        check_keys(
+        let top: Table = text.parse().map_err(|error| syntax_error(text, &error))?;
+        let mut top = Keys::from_iter(top.into_iter().map(|(key, value)| (key, as_json(value))));
+        let mut used = [vec!["analysis".to_owned()], TopKeys::default().names()].concat();
+        require_known(
             &top,
-            &[kinds.concat(), vec!["kind".to_owned(), "analysis".to_owned()], TopKeys::keys()].concat(),
-        )
-        .map_err(Error::Usage)?;
-        let tables = match tables {
-            Some(Value::Table(tables)) if !tables.is_empty() => tables,
-            _ => return Err(Error::Usage("there is no table such as [analysis.NAME]".to_owned())),
+            &Vec::from_iter(Question::all().into_iter().flat_map(keys_of).chain(used.clone())),
+        )?;
+        let tables = match top.shift_remove("analysis") {
+            Some(serde_json::Value::Object(tables)) if !tables.is_empty() => tables,
+            _ => refuse!("there is no table such as [analysis.NAME]"),
         };
-        let shared = parse_keys(&top).map_err(Error::Usage)?;
+        let shared = TopKeys::default().with(&top)?;
         let mut pipeline = Pipeline {
             analyses: Vec::new(),
             formats: Vec::new(),
@@ -176,19 +135,20 @@ impl Pipeline {
             saved: SavedPipeline::default(),
             inlinks: None,
         };
-        let mut used = [vec!["kind".to_owned()], TopKeys::keys()].concat();
         for (name, own) in tables {
-            let kind = pipeline.add(&name, own, &top, files).map_err(|error| match error {
+            let known = pipeline.add(&name, &own, &top, files).map_err(|error| match error {
                 Error::Usage(problem) => Error::Usage(format!("[analysis.{}]: {problem}", shortened(&name))),
                 other => other,
             })?;
-            used.extend((kind.keys)());
+            used.extend(known);
         }
         // Stores hold pipelines with such keys and must still open, so these get a warning and no refusal.
         pipeline.analyses[0].unused_keys = top.keys().filter(|key| !used.contains(key)).cloned().collect();
         // Analyses may override a key that is invalid as it stands.
-        pipeline.inlinks =
-            parse_keys(&top).ok().and_then(|selection| Analysis::inlinks(&selection, files).ok());
+        pipeline.inlinks = Selection::default()
+            .with(&top)
+            .ok()
+            .and_then(|selection| Analysis::inlinks(&selection, files).ok());
         Ok(Pipeline {
             files: files.texts.keys().map(|name| files.path(Path::new(name))).collect(),
             saved: SavedPipeline { text: text.to_owned(), files: files.texts.clone() },
@@ -196,13 +156,25 @@ impl Pipeline {
         })
     }
 
-    /// Adds an analysis, and returns its kind.
-    fn add(&mut self, name: &str, own: Value, top: &Table, files: &mut OptionFiles) -> Result<AnalysisKind> {
-        self.check_name(name).map_err(Error::Usage)?;
-        let own = own.as_table().ok_or_else(|| Error::Usage("this must be a table of keys".to_owned()))?;
-        let kind = own.get("kind").or(top.get("kind")).and_then(Value::as_str).map(str::to_lowercase);
-        let kind = AnalysisKind::named(&kind.unwrap_or_default())?;
-        let (analysis, format) = Analysis::of_keys(kind.name, [own, top], files)?;
+    /// Adds an analysis, and returns the keys that its kind has. Those at the top apply unless it sets them itself.
+    fn add(
+        &mut self,
+        name: &str,
+        own: &serde_json::Value,
+        top: &Keys,
+        files: &mut OptionFiles,
+    ) -> Result<Vec<String>> {
+        self.check_name(name)?;
+        let Some(own) = own.as_object() else { refuse!("this must be a table of keys") };
+        if let Some(key) = TopKeys::default().names().iter().find(|key| own.contains_key(*key)) {
+            refuse!("{key:?} belongs at the top of the file, since the analyses share one pass");
+        }
+        let kind = own.get("kind").or(top.get("kind")).and_then(|kind| kind.as_str());
+        let known = keys_of(Question::of_kind(kind.unwrap_or_default())?);
+        require_known(own, &known)?;
+        let keys = top.iter().chain(own).filter(|(key, _)| known.contains(key));
+        let (analysis, format) =
+            Analysis::of_keys(keys.map(|(key, value)| (key.clone(), value.clone())).collect(), files)?;
         let (analysis, format) =
             (Analysis { name: name.to_owned(), ..analysis }, format.unwrap_or(Format::Tsv));
         analysis.check_format(format)?;
@@ -211,18 +183,18 @@ impl Pipeline {
         }
         self.analyses.push(analysis);
         self.formats.push(format);
-        Ok(kind)
+        Ok(known)
     }
 
     /// A name becomes a file's, on systems that may ignore letter case.
-    fn check_name(&self, name: &str) -> PipelineFile<()> {
+    fn check_name(&self, name: &str) -> Result<()> {
         if name.is_empty()
             || !name.chars().all(|character| character.is_alphanumeric() || "-_".contains(character))
         {
-            return Err("a name may hold only letters, digits, - and _".to_owned());
+            refuse!("a name may hold only letters, digits, - and _");
         }
         match self.analyses.iter().find(|analysis| analysis.name.to_lowercase() == name.to_lowercase()) {
-            Some(twin) => Err(format!("the name differs from {} only in letter case", twin.name)),
+            Some(twin) => refuse!("the name differs from {} only in letter case", twin.name),
             None => Ok(()),
         }
     }
@@ -265,16 +237,13 @@ impl Pipeline {
 }
 
 impl Analysis {
-    /// From the keys of an analysis of this kind, and those that stand above it.
-    pub(crate) fn of_keys(
-        kind: &str,
-        [own, top]: [&Table; 2],
-        files: &mut OptionFiles,
-    ) -> Result<(Analysis, Option<Format>)> {
-        let kind = AnalysisKind::named(kind)?;
-        let (question, selection, mut rows, format) = (kind.parse)(own, top).map_err(Error::Usage)?;
-        rows.for_matrix = format == Some(Format::Matrix);
-        Ok((Analysis::with_files(&question, &selection, files)?.with_rows(rows), format))
+    /// From the keys of a query, and perhaps a `format`.
+    pub(crate) fn of_keys(mut keys: Keys, files: &mut OptionFiles) -> Result<(Analysis, Option<Format>)> {
+        let OutputKeys { format } = OutputKeys::default().with(&keys)?;
+        keys.shift_remove("format");
+        let mut query = Query::from_keys(keys)?;
+        query.rows.for_matrix = format == Some(Format::Matrix);
+        Ok((Analysis::with_files(&query.question, &query.selection, files)?.with_rows(query.rows), format))
     }
 }
 
@@ -289,55 +258,4 @@ fn syntax_error(text: &str, error: &toml::de::Error) -> Error {
         "TOML parse error at line {line}, column {column}: {}",
         String::from_iter(error.message().trim().chars().take(200))
     ))
-}
-
-fn check_keys(table: &Table, known: &[String]) -> PipelineFile<()> {
-    let Some(unknown) = table.keys().find(|key| !known.contains(key)) else { return Ok(()) };
-    let unknown = shortened(unknown);
-    let nearest = known.iter().min_by_key(|key| strsim::damerau_levenshtein(key, &unknown.to_lowercase()));
-    Err(format!(
-        "unknown key {unknown:?}; the nearest known one is {:?}",
-        nearest.cloned().unwrap_or_default()
-    ))
-}
-
-/// Keys at the top apply to each analysis whose kind has them, unless it sets them itself.
-fn parse_analysis<Q: Options + Default>(
-    own: &Table,
-    top: &Table,
-    question: fn(Q) -> Question,
-) -> PipelineFile<Parsed> {
-    if let Some(key) = TopKeys::keys().iter().find(|key| own.contains_key(*key)) {
-        return Err(format!("{key:?} belongs at the top of the file, since the analyses share one pass"));
-    }
-    check_keys(own, &[Keys::<Q>::keys(), vec!["kind".to_owned()]].concat())?;
-    let mut table = top.clone();
-    table.extend(own.clone());
-    let keys: Keys<Q> = parse_keys(&table)?;
-    Ok((question(keys.question), keys.selection, keys.rows, keys.format))
-}
-
-/// Parses those keys of the table that `T` has.
-fn parse_keys<T: Options + Default>(table: &Table) -> PipelineFile<T> {
-    let (mut options, mut outcome) = (T::default(), Ok(()));
-    options.for_each_option(&mut |key, setting| {
-        let values =
-            table.get(key).map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-        for value in values.into_iter().flatten() {
-            let word = match value {
-                Value::Boolean(false) => continue,
-                Value::Boolean(true) => None,
-                Value::String(text) => Some(text.clone()),
-                Value::Datetime(date) => Some(date.to_string()),
-                other => Some(other.to_string()),
-            };
-            if let (Err(problem), Ok(())) = (setting.set(word.as_deref()), &outcome) {
-                outcome = Err(format!(
-                    "invalid value '{}' for '{key}': {problem}",
-                    shortened(word.as_deref().unwrap_or("true"))
-                ));
-            }
-        }
-    });
-    outcome.map(|()| options)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::exclusions::Exclusions;
 use super::filter::Filter;
-use super::narrowing::crawl_names;
+use super::filter::crawl_names;
 use super::{Follow, Internal, Lost, Nofollow, PageStates, Recrawl, Revisits, Selection, TargetStatus};
 use crate::capture::{Capture, Extra, Kinds, Link, LinkKind, Role};
 use crate::common::{Counter, Error, Period, Result, Time, refuse, some_of, time};

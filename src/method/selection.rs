@@ -79,6 +79,8 @@ options! {
     }
 }
 
+crate::common::from_keys!(Selection, SegmentOptions);
+
 choices! {
     /// What to do with links within one site.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

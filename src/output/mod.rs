@@ -5,6 +5,7 @@
 mod batches;
 mod cells;
 mod columns;
+mod file;
 mod format;
 mod groups;
 mod lines;
@@ -19,18 +20,20 @@ mod sort;
 mod table;
 #[cfg(feature = "spreadsheets")]
 mod workbook;
+mod writing;
 
 pub(crate) use batches::BatchBuilder;
 pub(crate) use cells::{
     Cell, RankedRow, RankedRows, RowBuffer, RowCount, RowView, falling_count, falling_value,
 };
 pub(crate) use columns::{Columns, Kind, NetworkKind};
+pub use file::OutputFile;
 pub use format::Format;
 pub(crate) use lines::LineWriter;
 pub(crate) use listing::Listing;
 pub(crate) use node_columns::NodeColumns;
 pub use row_options::RowOptions;
-pub use segments::{segments_table, write_segments};
+pub use segments::segments_table;
 pub use sort::Sort;
 pub use table::{Row, Table};
 

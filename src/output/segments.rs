@@ -1,15 +1,8 @@
 //! The table of `linkfold segments`.
 
-use std::io::Write;
-
-use super::{Columns, Format, Table};
+use super::{Columns, Table};
 use crate::common::{Resources, Result, Workspace};
 use crate::segment::{Level, Segments};
-
-/// Writes the [`segments_table`] of some URLs.
-pub fn write_segments(urls: &[Segments], format: Format, out: impl Write) -> Result<()> {
-    segments_table(urls)?.write(format, out)
-}
 
 /// One row for each URL, with a column for each level.
 pub fn segments_table(urls: &[Segments]) -> Result<Table> {

@@ -7,9 +7,7 @@ use std::time::Duration;
 use crate::common::peers::{Hosts, Peers, SECRET, Terms, secret_for};
 use crate::common::slurm::{self, variable};
 use crate::common::{Error, Membership, Resources, Result, Workspace, entries, options, refuse};
-use crate::dataflow::Counted;
 use crate::input::{Input, read_text};
-use crate::method::Analysis;
 
 options! {
     /// Which cluster to join, and as which process.
@@ -69,23 +67,11 @@ impl Cluster {
         self.hosts.own == 0
     }
 
-    /// Does this process's share of [`count`](crate::count). All must be given the same arguments, and only the
-    /// first gets a result.
-    pub fn count(
-        &self,
-        analyses: &[Analysis],
-        input: &Input,
-        resources: &Resources,
-    ) -> Result<Option<Counted>> {
-        self.run(resources, |resources| super::count(analyses, input, resources))
-    }
-
     /// Connects to the others, and does this process's share of a question. All must ask the same, and only the first
     /// gets the answer.
     ///
-    /// The question passes its resources to one of [`count`](crate::count), [`write_shares`](crate::write_shares),
-    /// [`audit`](crate::audit), [`explain`](crate::explain), [`sample`](crate::sample), [`outliers`](crate::outliers)
-    /// and [`estimate`](crate::estimate), and returns that call's error if it has one.
+    /// The question passes its resources to [`count`](crate::count) or [`write_shares`](crate::write_shares), and
+    /// returns that call's error if it has one.
     pub fn run<T>(
         &self,
         resources: &Resources,

@@ -12,9 +12,9 @@ use crate::output::{Cell, Columns, Kind, Listing, Table, falling_count};
 
 /// The links that make up the row with these segments, each with an example; for colinks, the connectors, with an
 /// example for each side. The counts in the only table add up to the row's.
-pub fn explain(
+pub(super) fn answer(
     analysis: &Analysis,
-    row: &[impl AsRef<str>],
+    row: &[String],
     input: &Input,
     resources: &Resources,
 ) -> Result<Counted> {
@@ -33,7 +33,7 @@ pub fn explain(
     if row.len() != levels.len() {
         refuse!("a row of this count has {}", ["one segment", "two segments"][levels.len() - 1]);
     }
-    let cut = |(&level, written)| segment_at(level, AsRef::as_ref(written), &analysis.rules.segmenter);
+    let cut = |(&level, written): (_, &String)| segment_at(level, written, &analysis.rules.segmenter);
     let row: Vec<String> = levels.iter().zip(row).map(cut).collect::<Result<_>>()?;
     let mut job = Job::shared(input, resources)?;
     let mut shares = Shares { listing: Listing::new(&analysis.rows, &job.workspace), total: 0, analysis };

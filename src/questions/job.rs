@@ -4,19 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::derived::{self, Part};
 use crate::common::{Error, Membership, Resources, Result, Shard, Workspace, private, refuse};
-use crate::dataflow::{self, Audience, CaptureChange, Checkpoint, Counted, Team};
+use crate::dataflow::{self, CaptureChange, Checkpoint, Counted, Recipients, Team};
 use crate::input::{Input, InputOptions, Origin, Source};
 use crate::method::{Analysis, Revisits, Rules};
-use crate::output::Table;
 use crate::relation::{Relation, Untyped};
 use crate::store::{Sources, Store, counting_rules};
-
-/// Runs the analyses in one pass over the input. A few options, such as `around`, need another pass first.
-pub fn count(analyses: &[Analysis], input: &Input, resources: &Resources) -> Result<Counted> {
-    Job::shared(&derived::input_of(analyses, input), resources)?.count(analyses)
-}
 
 /// What must be the same in the processes of a cluster, and in the runs that share a checkpoint.
 pub(super) fn version() -> String {
@@ -121,51 +114,12 @@ impl Job {
         Ok(rules.or_recrawl(self.sources.recrawl()))
     }
 
-    fn prepared(&mut self, analysis: &Analysis) -> Result<Analysis> {
+    pub(super) fn prepared(&mut self, analysis: &Analysis) -> Result<Analysis> {
         Ok(Analysis { rules: self.prepare(&analysis.rules)?, ..analysis.clone() })
     }
 
     pub fn settled(&mut self, analysis: &Analysis) -> Result<Analysis> {
         Ok(Analysis { rules: self.settle(&analysis.rules)?, ..analysis.clone() })
-    }
-
-    pub fn count(&mut self, analyses: &[Analysis]) -> Result<Counted> {
-        self.count_for(Audience::First, analyses)?.ok_or_else(|| self.end_as_helper())
-    }
-
-    /// Does this process's share of a count.
-    pub(super) fn count_for(&mut self, audience: Audience, analyses: &[Analysis]) -> Result<Option<Counted>> {
-        let counts =
-            analyses.iter().map(|analysis| derived::counts(self, analysis)).collect::<Result<Vec<_>>>()?;
-        let workspace = if analyses.iter().any(derived::needs_graph) {
-            self.workspace.beside_graph()
-        } else {
-            self.workspace.clone()
-        };
-        let Some(Counted { tables, mut summary }) = self.pass(&counts.concat(), &workspace, audience)? else {
-            return Ok(None);
-        };
-        let (mut results, mut tables) = (tables.into_iter().zip(summary.take_sections()), Vec::new());
-        for (analysis, counts) in analyses.iter().zip(counts) {
-            let own = counts.into_iter().zip(results.by_ref()).map(|(count, (table, section))| Part {
-                count,
-                table,
-                section,
-            });
-            tables.push(derived::finish(&self.prepared(analysis)?, own.collect(), &mut summary, &workspace)?);
-        }
-        if let Some(shard) = self.sources.shard {
-            summary.warn(&format!(
-                "only shard {shard} was counted, and counts that drop duplicates do not add up over shards"
-            ));
-        }
-        Ok(Some(Counted { tables, summary }))
-    }
-
-    /// A count on which the next one depends, so that every process gets its tables.
-    pub(super) fn count_first(&mut self, analyses: &[Analysis]) -> Result<Vec<Table>> {
-        self.allow_rereading()?;
-        Ok(self.count_for(Audience::Everyone, analyses)?.ok_or(Error::Stopped)?.tables)
     }
 
     /// The store whose index may stand in for the files. A cluster and a checkpoint work on whole files.
@@ -185,11 +139,11 @@ impl Job {
     }
 
     /// One pass over the input, or over what a store's index gives of it.
-    fn pass(
+    pub(super) fn pass(
         &mut self,
         analyses: &[Analysis],
         workspace: &Workspace,
-        audience: Audience,
+        recipients: Recipients,
     ) -> Result<Option<Counted>> {
         let analyses = analyses.iter().map(|analysis| self.prepared(analysis)).collect::<Result<Vec<_>>>()?;
         let workspace = match Analysis::memory_of(&analyses) {
@@ -204,7 +158,7 @@ impl Job {
         };
         let files =
             Vec::from_iter(self.sources.files.iter().filter(|_| lookup.is_none()).filter(is_needed).cloned());
-        let mut team = Team { cluster: self.cluster.clone(), audience, parts: None };
+        let mut team = Team { cluster: self.cluster.clone(), recipients, parts: None };
         let checkpoint = self.agree_on(&analyses, &mut team)?;
         let (lookup, checkpoint) = (lookup.as_ref(), checkpoint.as_ref());
         let captures = CaptureChange { lookup, checkpoint, ..CaptureChange::of((&files, &self.options)) };
@@ -223,7 +177,7 @@ impl Job {
             let mut others = dataflow::files_of_stores(&self.sources.files);
             others.extend(databases.map(|path| Source::file(path, 0)));
             let files = self.sources.files.iter().chain(&others);
-            Checkpoint::open((folder, self.passes), [&version(), &job], files, team.parts(&self.workspace))
+            Checkpoint::open(folder, self.passes, [&version(), &job], files, team.parts(&self.workspace))
         };
         let checkpoint = self.checkpoint.as_deref().map(open).transpose()?;
         (self.passes, team.parts) = (self.passes + 1, checkpoint.as_ref().map(|checkpoint| checkpoint.parts));

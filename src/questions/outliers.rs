@@ -1,42 +1,29 @@
 //! Weak benchmarking: who has more or fewer links than their size suggests.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use foldhash::HashMap;
 
 use super::Plan;
-use crate::common::{Error, Moments, Resources, Result, amount, is_prefix, options, refuse, rows, some_of};
+use crate::common::{Error, Moments, Resources, Result, amount, is_prefix, refuse, rows, some_of};
 use crate::dataflow::Counted;
 use crate::input::{FileKind, Input, parse_weight, read_text};
-use crate::method::{Analysis, segment_at};
+use crate::method::{Analysis, OutliersOptions, segment_at};
 use crate::output::{Cell, Columns, Kind, Listing, RowOptions, falling_value};
 use crate::questions::Job;
 use crate::segment::{Level, Segmenter};
 
-options! {
-    /// Options of [`outliers`].
-    #[derive(Clone, Debug, Default, PartialEq, Eq)]
-    #[command(next_help_heading = "Sizes")]
-    #[non_exhaustive]
-    pub struct OutliersOptions {
-        /// A table of segments and their sizes, such as staff [default: the pages seen of each]
-        #[arg(long, value_name = "FILE")]
-        pub sizes: Option<PathBuf>,
-        /// Its column of sizes, by name or number [default: the only one]
-        #[arg(long, value_name = "COLUMN", requires = "sizes")]
-        pub size_column: Option<String>,
-    }
-}
-
 /// Fits log count against log size for a count of links with one side, and ranks the standardised residuals by
 /// their distance from zero.
-pub fn outliers(
+pub(super) fn answer(
     analysis: &Analysis,
     options: &OutliersOptions,
     input: &Input,
     resources: &Resources,
 ) -> Result<Counted> {
-    super::require_links(analysis, "outliers", false)?;
+    if options.size_column.is_some() && options.sizes.is_none() {
+        refuse!("--size-column is for the table of --sizes");
+    }
     let ([Some(level), None] | [None, Some(level)]) = analysis.method.reported else {
         refuse!("outliers compares single segments: give --from or --to, and not both");
     };

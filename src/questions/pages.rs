@@ -1,14 +1,14 @@
 //! One row of scores for each page.
 
 use crate::capture::{Capture, Form};
-use crate::common::{Counter, Resources, Result, Tally, options, refuse, sortable};
+use crate::common::{Counter, Resources, Result, Tally, refuse, sortable};
 use crate::dataflow::{Counted, Visited, Visitor, visit};
-use crate::input::{Input, OptionFiles};
-use crate::method::{Internal, LinkSink, Rules, Selection};
+use crate::input::Input;
+use crate::method::{Analysis, LinkSink, PagesOptions};
 use crate::output::{Cell, Columns, Kind, Listing, RowOptions};
 use crate::questions::Job;
 use crate::segment::Segments;
-use crate::text::{Metric, Scorer, TextOptions};
+use crate::text::{Metric, Scorer};
 
 const METRICS: [Metric; 6] = [
     Metric::Fog,
@@ -19,24 +19,6 @@ const METRICS: [Metric; 6] = [
     Metric::QueryInformation,
 ];
 
-options! {
-    /// Options of [`pages`].
-    #[derive(Clone, Debug, Default, PartialEq, Eq)]
-    #[command(next_help_heading = "Text")]
-    #[non_exhaustive]
-    pub struct PagesOptions {
-        /// Add the text that was scored, with ¶ between its blocks
-        #[arg(long)]
-        pub with_text: bool,
-        /// Which text is scored.
-        #[command(flatten)]
-        pub text: TextOptions,
-        /// Which rows to give. A page's count is its words.
-        #[command(flatten)]
-        pub rows: RowOptions,
-    }
-}
-
 impl PagesOptions {
     fn metrics(&self) -> &'static [Metric] {
         &METRICS[..METRICS.len() - usize::from(self.text.query.is_none())]
@@ -44,16 +26,14 @@ impl PagesOptions {
 }
 
 /// The readability and entropy of each page, by its latest capture, in order of name.
-pub fn pages(
+pub(super) fn answer(
+    analysis: &Analysis,
     options: &PagesOptions,
-    selection: &Selection,
     input: &Input,
     resources: &Resources,
 ) -> Result<Counted> {
-    options.text.check(Metric::Entropy)?;
-    let rules = Rules::new(selection, Internal::Keep, &mut OptionFiles::default())?;
     let mut job = Job::new(input, resources)?;
-    let rules = job.settle(&rules)?;
+    let rules = job.settle(&analysis.rules)?;
     let columns = Columns::new(rules.period, &["page"])
         .with(Kind::Whole, &["characters", "words", "sentences", "paragraphs", "text_lines", "blank_lines"])
         .with(Kind::Decimal, &["syllables_per_word", "words_per_sentence"])
@@ -65,7 +45,7 @@ pub fn pages(
         CaptureScorer { options, scorer: Scorer::new(&options.text), captures, name, is_kept: false, tally }
     };
     let Visited { visitors, mut selected, mut summary } =
-        visit((&rules, false), job.files(), &job.workspace, scorer)?;
+        visit(&rules, false, job.files(), &job.workspace, scorer)?;
     visitors.iter().for_each(|scorer| selected.tally.absorb(&scorer.tally));
     summary.require_text(&selected.tally)?;
 
@@ -79,7 +59,7 @@ pub fn pages(
     let captures =
         Listing::merge(visitors.into_iter().map(|scorer| scorer.captures), of_captures, &job.workspace)?;
     let (mut listing, mut last, keys) =
-        (Listing::new(&options.rows, &job.workspace), Vec::new(), columns.keys);
+        (Listing::new(&analysis.rows, &job.workspace), Vec::new(), columns.keys);
     captures.for_each(|capture| {
         if capture.start(keys) == last {
             return Ok(());
@@ -92,7 +72,7 @@ pub fn pages(
     let table = listing.finish(columns)?;
     selected.tally.add(Counter::OlderCapture, captures.all_rows - table.all_rows);
     let method = format!("Each page was scored by its latest capture; {}", options.text.clauses().join("; "));
-    summary.push_listing(["pages", &method], &rules, &selected, false);
+    summary.push_listing([&analysis.name, &method], &rules, &selected, false);
     Ok(Counted { tables: vec![table], summary })
 }
 

@@ -7,42 +7,23 @@ use std::collections::BinaryHeap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::remaining::{RemainingLink, with_examples};
-use crate::common::{Resources, Result, amount, grouped, options, refuse};
+use crate::common::{Resources, Result, amount, grouped, refuse};
 use crate::dataflow::Counted;
 use crate::input::Input;
-use crate::method::{Analysis, Examples, SEGMENT_COLUMNS};
+use crate::method::{Analysis, Examples, SEGMENT_COLUMNS, SampleOptions};
 use crate::output::{Columns, Kind, Listing, RowOptions};
 use crate::questions::Job;
 
 /// A sample is held in memory.
 const LARGEST: usize = 1_000_000;
 
-options! {
-    /// Options of [`sample`].
-    #[derive(Clone, Debug, Default, PartialEq, Eq)]
-    #[command(next_help_heading = "Sampling")]
-    #[non_exhaustive]
-    pub struct SampleOptions {
-        /// How many links to draw [default: 100]
-        #[arg(short = 'n', long, value_name = "N")]
-        pub size: Option<usize>,
-        /// The same seed gives the same sample [default: 0]
-        #[arg(long, value_name = "S")]
-        pub seed: Option<u64>,
-        /// Draw that many for each row of the count
-        #[arg(long, alias = "per-row")]
-        pub each_row: bool,
-    }
-}
-
 /// A uniform sample of the links that remain after duplicates are dropped, in random order, with an empty `label`.
-pub fn sample(
+pub(super) fn answer(
     analysis: &Analysis,
     options: &SampleOptions,
     input: &Input,
     resources: &Resources,
 ) -> Result<Counted> {
-    super::require_links(analysis, "sample", true)?;
     let (size, seed) = (options.size.unwrap_or(100), options.seed.unwrap_or(0));
     if !(1..=LARGEST).contains(&size) {
         refuse!("-n must be from 1 to {LARGEST}");

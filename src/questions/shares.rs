@@ -6,7 +6,7 @@ use std::path::Path;
 use super::job::make_folder;
 use super::{Job, derived};
 use crate::common::{Error, Resources, Result, Shard, sync_folder};
-use crate::dataflow::Audience;
+use crate::dataflow::Recipients;
 use crate::input::Input;
 use crate::method::Analysis;
 use crate::output::Format;
@@ -27,6 +27,9 @@ pub fn write_shares(
     let (analyses, folder) = (std::slice::from_ref(analysis), folder.as_ref());
     let input = derived::input_of(analyses, input);
     analysis.check_format(Format::Parquet)?;
+    if !analysis.question.is_count() {
+        crate::common::refuse!("{} writes one file, and no folder of parts", analysis.question.kind());
+    }
     make_folder(folder, &input, |folder| std::fs::create_dir_all(folder))?;
     let mut job = Job::shared(&input, resources)?;
     let is_shared = analysis.derived.is_none()
@@ -34,7 +37,7 @@ pub fn write_shares(
         && analysis.comparison.is_none()
         && analysis.rows.top.is_none()
         && !analysis.rows.total;
-    let counted = job.count_for(if is_shared { Audience::Shares } else { Audience::First }, analyses)?;
+    let counted = job.count_for(if is_shared { Recipients::Shares } else { Recipients::First }, analyses)?;
     let Shard { index, count } = job.process();
     let ending = format!("-of-{:05}.parquet", if is_shared { count } else { 1 });
     let name = format!("{PREFIX}{index:05}{ending}");

@@ -4,18 +4,19 @@
 //! relation is one more run. `typed` gives each relation a named key and value. The other files deal in bytes.
 
 mod file;
-mod head;
 mod merge;
+mod rewrite;
 mod run;
 mod run_set;
 mod sorter;
 #[cfg(test)]
 mod tests;
+mod top_entries;
 mod typed;
 
-pub(crate) use head::Head;
 pub(crate) use run::{Block, BlockStyle, Run};
 pub(crate) use sorter::Sorter;
+pub(crate) use top_entries::TopEntries;
 pub(crate) use typed::{Encode, Reader, Relation, Schema, Untyped, Value, Writer};
 
 /// How a run holds any value. Entries that share a key add up, and one that comes to zero is absent.

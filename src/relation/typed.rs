@@ -1,13 +1,12 @@
 //! Relations whose keys and values have types.
 
 use std::marker::PhantomData;
-use std::sync::Mutex;
 
 use super::merge::Merge;
 use super::run::RunWriter;
 use super::run_set::RunSet;
-use super::{BlockStyle, Head, Numbers, Run};
-use crate::common::{Result, Spool, Workspace, lock};
+use super::{BlockStyle, Numbers, Run};
+use crate::common::{Result, Workspace};
 
 /// A key, or the start of some keys, as bytes that sort as the keys are to.
 pub(crate) trait Encode {
@@ -146,28 +145,6 @@ impl<S: Schema> Relation<S> {
         let range =
             |at: usize| KeyRange { relation: self, start: starts[at], end: starts.get(at + 1).copied() };
         (0..starts.len()).map(range).collect()
-    }
-
-    /// The same entries as one run in `spool`, written by all the workspace's threads. They are also offered to `head`.
-    pub fn rewrite(
-        &self,
-        spool: &Spool,
-        style: BlockStyle,
-        head: Option<&mut Head>,
-        workspace: &Workspace,
-    ) -> Result<Run> {
-        let (untyped, head) = (self.cast::<Untyped>(), head.map(Mutex::new));
-        let pieces = workspace.map(untyped.ranges(), |range| {
-            let (mut piece, mut own) =
-                (RunWriter::new(spool, style), head.as_ref().map(|head| lock(head).for_more()));
-            range.reader()?.for_each(|key, numbers| {
-                own.iter_mut().for_each(|own| own.offer(key, numbers));
-                piece.push(key, numbers)
-            })?;
-            head.iter().zip(own).for_each(|(head, own)| lock(head).absorb(own));
-            piece.finish()
-        });
-        pieces.map(Run::concat)
     }
 }
 

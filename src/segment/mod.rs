@@ -4,7 +4,6 @@
 //! parse, and `segmenter` finds the levels, which `segments` holds as ranges of one string. On the way it applies the
 //! `switches` and the `corrections`, for which `accounts`, `wrappers` and `parameters` each read one of the `tables`.
 
-mod accounts;
 mod canonical;
 mod corrections;
 mod level;
@@ -14,7 +13,6 @@ mod parameters;
 mod prefix;
 mod segmenter;
 mod segments;
-mod shortcut;
 mod sites;
 mod suffix;
 mod switches;
@@ -22,10 +20,12 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod typed;
-mod wrappers;
 
+pub(crate) use canonical::Base;
 pub use canonical::Rejection;
-pub(crate) use canonical::{Base, parse_absolute, with_plain_escapes};
+use canonical::shortcut;
+#[cfg(feature = "crawler")]
+pub(crate) use canonical::{parse_absolute, with_plain_escapes};
 pub(crate) use corrections::{Correction, Corrections, Unwrapping};
 pub use level::Level;
 pub(crate) use prefix::{Prefix, PrefixMap};
@@ -36,3 +36,4 @@ pub use suffix::SUFFIX_LIST;
 pub(crate) use suffix::is_public_host;
 pub use switches::SegmentOptions;
 pub(crate) use tables::version_of_tables;
+use tables::{accounts, wrappers};

@@ -70,7 +70,9 @@ impl Segmenter {
                 list.map_err(|why| faulty(path, format!("not a suffix list: {why}")))?.into();
         }
         if let Some(path) = &options.sites {
-            segmenter.sites = Sites::parse(&read(path)?, &segmenter).map_err(|why| faulty(path, why))?.into();
+            segmenter.sites = Sites::parse(&read(path)?, &|written| segmenter.prefix(written))
+                .map_err(|why| faulty(path, why))?
+                .into();
         }
         Ok(segmenter)
     }
@@ -86,6 +88,7 @@ impl Segmenter {
     }
 
     /// The same, but it cuts them as they are fetched, since no wrapper leads a crawler to its destination's site.
+    #[cfg(feature = "crawler")]
     pub(crate) fn without_unwrapping(self) -> Segmenter {
         Segmenter { unwrapping: Unwrapping::Never, ..self }
     }

@@ -1,7 +1,7 @@
 //! `--sites`: sites decided by human judgment.
 
 use super::prefix::PrefixMap;
-use super::{Segmenter, Segments};
+use super::{Prefix, Rejection, Segments};
 use crate::common::{NameTable, entries, is_prefix, is_separator, rows};
 
 const HEADER_WORDS: &[&str] = &["prefix", "site", "domain", "host", "url"];
@@ -36,8 +36,11 @@ pub(super) struct Sites {
     pub warnings: Vec<String>,
 }
 
+/// Puts a prefix in the form that the addresses which it is to match will have.
+type PrefixOf<'a> = dyn Fn(&str) -> Result<Prefix, Rejection> + 'a;
+
 impl Sites {
-    pub fn parse(text: &str, segmenter: &Segmenter) -> Result<Sites, String> {
+    pub fn parse(text: &str, prefix_of: &PrefixOf<'_>) -> Result<Sites, String> {
         let mut sites = Sites::default();
         let lines = || entries(text).map(|(number, line)| (number as u64, split_line(line)));
         for (number, [prefix, name]) in by_columns(text).unwrap_or_else(|| Box::new(lines())) {
@@ -49,12 +52,12 @@ impl Sites {
                 }
                 continue;
             }
-            sites.add(prefix, &name, segmenter).map_err(|problem| format!("line {number}: {problem}"))?;
+            sites.add(prefix, &name, prefix_of).map_err(|problem| format!("line {number}: {problem}"))?;
         }
         if sites.is_empty() { Err("no line starts with a URL prefix".to_owned()) } else { Ok(sites) }
     }
 
-    fn add(&mut self, written: &str, name: &str, segmenter: &Segmenter) -> Result<(), String> {
+    fn add(&mut self, written: &str, name: &str, prefix_of: &PrefixOf<'_>) -> Result<(), String> {
         if !is_prefix(written) {
             return Err(format!("{written:?} is not a URL prefix; the prefix comes first, then the name"));
         }
@@ -62,7 +65,7 @@ impl Sites {
             return Err("a line holds a prefix and one name, and this one has a third column".to_owned());
         }
         let stem = written.strip_suffix("/*");
-        let prefix = segmenter.prefix(stem.unwrap_or(written));
+        let prefix = prefix_of(stem.unwrap_or(written));
         let prefix = prefix.map_err(|why| format!("{written:?} is rejected: {why}"))?;
         let is_chosen = !name.is_empty();
         let name = if name.is_empty() { format!("{}{}", prefix.host, prefix.rest) } else { name.to_owned() };

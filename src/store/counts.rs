@@ -10,7 +10,7 @@ use crate::common::{Counter, Error, Result, SharedFile, Workspace};
 use crate::dataflow::{self, CaptureChange, RelationName, Relations, State, StoredFiles};
 use crate::input::{FileKind, InputOptions, Origin, Source, crawl_label};
 use crate::method::Analysis;
-use crate::relation::{Head, Relation, Run};
+use crate::relation::{Relation, Run, TopEntries};
 
 impl Manifest {
     pub fn analyses(&self) -> Result<Vec<Analysis>> {
@@ -62,10 +62,10 @@ impl Folder {
         runs.into_iter().map(open).collect()
     }
 
-    pub fn head(&self, run: &StoredRun) -> Result<Option<Head>> {
-        let (Some(extent), mut bytes) = (run.head, Vec::new()) else { return Ok(None) };
+    pub fn top_entries(&self, run: &StoredRun) -> Result<Option<TopEntries>> {
+        let (Some(extent), mut bytes) = (run.top_entries, Vec::new()) else { return Ok(None) };
         SharedFile::stored(&self.file(COUNTS, &run.file))?.read(extent, &mut bytes)?;
-        Ok(Some(Head::from_bytes(&bytes)))
+        Ok(Some(TopEntries::from_bytes(&bytes)))
     }
 
     /// Opens those relations that are `wanted`.
@@ -115,6 +115,7 @@ pub(super) fn advance(folder: &Folder, [old, new]: [&Manifest; 2], workspace: &W
         in_store: Some(&stored),
         lookup: None,
         checkpoint: None,
+        replay: None,
         arriving: &only_in(new, old),
         leaving: &only_in(old, new),
         options: &InputOptions::default(),

@@ -121,7 +121,8 @@ pub(super) struct StoredRun {
     pub index: Extent,
     /// Its largest entries, if it is a run of a result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub head: Option<Extent>,
+    #[serde(rename = "head")]
+    pub top_entries: Option<Extent>,
 }
 
 pub(crate) fn counting_rules() -> String {

@@ -53,6 +53,8 @@ options! {
     }
 }
 
+crate::common::from_keys!(StoreOptions, AddOptions, ShowOptions, WatchOptions);
+
 /// Crawls, and results that are kept current as they arrive and leave.
 ///
 /// A `Store` reads one whole commit, whatever other processes write: the one that it was opened at or, after a
@@ -171,7 +173,7 @@ fn check_trackable(pipeline: &Pipeline) -> Result<()> {
                 "{}: a store cannot maintain countries, which change with each crawl; give the store to a count with --geoip",
                 analysis.name
             );
-        } else if analysis.derived.is_some() {
+        } else if analysis.derived.is_some() || !analysis.question.is_count() {
             refuse!(
                 "{}: a store maintains plain counts; for this question, give the store and the pipeline to `linkfold run`",
                 analysis.name

@@ -7,13 +7,13 @@ use super::manifest::{Counts, StoredRun, Tracked, counting_rules};
 use crate::common::{Error, Result, SharedFile, Spool, Workspace};
 use crate::dataflow::{RelationName, State};
 use crate::method::Analysis;
-use crate::relation::{BlockStyle, Head, Relation, Untyped, Writer};
+use crate::relation::{BlockStyle, Relation, TopEntries, Untyped, Writer};
 
 /// Each run has more than this many times the entries of all newer ones, so a relation has few, and an
 /// entry is rewritten only a few times.
 const GROWTH: u64 = 2;
 
-/// The style of a run's blocks and, if it is to have a head, which number of an entry is its count.
+/// The style of a run's blocks and, if it is to have a top_entries, which number of an entry is its count.
 type RunStyle = (BlockStyle, Option<usize>);
 
 const OF_CHANGES: RunStyle = (BlockStyle::Compressed, None);
@@ -53,7 +53,7 @@ impl Saver<'_> {
                 let (runs, is_merged) = self.append(
                     kept,
                     &change.get(relation),
-                    (relation.block_style(analysis), relation.place_of_count(analysis)),
+                    (relation.block_style(analysis), relation.number_of_count(analysis)),
                 )?;
                 if relation == result && !analysis.is_linking_sites() {
                     changes = match (is_merged, runs.get(kept.len())) {
@@ -116,14 +116,15 @@ impl Saver<'_> {
         let (handle, name) = self.folder.create_file(COUNTS, ".run")?;
         let path = self.folder.file(COUNTS, &name);
         let file = SharedFile::new(handle.try_clone(), path.display().to_string())?;
-        let mut head = count.map(Head::new);
-        let run = relation.rewrite(&Spool::into_file(file.clone()), style, head.as_mut(), self.workspace)?;
+        let mut top_entries = count.map(TopEntries::new);
+        let run =
+            relation.rewrite(&Spool::into_file(file.clone()), style, top_entries.as_mut(), self.workspace)?;
         if run.entries() == 0 {
             return Ok(None);
         }
-        let head = head.map(|head| file.append(&head.to_bytes())).transpose()?;
+        let top_entries = top_entries.map(|top_entries| file.append(&top_entries.to_bytes())).transpose()?;
         let index = run.write_index(&file)?;
         handle.sync_all().map_err(Error::io(&path))?;
-        Ok(Some(StoredRun { file: name, entries: run.entries(), index, head }))
+        Ok(Some(StoredRun { file: name, entries: run.entries(), index, top_entries }))
     }
 }

@@ -7,7 +7,7 @@ use crate::dataflow::{self, CaptureChange, Counted, RelationName, Relations};
 use crate::input::InputOptions;
 use crate::method::{Analysis, Measure, Shape};
 use crate::output::RowOptions;
-use crate::relation::Head;
+use crate::relation::TopEntries;
 use crate::summary::Summary;
 
 /// A result with no more rows than this is read whole.
@@ -53,11 +53,9 @@ impl Store {
             }
             _ if options.measure.is_empty() => {}
             Shape::Colinks(colinks) => colinks.set_measures(&options.measure),
-            _ => refuse!(
-                "--measure is for colinks, and {} counts {}",
-                analysis.name,
-                analysis.method.command()
-            ),
+            _ => {
+                refuse!("--measure is for colinks, and {} counts {}", analysis.name, analysis.question.kind())
+            }
         }
         if !self.manifest.counts.are_current() && !options.changes {
             let files = (&self.counted_sources()[..], &InputOptions::default());
@@ -97,7 +95,7 @@ impl Store {
         Ok(Counted { tables: vec![table], summary })
     }
 
-    /// Some rows of a long result that hold all those which `--top` shows, if the heads of its runs tell them.
+    /// Some rows of a long result that hold all those which `--top` shows, if the tops of its runs tell them.
     fn top(
         &self,
         analysis: &Analysis,
@@ -113,10 +111,12 @@ impl Store {
             return Ok(None);
         };
         for run in stored {
-            let Some(head) = self.folder.head(run)? else { return Ok(None) };
-            runs.push((head, self.folder.relation([run])?));
+            let Some(top_entries) = self.folder.top_entries(run)? else { return Ok(None) };
+            runs.push((top_entries, self.folder.relation([run])?));
         }
         let mut relations = Relations::default();
-        Ok(Head::largest(&runs, top, workspace)?.map(|rows| relations.add(result, &rows)).map(|()| relations))
+        Ok(TopEntries::largest(&runs, top, workspace)?
+            .map(|rows| relations.add(result, &rows))
+            .map(|()| relations))
     }
 }

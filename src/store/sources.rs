@@ -21,10 +21,12 @@ pub(crate) struct Sources {
 
 impl Sources {
     pub fn find(input: &Input, progress: &Progress) -> Result<Sources> {
-        let lists = || input.path_list.iter().chain(&input.more_path_lists.0);
+        let lists = || input.path_lists.iter();
         let given = || input.paths.iter().chain(lists());
         if given().count() == 0 {
-            refuse!("no input is given");
+            refuse!("an input is required");
+        } else if input.prefix.is_some() && input.path_lists.is_empty() {
+            refuse!("--prefix is for the lines of --paths");
         }
         if given().filter(|path| *path == Path::new("-")).count() > 1 {
             refuse!("standard input can be read only once");
@@ -100,7 +102,7 @@ impl Sources {
         if path == Path::new("-") {
             self.files.push(Source::new("standard input".to_owned(), 0, Origin::Stdin));
         } else if let Some(address) = path.to_str().filter(|text| text.contains("://")) {
-            self.files.extend(servers.find(address)?);
+            self.files.extend(servers.find(address)?.into_iter().map(Source::from));
         } else if is_store(path) {
             self.files.extend(self.stores.push_mut(Store::open(path)?).counted_sources());
         } else {

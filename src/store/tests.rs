@@ -29,6 +29,9 @@ const QUESTIONS: &[&str] = &[
     "kind = 'links'\nfrom = 'page'\nto = 'page'\ninternal = 'keep'\nfollow = 'redirects'",
     "kind = 'links'\nto = 'page'\ntarget-status = '4xx,none'\nper = 'year'",
     "kind = 'colinks'\nconnector = 'page'\nfollow = 'redirects'\ntarget-status = '2xx'",
+    "kind = 'links'\nfrom = 'page'\nto = 'page'\ninternal = 'keep'\nfollow = 'canonical'",
+    "kind = 'links'\nto = 'page'\nfollow = 'redirects,canonical'\nper = 'month'",
+    "kind = 'anchors'\nto = 'site'",
 ];
 
 #[derive(Clone)]
@@ -37,6 +40,17 @@ struct Visit {
     date: &'static str,
     status: u16,
     targets: Vec<String>,
+    /// Empty if it names none.
+    canonical: String,
+    /// Whether it is written without its body, which another visit may have.
+    is_revisit: bool,
+}
+
+impl Visit {
+    fn body(&self) -> String {
+        let links = self.targets.iter().map(|target| format!("<a href='{target}'>{}</a>", target.len()));
+        format!("<link rel=canonical href='{}'>{}", self.canonical, String::from_iter(links))
+    }
 }
 
 fn random_url(random: &mut Rng) -> String {
@@ -44,27 +58,54 @@ fn random_url(random: &mut Rng) -> String {
     format!("http://{}/{}", random.choice(hosts).unwrap(), random.choice(["", "p"]).unwrap())
 }
 
-fn random_visit(random: &mut Rng) -> Visit {
-    Visit {
+/// One in four repeats the body of an earlier visit, whose crawl may since have gone.
+fn random_visit(random: &mut Rng, earlier: &mut Vec<Visit>) -> Visit {
+    let own = Visit {
         url: random_url(random),
         date: random
             .choice(["", "2023-05-01", "2024-01-01", "2024-01-09", "2024-03-01", "2025-01-01"])
             .unwrap(),
         status: random.choice([200, 200, 200, 200, 200, 200, 301, 404, 503]).unwrap(),
         targets: (0..random.usize(1..6)).map(|_| random_url(random)).collect(),
+        canonical: if random.bool() { random_url(random) } else { String::new() },
+        is_revisit: false,
+    };
+    match random.choice(&earlier[..]).filter(|_| random.u8(..4) == 0) {
+        Some(original) => Visit { url: own.url, date: own.date, is_revisit: true, ..original.clone() },
+        None => {
+            earlier.extend((own.status == 200).then(|| own.clone()));
+            own
+        }
     }
 }
 
+/// The same crawl without deduplication. A revisit whose original is not stored stays one, and says nothing.
+fn in_full(visits: Vec<Visit>, stored: &[Visit]) -> Vec<Visit> {
+    let has_original = |visit: &Visit| {
+        stored.iter().any(|other| !other.is_revisit && other.status == 200 && other.body() == visit.body())
+    };
+    // Its status still tells the state of its page.
+    visits
+        .into_iter()
+        .map(|visit| Visit { is_revisit: visit.is_revisit && !has_original(&visit), ..visit })
+        .collect()
+}
+
 fn write_warc<'a>(path: &Path, visits: impl IntoIterator<Item = &'a Visit>) -> PathBuf {
-    let record = |Visit { url, date, status, targets }: &Visit| {
-        let links: String = targets.iter().map(|target| format!("<a href='{target}'>")).collect();
+    let record = |visit @ Visit { url, date, status, targets, .. }: &Visit| {
+        let (kind, body) =
+            if visit.is_revisit { ("revisit", String::new()) } else { ("response", visit.body()) };
         let block = format!(
-            "HTTP/1.1 {status} X\r\nContent-Type: text/html\r\nLocation: {}\r\n\r\n{links}",
+            "HTTP/1.1 {status} X\r\nContent-Type: text/html\r\nLocation: {}\r\n\r\n{body}",
             targets[0]
         );
+        let digest = blake3::hash(format!("{status}{}", visit.body()).as_bytes());
         let fields =
-            format!("WARC-Target-URI: {url}\r\nWARC-Date: {date}\r\nContent-Length: {}", block.len());
-        format!("WARC/1.1\r\nWARC-Type: response\r\n{fields}\r\n\r\n{block}\r\n\r\n")
+            format!("WARC-Target-URI: {url}\r\nWARC-Date: {date}\r\nWARC-Payload-Digest: blake3:{digest}");
+        format!(
+            "WARC/1.1\r\nWARC-Type: {kind}\r\n{fields}\r\nContent-Length: {}\r\n\r\n{block}\r\n\r\n",
+            block.len()
+        )
     };
     std::fs::write(path, visits.into_iter().map(record).collect::<String>()).unwrap();
     path.to_owned()
@@ -77,7 +118,10 @@ fn newest<'a>(visits: &[&'a Visit], question: &str) -> Vec<&'a Visit> {
     let period = |visit: &'a Visit| visit.date.get(..length.map_or(0, |(_, length)| length));
     let is_telling = |visit: &&Visit| {
         let is_in_dates = !question.contains("until") || ("2000".."2024-03").contains(&visit.date);
-        is_in_dates && visit.status != 503 && (visit.status != 301 || visit.targets[0] != visit.url)
+        is_in_dates
+            && !visit.is_revisit
+            && visit.status != 503
+            && (visit.status != 301 || visit.targets[0] != visit.url)
     };
     let telling: Vec<&Visit> = visits.iter().copied().filter(is_telling).collect();
     let is_newest = |visit: &&'a Visit| {
@@ -117,12 +161,14 @@ struct Trial {
     /// The counts of each question, as the changes have led to them.
     followed: BTreeMap<usize, BTreeMap<Vec<String>, Vec<String>>>,
     changes_seen: usize,
+    /// Every page that was ever visited.
+    originals: Vec<Visit>,
 }
 
 impl Trial {
     fn resources(&mut self) -> Resources {
         Resources {
-            workers: NonZeroUsize::new(self.random.usize(1..=4)),
+            workers: NonZeroUsize::new(self.random.usize(1..=7)),
             memory: Some(1 << 30),
             ..Resources::default()
         }
@@ -144,8 +190,9 @@ impl Trial {
             }
             _ => {
                 let name = format!("crawl{}", self.random.u8(..4));
-                let visits: Vec<Visit> =
-                    (0..self.random.usize(2..14)).map(|_| random_visit(&mut self.random)).collect();
+                let visits: Vec<Visit> = (0..self.random.usize(2..14))
+                    .map(|_| random_visit(&mut self.random, &mut self.originals))
+                    .collect();
                 let file = write_warc(&self.folder.path().join(format!("{}", self.random.u64(..))), &visits);
                 store.add(&name, &Input::new([&file]), &AddOptions::default(), &resources).unwrap();
                 std::fs::remove_file(file).unwrap();
@@ -160,7 +207,8 @@ impl Trial {
     fn counted_visits(&self) -> Vec<Visit> {
         let mut crawls: Vec<Vec<Visit>> = self.crawls.iter().map(|(_, files)| files.concat()).collect();
         crawls.sort_by_key(|visits| visits.iter().map(|visit| visit.date).max());
-        crawls.into_iter().rev().take(self.options.window.map_or(usize::MAX, usize::from)).flatten().collect()
+        let (stored, window) = (crawls.concat(), self.options.window.map_or(usize::MAX, usize::from));
+        in_full(crawls.into_iter().rev().take(window).flatten().collect(), &stored)
     }
 
     fn check(&mut self, store: &Store) {
@@ -208,11 +256,12 @@ impl Trial {
 fn run_trials(recrawl: Recrawl) {
     for seed in 0..12 {
         let options = StoreOptions { recrawl: Some(recrawl), window: NonZeroUsize::new(seed % 3) };
-        let (crawls, followed, questions) = Default::default();
+        let (crawls, followed, questions, originals) = Default::default();
         let (random, folder) =
             (Rng::with_seed(seed as u64 * 2 + recrawl as u64), tempfile::tempdir().unwrap());
         let path = folder.path().join("store");
-        let mut trial = Trial { random, folder, options, questions, crawls, followed, changes_seen: 0 };
+        let mut trial =
+            Trial { random, folder, options, questions, crawls, followed, changes_seen: 0, originals };
         let mut store = Store::init(&path, &trial.choose_questions(), &trial.options).unwrap();
         for _ in 0..14 {
             trial.step(&mut store);

@@ -13,7 +13,7 @@ impl Store {
         let (folder, stored, workspace) = (&self.folder, &self.manifest.counts, self.workspace(resources)?);
         workspace.map(Vec::from_iter(self.manifest.files()), |file| stage::check(folder, file))?;
         workspace.map(Vec::from_iter(stored.runs()), |run| {
-            folder.head(run)?;
+            folder.top_entries(run)?;
             folder.relation::<Untyped>([run])?.runs().iter().try_for_each(Run::check)
         })?;
         if !stored.are_current() {

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::common::{Counter, Damage, Error, Result, Tally};
 use crate::input::{FileKind, FileReport, InputOptions};
-use crate::method::{Analysis, Order, Rules, Selected};
+use crate::method::{Analysis, Order, Rules, Selected, Shape};
 use crate::output::Table;
 use crate::relation::{Relation, Untyped};
 
@@ -116,14 +116,15 @@ impl Summary {
             warnings::of_selection(&analysis.rules, &outcome.selected, &self.read, reads_links);
         if self.read.get(Counter::Weighted) > 0
             && analysis.method.drops_duplicates()
-            && analysis.method.command() == "links"
+            && analysis.method.shape == Shape::Links
+            && analysis.method.label.is_none()
         {
             warnings.push("the input has weights, which matter only with --count all".to_owned());
         }
         warnings.extend(unsupported::filters(&analysis.rules, &self.files));
         warnings.extend(unsupported::unused_keys(&analysis.unused_keys));
         warnings.extend(outcome.warnings);
-        let mut options = analysis.options.clone();
+        let mut options = analysis.options();
         options["question"]["count"] = json!(analysis.method.counting());
         options["rows"] = json!(analysis.rows);
         let unmatched = warnings::of_unmatched(&analysis.rules, &outcome.selected);
@@ -162,6 +163,14 @@ impl Summary {
     /// Takes over what concerns the analyses of another pass over the same input.
     pub(crate) fn append(&mut self, other: Summary) {
         self.sections.extend(other.sections);
+    }
+
+    /// Takes over the account of another question on the same input, which has read that anew.
+    pub(crate) fn merge(&mut self, mut other: Summary) {
+        let is_new = |warning: &String| !self.warnings.contains(warning);
+        other.warnings.retain(is_new);
+        self.warnings.append(&mut other.warnings);
+        self.append(other);
     }
 
     /// Joins the account of a like count of other input, and names the two counts.

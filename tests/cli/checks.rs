@@ -186,3 +186,24 @@ fn options_that_would_be_misapplied_are_refused() {
     folder.run("sample links --top 1").exits(2).says("draws from every row");
     folder.run("audit links --total").exits(2).says("no --total");
 }
+
+#[test]
+fn counts_that_take_turns_to_save_disk_give_the_same_bytes() {
+    let folder = Folder::new().with("in/links", crate::support::random_links(5, 30_000));
+    for name in
+        ["wetlands.warc", "wetlands-autumn.warc", "cases/revisit-next-year.warc", "cases/semrush-lost.csv"]
+    {
+        folder.write(
+            &format!("in/{name}"),
+            std::fs::read(format!("{}/{name}", crate::support::FIXTURES)).unwrap(),
+        );
+    }
+    for job in [
+        "audit in --to site",
+        "audit in --recrawl latest --follow redirects --nofollow drop",
+        "report in -o -",
+    ] {
+        let [together, in_turn] = ["4G", "32M"].map(|memory| folder.run(&format!("{job} --memory {memory}")));
+        assert_eq!((&together.exits(0).out, &together.err), (&in_turn.out, &in_turn.err), "{job}");
+    }
+}

@@ -83,3 +83,31 @@ fn the_ready_made_pipelines_give_rows() {
         );
     }
 }
+
+#[test]
+fn every_question_is_a_kind_and_gives_the_rows_of_its_command() {
+    let questions = [
+        ("audit", "to = 'site'", "--to site"),
+        ("links", "top = 3", "--top 3"),
+        ("explain", "row = 'birdatlas.example'", "birdatlas.example"),
+        ("sample", "size = 5\nseed = 2", "-n 5 --seed 2"),
+        ("outliers", "from = 'site'", "--from site"),
+        ("colinks", "", ""),
+        ("estimate", "reported = 500", "--reported 500"),
+        ("pages", "top = 4", "--top 4"),
+        ("extract", "columns = ['target', 'anchor']", "--columns target,anchor"),
+    ];
+    let tables = questions.map(|(kind, keys, _)| format!("[analysis.my-{kind}]\nkind = '{kind}'\n{keys}\n"));
+    let folder = Folder::new().with("p.toml", tables.concat());
+    folder
+        .run("run p.toml FIXTURES/wetlands.warc --workers 1 -o out")
+        .exits(0)
+        .says("my-audit")
+        .says("my-pages");
+    for (kind, _, flags) in questions {
+        let ran = folder.run(&format!("{kind} FIXTURES/wetlands.warc {flags} --workers 1"));
+        assert!(!ran.rows().is_empty() && folder.read(&format!("out/my-{kind}.tsv")) == ran.out, "{kind}");
+    }
+    folder.run("run p.toml - -o out").exits(2).says("my-audit reads the input on its own");
+    folder.run("init web --pipeline p.toml").exits(2).says("a store maintains plain counts");
+}

@@ -7,7 +7,23 @@ use linkfold::{Cluster, ClusterOptions, Resources, Result, Summary};
 
 use crate::ExitStatus;
 use crate::arguments::Reading;
-use crate::terminal::{self, Messages};
+use crate::terminal::Messages;
+
+/// Why a command has neither peers nor a checkpoint, and what to do, if it has not.
+pub fn runs_alone(command: &str) -> Option<&'static str> {
+    Some(match command {
+        "extract" => "it needs no peers. Give each task --shard I/N, and repeat those that fail",
+        "pages" | "prune" | "report" | "serve" => {
+            "one process must see all that is read. Let many tasks run `extract --captures --scores --shard I/N`, and give \
+             it their files"
+        }
+        "add" | "remove" | "show" | "track" | "verify" | "watch" => {
+            "a store lives on one machine, and a repeated `add` goes on by itself. Let many tasks run `extract --captures \
+             --shard I/N`, and add their files"
+        }
+        _ => return None,
+    })
+}
 
 #[derive(Args)]
 pub struct LongJobFlags {
@@ -65,9 +81,7 @@ impl LongJob<'_> {
         let Some((outputs, answer)) = outputs.zip(answer) else { return Ok(ExitStatus::Done) };
         let (summary, resumed) = (write(outputs, answer)?, resources.progress.files_resumed());
         if resumed > 0 && !reporting.quiet {
-            terminal::say(&format!(
-                "The checkpoint had {resumed} of the files, which were not read again.\n"
-            ));
+            crate::say(&format!("The checkpoint had {resumed} of the files, which were not read again.\n"));
         }
         let status = messages.finish(&summary)?;
         self.checkpoint.map_or(Ok(()), linkfold::remove_checkpoint)?;

@@ -2,17 +2,14 @@
 //!
 //! Temporary files need no care here, since they have no names.
 
-use std::fs::File;
-use std::io;
-use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use linkfold::Progress;
+use linkfold::{OutputFile, Progress};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::{ExitStatus, terminal};
+use crate::ExitStatus;
 
 /// How long a writer gets to clear up. A store is whole even if it does not.
 const GRACE: Duration = Duration::from_secs(5);
@@ -20,12 +17,6 @@ const POLL: Duration = Duration::from_millis(20);
 
 static HAS_COME: AtomicBool = AtomicBool::new(false);
 static WRITER: OnceLock<Progress> = OnceLock::new();
-static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub fn listen() {
     let has_come = Arc::new(AtomicBool::new(false));
     for signal in wanted() {
@@ -64,10 +55,10 @@ fn stop() {
 
 /// Ends the process without waiting for its work.
 pub fn exit(message: &str, status: ExitStatus) -> ! {
-    let drafts = lock(&DRAFTS);
-    drafts.iter().for_each(|draft| drop(std::fs::remove_file(draft)));
-    terminal::say(message);
-    std::process::exit(status as i32);
+    OutputFile::abandon_all(|| {
+        crate::say(message);
+        std::process::exit(status as i32)
+    })
 }
 
 pub fn has_come() -> bool {
@@ -77,10 +68,4 @@ pub fn has_come() -> bool {
 /// On a signal, asks this run to stop, so that it can delete the files that it has not committed.
 pub fn wait_for(progress: &Progress) {
     WRITER.get_or_init(|| progress.clone());
-}
-
-/// Makes a file that a signal deletes.
-pub fn create_draft(path: &Path) -> io::Result<File> {
-    let mut drafts = lock(&DRAFTS);
-    File::create_new(path).inspect(|_| drafts.push(path.to_owned()))
 }

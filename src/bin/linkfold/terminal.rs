@@ -1,22 +1,18 @@
 //! Standard error: the progress bar, the summary and messages.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use linkfold::{Progress, Resources, Result, Summary, Update, harmless};
+use linkfold::{Progress, Resources, Result, Summary, Update};
 
-use crate::ExitStatus;
-use crate::arguments::Reporting;
+use crate::arguments::{Reporting, Running};
 use crate::destination::Destination;
+use crate::{ExitStatus, say, signals};
 
 const TICK: Duration = Duration::from_millis(200);
-
-pub fn say(text: &str) {
-    let _ = io::stderr().write_all(harmless(text).as_bytes());
-}
 
 /// What a command says beside its result: progress, and then the summary.
 pub struct Messages {
@@ -49,7 +45,7 @@ impl Messages {
                     let failure = resources.progress.failure();
                     if let Some(failure) = failure.as_ref().filter(|_| has_failed) {
                         bar.finish_and_clear();
-                        crate::signals::exit(&format!("error: {failure}\n"), ExitStatus::Failed);
+                        signals::exit(&format!("error: {failure}\n"), ExitStatus::Failed);
                     }
                     has_failed = failure.is_some();
                     for notice in resources.progress.take_notices() {
@@ -96,4 +92,14 @@ fn draw(bar: &ProgressBar, progress: &Progress) {
     bar.set_length(progress.bytes_total());
     bar.set_position(progress.bytes_read());
     bar.tick();
+}
+
+pub fn change_store(
+    running: &Running,
+    work: impl FnOnce(&Resources) -> Result<Update>,
+) -> Result<ExitStatus> {
+    let messages = Messages::new(running.quiet);
+    signals::wait_for(&running.resources.progress);
+    let update = messages.while_running(&running.resources, || work(&running.resources))?;
+    messages.finish_update(&update)
 }

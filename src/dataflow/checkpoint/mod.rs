@@ -67,7 +67,8 @@ pub(crate) struct Checkpoint {
 impl Checkpoint {
     /// Starts a checkpoint with this many parts, or takes up the one that is there. `files` are all that the job reads.
     pub fn open<'a>(
-        (folder, pass): (&Path, usize),
+        folder: &Path,
+        pass: usize,
         [version, job]: [&str; 2],
         files: impl Iterator<Item = &'a Source>,
         parts: usize,

@@ -3,6 +3,7 @@
 use differential_dataflow::difference::Multiply;
 
 use crate::common::Result;
+use crate::dataflow::relations::Families;
 use crate::dataflow::relations::value;
 use crate::relation::{Encode, Reader, Relation, Schema};
 use crate::text::Metric;
@@ -57,9 +58,6 @@ impl Multiply<i64> for ValueSum {
         ValueSum { pages: self.pages * links, sum: self.sum * links }
     }
 }
-
-/// The result of `homogeneity`: for each page and value, the page's own and the sum of its children's.
-pub(crate) enum Families {}
 
 #[derive(Clone, Copy)]
 pub(crate) struct FamilyValue<'a> {

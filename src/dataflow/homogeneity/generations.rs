@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use differential_dataflow::operators::ThresholdTotal;
 
-use super::family::{Families, VALUES};
+use super::Families;
+use super::family::VALUES;
 use super::graph::PageGraph;
 use super::join::Join;
 use crate::common::{Error, Result};

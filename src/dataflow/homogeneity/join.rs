@@ -1,6 +1,7 @@
 //! Joins children's values with the links to them, a batch at a time.
 
-use super::family::{Families, FamilyValue, PageValues, VALUES, ValueSum};
+use super::Families;
+use super::family::{FamilyValue, PageValues, VALUES, ValueSum};
 use crate::common::{NameTable, Result, Workspace};
 use crate::dataflow::runtime::consolidate;
 use crate::dataflow::runtime::local::{self, Collection, Delta, Id, NOW};

@@ -12,18 +12,17 @@ mod scores;
 mod stats;
 mod table;
 
-pub(crate) use family::Families;
 use family::Family;
 pub(super) use generations::generations;
 pub(crate) use graph::PageGraph;
 use join::Join;
 pub(super) use scores::Operators;
-pub(crate) use scores::Scores;
 #[cfg(feature = "web")]
 pub(crate) use table::for_each_parent;
 pub(super) use table::{changes, table};
 
 use super::relations::{Edge, EdgeLinks, Edges, OwnedConnector, Relations};
+use super::relations::{Families, Scores};
 use super::runtime::Worker;
 use crate::common::Result;
 use crate::relation::{Relation, Writer};

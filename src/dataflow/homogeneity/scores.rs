@@ -8,7 +8,8 @@ use timely::dataflow::ProbeHandle;
 use super::family::{PageValue, PageValues, UNIT, VALUES};
 use crate::capture::{Capture, Role};
 use crate::common::{Result, Tally, sortable, varint};
-use crate::dataflow::read::{CaptureStream, MapOperator, Mapper};
+use crate::dataflow::mapping::{CaptureStream, MapOperator, Mapper};
+use crate::dataflow::relations::Scores;
 use crate::dataflow::relations::{Connector, Copies};
 use crate::dataflow::runtime::parts::{Packer, Part, Record};
 use crate::dataflow::runtime::{Round, Worker};
@@ -20,9 +21,6 @@ use crate::text::Scorer;
 
 /// No real score comes near this, and sums of millions of them then fit in 63 bits.
 const LARGEST_SCORE: f64 = 1e5;
-
-/// The values of every capture of every page, with the latest last.
-pub(crate) enum Scores {}
 
 #[derive(Clone, Copy)]
 pub(crate) struct ScoredCapture<'a> {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::family::{Families, Family, PageValue};
+use super::Families;
+use super::family::{Family, PageValue};
 use super::stats::Stats;
 use crate::common::{Counter, Error, Moments, Result, Tally, Workspace};
 use crate::method::{Analysis, Comparison};

@@ -1,7 +1,7 @@
 //! Finds in the index the captures that some analyses can count.
 
 use super::span::Span;
-use super::{IndexKey, Indexed, LONE_REVISITS, LinkIndex, View, set_place};
+use super::{ForUnwrapping, IndexKey, Indexed, LONE_REVISITS, LinkIndex, set_sort_key};
 use crate::capture::{Capture, packed};
 use crate::common::{Counter, Result, Tally, Workspace};
 use crate::dataflow::relations::Copies;
@@ -28,18 +28,18 @@ fn reaches(analysis: &Analysis) -> impl Iterator<Item = (usize, Vec<Span>)> {
         let only = method.only[end].iter().filter(move |_| method.reported[end].is_some());
         let lists =
             only.map(|only| only.iter().map(String::as_str).collect()).chain(rules.required_segments(end));
-        let places = lists.filter_map(|list: Vec<&str>| rules.segmenter.places(list.iter().copied()));
-        places.map(move |places| (end, places.iter().map(Span::of).collect()))
+        let sort_keys = lists.filter_map(|list: Vec<&str>| rules.segmenter.places(list.iter().copied()));
+        sort_keys.map(move |sort_keys| (end, sort_keys.iter().map(Span::of).collect()))
     })
 }
 
 /// What is to be read of an index.
 pub(crate) struct Lookup {
     index: LinkIndex,
-    views: [View; 2],
+    unwrappings: [ForUnwrapping; 2],
     /// By source and by target. Only one of the two has any.
     spans: Ends<Vec<Span>>,
-    /// The places of further captures, outside the spans.
+    /// The sort keys of further captures, outside the spans.
     pages: Relation<Untyped>,
     /// On the files that the index stands for.
     pub reports: Vec<FileReport>,
@@ -50,8 +50,8 @@ pub(crate) struct Lookup {
 impl Lookup {
     fn of_nothing(unwrapping: Unwrapping) -> Lookup {
         let (index, spans, pages, reports, tally) = Default::default();
-        let views = [View::Every, View::of(unwrapping)];
-        Lookup { index, views, spans, pages, reports, tally }
+        let unwrappings = [ForUnwrapping::Every, ForUnwrapping::of(unwrapping)];
+        Lookup { index, unwrappings, spans, pages, reports, tally }
     }
 
     /// At least the captures of some pages, and those that link to them. If the pages are many, that is every capture.
@@ -65,9 +65,9 @@ impl Lookup {
         let plain = Segmenter::of_index(unwrapping);
         let mut found = None;
         if pages.len() as u64 <= most_pages(index)
-            && let Some(places) = plain.places(pages)
+            && let Some(sort_keys) = plain.places(pages)
         {
-            let targets = Span::merged(places.iter().map(Span::of).collect());
+            let targets = Span::merged(sort_keys.iter().map(Span::of).collect());
             let sites = Span::merged(targets.iter().map(|span| span.widened_to_site(&plain)).collect());
             found = with_spans([sites, targets]).with_pages_of_links(&plain, workspace)?;
         }
@@ -132,29 +132,32 @@ impl Lookup {
 
     /// About how many bytes the spans hold.
     fn size(&self, end: usize, spans: &[Span]) -> usize {
-        let of_span = |(span, view): (&Span, View)| {
+        let of_span = |(span, unwrapping): (&Span, ForUnwrapping)| {
             let mut start = Vec::new();
-            IndexKey::start(view, &span.host).encode(&mut start);
+            IndexKey::start(unwrapping, &span.host).encode(&mut start);
             self.index[end].runs().iter().map(|run| run.bytes_within(&start)).sum::<usize>()
         };
-        spans.iter().flat_map(|span| self.views.map(|view| (span, view))).map(of_span).sum()
+        spans.iter().flat_map(|span| self.unwrappings.map(|unwrapping| (span, unwrapping))).map(of_span).sum()
     }
 
     /// Puts in place of the links by target the pages that they are on, with all their captures.
     fn with_pages_of_links(mut self, segmenter: &Segmenter, workspace: &Workspace) -> Result<Option<Lookup>> {
         let (mut pages, mut links) = (Sorter::<Untyped>::new(workspace), self.index[1].reader());
-        let (mut capture, mut url, mut place) = Default::default();
+        let (mut capture, mut url, mut sort_key) = Default::default();
         let (mut found, most) = (0, most_pages(&self.index));
-        for (view, span) in
-            self.views.iter().flat_map(|&view| self.spans[1].iter().map(move |span| (view, span)))
+        for (unwrapping, span) in self
+            .unwrappings
+            .iter()
+            .flat_map(|&unwrapping| self.spans[1].iter().map(move |span| (unwrapping, span)))
         {
-            span.for_each(view, &mut links, |link, _| {
+            span.for_each(unwrapping, &mut links, |link, _| {
                 packed::unpack(link.capture, &mut capture);
                 if segmenter.cut_page(&capture.url, &mut url).is_ok() {
-                    set_place(&url, &mut place);
-                    let earlier = &self.spans[0][..self.spans[0].partition_point(|span| span.host <= place)];
-                    if !earlier.last().is_some_and(|span| span.holds(&place)) {
-                        pages.push(&place, [1, 0])?;
+                    set_sort_key(&url, &mut sort_key);
+                    let earlier =
+                        &self.spans[0][..self.spans[0].partition_point(|span| span.host <= sort_key)];
+                    if !earlier.last().is_some_and(|span| span.holds(&sort_key)) {
+                        pages.push(&sort_key, [1, 0])?;
                     }
                 }
                 found += 1;
@@ -179,19 +182,19 @@ impl Lookup {
             packed::unpack(key.capture, &mut capture);
             take(&mut capture, copies)
         };
-        for view in self.views {
+        for unwrapping in self.unwrappings {
             for (index, spans) in self.index.iter().zip(&self.spans) {
                 let mut reader = index.reader();
                 for span in worker.share_of(spans) {
-                    span.for_each(view, &mut reader, |key, copies| take(key, copies).map(|()| true))?;
+                    span.for_each(unwrapping, &mut reader, |key, copies| take(key, copies).map(|()| true))?;
                 }
             }
             let (mut reader, mut pages) = (self.index[0].reader(), 0);
-            self.pages.for_each(|place, _| {
+            self.pages.for_each(|sort_key, _| {
                 pages += 1;
                 match worker.thread().holds(pages / TURN) {
                     true => reader
-                        .within(IndexKey::start(view, place))?
+                        .within(IndexKey::start(unwrapping, sort_key))?
                         .for_each(|key, Copies(copies)| take(key, copies)),
                     false => Ok(()),
                 }

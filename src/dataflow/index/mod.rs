@@ -19,12 +19,12 @@ use crate::segment::{Level, Segments, Unwrapping};
 /// By source, each whole capture. By target, each link that leaves its site, as a capture with that link alone.
 pub(crate) type LinkIndex = Ends<Relation<Indexed>>;
 
-/// A place holds this much of the port, the path and the query.
+/// A sort key holds this much of the port, the path and the query.
 const LONGEST_PATH: usize = 128;
 
-/// Under which [`Unwrapping`] an entry is at its place.
+/// Under which [`Unwrapping`] an entry holds.
 #[derive(Clone, Copy, PartialEq)]
-enum View {
+enum ForUnwrapping {
     Every = 1,
     Never,
     ButCitations,
@@ -33,41 +33,41 @@ enum View {
     LoneRevisits,
 }
 
-impl View {
-    fn of(unwrapping: Unwrapping) -> View {
+impl ForUnwrapping {
+    fn of(unwrapping: Unwrapping) -> ForUnwrapping {
         match unwrapping {
-            Unwrapping::Never => View::Never,
-            Unwrapping::ButCitations => View::ButCitations,
-            Unwrapping::Always => View::Always,
+            Unwrapping::Never => ForUnwrapping::Never,
+            Unwrapping::ButCitations => ForUnwrapping::ButCitations,
+            Unwrapping::Always => ForUnwrapping::Always,
         }
     }
 }
 
 const LONE_REVISITS: IndexKey<'static> =
-    IndexKey { view: View::LoneRevisits as u8, place: &[0, 0], capture: &[] };
+    IndexKey { unwrapping: ForUnwrapping::LoneRevisits as u8, sort_key: &[0, 0], capture: &[] };
 
 pub(crate) enum Indexed {}
 
 #[derive(Clone, Copy)]
 pub(crate) struct IndexKey<'a> {
-    view: u8,
+    unwrapping: u8,
     /// The reversed host and the path, each with a zero byte after it.
-    place: &'a [u8],
+    sort_key: &'a [u8],
     /// Packed.
     capture: &'a [u8],
 }
 
 impl<'a> IndexKey<'a> {
-    /// What the keys start with whose places start so.
-    fn start(view: View, place: &'a [u8]) -> IndexKey<'a> {
-        IndexKey { view: view as u8, place, capture: &[] }
+    /// What the keys start with whose sort keys start so.
+    fn start(unwrapping: ForUnwrapping, sort_key: &'a [u8]) -> IndexKey<'a> {
+        IndexKey { unwrapping: unwrapping as u8, sort_key, capture: &[] }
     }
 }
 
 impl Encode for IndexKey<'_> {
     fn encode(&self, out: &mut Vec<u8>) {
-        out.push(self.view);
-        out.extend_from_slice(self.place);
+        out.push(self.unwrapping);
+        out.extend_from_slice(self.sort_key);
         out.extend_from_slice(self.capture);
     }
 }
@@ -78,7 +78,7 @@ impl Schema for Indexed {
 
     fn decode(key: &[u8]) -> IndexKey<'_> {
         let end = memchr::memchr_iter(0, key).nth(1).map_or(key.len(), |zero| zero + 1);
-        IndexKey { view: key[0], place: &key[1..end], capture: &key[end..] }
+        IndexKey { unwrapping: key[0], sort_key: &key[1..end], capture: &key[end..] }
     }
 }
 
@@ -94,7 +94,7 @@ fn shortened(path: &str) -> &[u8] {
     &path.as_bytes()[..path.len().min(LONGEST_PATH)]
 }
 
-fn set_place(url: &Segments, out: &mut Vec<u8>) {
+fn set_sort_key(url: &Segments, out: &mut Vec<u8>) {
     let host = url.get(Level::Domain);
     out.clear();
     push_reversed(host, out);

@@ -1,12 +1,12 @@
-//! A range of places in the index.
+//! A range of sort keys in the index.
 
-use super::{IndexKey, Indexed, View, push_reversed, shortened};
+use super::{ForUnwrapping, IndexKey, Indexed, push_reversed, shortened};
 use crate::common::Result;
 use crate::dataflow::relations::Copies;
 use crate::relation::Reader;
 use crate::segment::{Level, Prefix, Segmenter};
 
-/// The places under a reversed host whose path starts so. The default one holds every place.
+/// The sort keys under a reversed host whose path starts so. The default one holds every sort key.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Span {
     pub host: Vec<u8>,
@@ -47,21 +47,21 @@ impl Span {
         spans
     }
 
-    pub fn holds(&self, place: &[u8]) -> bool {
-        place.starts_with(&self.host) && split(place).1.starts_with(&self.path)
+    pub fn holds(&self, sort_key: &[u8]) -> bool {
+        sort_key.starts_with(&self.host) && split(sort_key).1.starts_with(&self.path)
     }
 
     /// Goes through its entries for as long as `visit` says so. It passes over the other paths of each host.
     pub fn for_each(
         &self,
-        view: View,
+        unwrapping: ForUnwrapping,
         reader: &mut Reader<'_, Indexed>,
         mut visit: impl FnMut(IndexKey<'_>, i64) -> Result<bool>,
     ) -> Result<()> {
-        reader.seek(IndexKey::start(view, &self.host))?;
+        reader.seek(IndexKey::start(unwrapping, &self.host))?;
         while let Some((key, Copies(copies))) = reader.next()? {
-            let (host, path) = split(key.place);
-            let next = if key.view != view as u8 || !host.starts_with(&self.host) {
+            let (host, path) = split(key.sort_key);
+            let next = if key.unwrapping != unwrapping as u8 || !host.starts_with(&self.host) {
                 break;
             } else if path.starts_with(&self.path) {
                 if visit(key, copies)? { continue } else { break }
@@ -70,14 +70,14 @@ impl Span {
             } else {
                 [host, &[1]].concat()
             };
-            reader.seek(IndexKey::start(view, &next))?;
+            reader.seek(IndexKey::start(unwrapping, &next))?;
         }
         Ok(())
     }
 }
 
-/// The host of a place, and what follows its zero byte.
-fn split(place: &[u8]) -> (&[u8], &[u8]) {
-    let zero = memchr::memchr(0, place).unwrap_or(0);
-    (&place[..zero], &place[zero + 1..])
+/// The host of a sort key, and what follows its zero byte.
+fn split(sort_key: &[u8]) -> (&[u8], &[u8]) {
+    let zero = memchr::memchr(0, sort_key).unwrap_or(0);
+    (&sort_key[..zero], &sort_key[zero + 1..])
 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{IndexKey, Indexed, LONE_REVISITS, LinkIndex, View, set_place};
+use super::{ForUnwrapping, IndexKey, Indexed, LONE_REVISITS, LinkIndex, set_sort_key};
 use crate::capture::{Capture, Extra, Kinds, Role, packed};
 use crate::common::Result;
-use crate::dataflow::read::{MapOperator, Mapper};
+use crate::dataflow::mapping::{MapOperator, Mapper};
 use crate::dataflow::relations::Copies;
 use crate::dataflow::runtime::Worker;
 use crate::dataflow::runtime::parts::Packer;
@@ -21,12 +21,12 @@ pub(in crate::dataflow) type Operator<'w> = MapOperator<'w, Indexer>;
 
 /// Entries add up in any order, so each worker sorts its own, and sends none.
 pub(in crate::dataflow) fn operator(worker: &Worker) -> Operator<'_> {
-    let (source, target, place, bytes) = Default::default();
+    let (source, target, sort_key, bytes) = Default::default();
     let (segmenters, sorters) =
         (UNWRAPPINGS.map(Segmenter::of_index), [(); 2].map(|()| Sorter::new(&worker.workspace)));
     MapOperator::new(
         worker,
-        Indexer { segmenters, source, target, place, bytes, sorters, lone_revisits: 0 },
+        Indexer { segmenters, source, target, sort_key, bytes, sorters, lone_revisits: 0 },
         0,
         1,
     )
@@ -49,7 +49,7 @@ pub(in crate::dataflow) struct Indexer {
     segmenters: [Segmenter; 3],
     source: [Segments; 3],
     target: [Segments; 3],
-    place: Vec<u8>,
+    sort_key: Vec<u8>,
     bytes: Vec<u8>,
     sorters: Ends<Sorter<Indexed>>,
     lone_revisits: u64,
@@ -58,12 +58,12 @@ pub(in crate::dataflow) struct Indexer {
 /// The first undoes all that the others do, so what it leaves alone has one entry for all.
 const UNWRAPPINGS: [Unwrapping; 3] = [Unwrapping::Always, Unwrapping::ButCitations, Unwrapping::Never];
 
-/// The views in which a thing has an entry, each with the index of its segmenter.
-fn views(is_wrapped: bool) -> &'static [(View, usize)] {
+/// The ways of unwrapping under which a thing has an entry, each with the index of its segmenter.
+fn unwrappings(is_wrapped: bool) -> &'static [(ForUnwrapping, usize)] {
     if is_wrapped {
-        &[(View::Always, 0), (View::ButCitations, 1), (View::Never, 2)]
+        &[(ForUnwrapping::Always, 0), (ForUnwrapping::ButCitations, 1), (ForUnwrapping::Never, 2)]
     } else {
-        &[(View::Every, 0)]
+        &[(ForUnwrapping::Every, 0)]
     }
 }
 
@@ -73,7 +73,7 @@ fn is_unwrapped(url: &Segments) -> bool {
 
 impl Mapper for Indexer {
     fn map(&mut self, capture: &Capture, links: Range<usize>, copies: i64, _: &mut [Packer]) -> Result<()> {
-        let Indexer { segmenters, source, target, place, bytes, sorters, lone_revisits } = self;
+        let Indexer { segmenters, source, target, sort_key, bytes, sorters, lone_revisits } = self;
         if capture.role == Role::Revisit {
             *lone_revisits += copies.max(0) as u64;
             return sorters.iter_mut().try_for_each(|sorter| sorter.push(LONE_REVISITS, Copies(copies)));
@@ -84,29 +84,32 @@ impl Mapper for Indexer {
         {
             return Ok(());
         }
-        let mut push = |end: usize, view: View, url: &Segments, links: Range<usize>| {
-            set_place(url, place);
+        let mut push = |end: usize, unwrapping: ForUnwrapping, url: &Segments, links: Range<usize>| {
+            set_sort_key(url, sort_key);
             bytes.clear();
             packed::pack_with_links(capture, links, KINDS, bytes);
-            sorters[end].push(IndexKey { view: view as u8, place, capture: bytes }, Copies(copies))
+            sorters[end]
+                .push(IndexKey { unwrapping: unwrapping as u8, sort_key, capture: bytes }, Copies(copies))
         };
         let is_replay = is_unwrapped(&source[0]);
         if links.start == 0 {
-            views(is_replay).iter().try_for_each(|&(view, at)| push(0, view, &source[at], 0..usize::MAX))?;
+            unwrappings(is_replay)
+                .iter()
+                .try_for_each(|&(unwrapping, at)| push(0, unwrapping, &source[at], 0..usize::MAX))?;
         }
         let bases =
-            Vec::from_iter(views(is_replay).iter().map(|&(_, at)| capture.base_of_links(&source[at])));
+            Vec::from_iter(unwrappings(is_replay).iter().map(|&(_, at)| capture.base_of_links(&source[at])));
         for (index, link) in (links.start..).zip(capture.links_at(links)) {
             let cut = |at: usize, target: &mut [Segments; 3]| {
                 let base = bases.get(at).unwrap_or(&bases[0]).as_ref();
                 segmenters[at].cut_link(link.href, base, &source[at], &mut target[at]).is_ok()
             };
             let is_valid = cut(0, target);
-            for &(view, at) in views(is_replay || (is_valid && is_unwrapped(&target[0]))) {
+            for &(unwrapping, at) in unwrappings(is_replay || (is_valid && is_unwrapped(&target[0]))) {
                 if (if at == 0 { is_valid } else { cut(at, target) })
                     && target[at].get(Level::Site) != source[at].get(Level::Site)
                 {
-                    push(1, view, &target[at], index..index + 1)?;
+                    push(1, unwrapping, &target[at], index..index + 1)?;
                 }
             }
         }

@@ -43,7 +43,8 @@ const NAMES_FETCHED_TOGETHER: usize = 128;
 /// With a store's count of each node's connectors, a cosine needs only the edges that make its pair.
 pub(super) fn update(
     worker: &Worker,
-    (options, stored_degrees): (&Colinks, Option<Relation<Rows>>),
+    options: &Colinks,
+    stored_degrees: Option<Relation<Rows>>,
     stored: &Relations,
     change: &mut Relations,
     totals: &mut PairTotals,
@@ -100,7 +101,8 @@ pub(super) fn show(
         let mut change = Relations { rows: edges.cast(), ..Relations::default() };
         return update(
             worker,
-            (options, None),
+            options,
+            None,
             &Relations::default(),
             &mut change,
             &mut PairTotals::default(),

@@ -7,7 +7,7 @@ use super::key::{self, Key};
 use super::lookups::{Lookup, Presence, pack_revisit};
 use crate::capture::{Capture, Kinds, packed};
 use crate::common::Result;
-use crate::dataflow::read::Mapper;
+use crate::dataflow::mapping::Mapper;
 use crate::dataflow::runtime::parts::{Packer, Part, Record};
 use crate::relation::Encode;
 

@@ -16,13 +16,13 @@ use lookups::Lookups;
 use mappers::{KeyMapper, KeyStarts, OriginalMapper, RevisitMapper, start_of};
 use timely::dataflow::ProbeHandle;
 
-use super::CaptureChange;
-use super::read::{CaptureInput, CaptureStream, MapOperator, Mapper, OwnFiles};
+use super::checkpoint::Checkpoint;
+use super::mapping::{CaptureInput, CaptureStream, MapOperator, Mapper, OwnFiles};
 use super::relations::Copies;
 use super::runtime::{Round, Worker};
 use crate::capture::{Capture, Extra, Kinds};
 use crate::common::Result;
-use crate::input::{Origin, Source};
+use crate::input::{InputOptions, Origin, Source};
 use crate::relation::{Relation, Untyped, Writer};
 
 /// The files of a store that a change must look into, beside those whose captures arrive or leave.
@@ -34,6 +34,14 @@ pub(crate) struct StoredFiles {
     pub staying: Vec<Source>,
     pub added: Vec<Source>,
     pub removed: Vec<Source>,
+}
+
+/// Where the originals of a change's revisits are looked for.
+pub(super) struct Searched<'a> {
+    pub arriving: &'a [Source],
+    pub options: &'a InputOptions,
+    pub in_store: Option<&'a StoredFiles>,
+    pub checkpoint: Option<&'a Checkpoint>,
 }
 
 /// Gathers the revisits of a change.
@@ -49,7 +57,7 @@ impl<'w> Revisits<'w> {
     }
 
     /// The revisits of this worker's parts with their originals, or `None` if no worker has a revisit.
-    pub fn find_originals(self, change: &CaptureChange<'_>) -> Result<Option<Relation<Lookups>>> {
+    pub fn find_originals(self, change: &Searched<'_>) -> Result<Option<Relation<Lookups>>> {
         let (worker, kinds) = (self.0.worker(), self.0.mapper().kinds);
         if let Some(store) = change.in_store.filter(|store| !store.revisiting.is_empty()) {
             // A stored revisit changes only if a capture with its key comes or goes.
@@ -126,7 +134,7 @@ pub(crate) fn files_of_stores(inputs: &[Source]) -> Vec<Source> {
 fn feed(
     operator: &MapOperator<'_, impl Mapper>,
     lists: &[(&Vec<Source>, i64)],
-    change: &CaptureChange<'_>,
+    change: &Searched<'_>,
     kinds: Kinds,
 ) -> Result<()> {
     let worker = operator.worker();
@@ -136,7 +144,7 @@ fn feed(
         .collect::<Result<Vec<_>>>()?;
     let mut input = CaptureInput::new(worker, |captures, probe| operator.connect(&captures, probe));
     for (files, &(_, copies)) in opened.iter().zip(lists) {
-        files.feed(&mut input, (change.options, kinds), copies)?;
+        files.feed(&mut input, change.options, kinds, copies)?;
     }
     input.finish()
 }

@@ -10,7 +10,7 @@ use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::{Input, Operator, Probe};
 use timely::dataflow::{ProbeHandle, StreamVec};
 
-use super::{Audience, Feed, Round, Worker};
+use super::{Feed, Recipients, Round, Worker};
 use crate::common::Result;
 use crate::relation::{Block, Relation, Run, Schema};
 
@@ -73,7 +73,7 @@ impl Worker {
 
     /// Whether each process keeps its share of the rows.
     pub fn keeps_shares(&self) -> bool {
-        self.audience == Audience::Shares
+        self.recipients == Recipients::Shares
     }
 
     /// Gives the sum of all workers' relations to each that gathers, or its share of that. The others get an empty one.

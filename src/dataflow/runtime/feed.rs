@@ -8,11 +8,9 @@ use std::time::{Duration, Instant};
 use timely::dataflow::operators::Input;
 use timely::dataflow::{InputHandleVec, ProbeHandle, StreamVec};
 
+use super::Round;
 use super::Worker;
 use crate::common::Result;
-
-/// The timestamp of the dataflows that span all workers.
-pub(crate) type Round = u64;
 
 /// A round ends once about this many bytes were sent in it.
 const ROUND_SIZE: usize = if cfg!(test) { 256 } else { 1 << 20 };

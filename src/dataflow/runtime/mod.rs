@@ -16,7 +16,7 @@ mod worker;
 use std::sync::Arc;
 
 pub(super) use batcher::{arrange, consolidate};
-pub(super) use feed::{Feed, Round};
+pub(super) use feed::Feed;
 use network::Pass;
 use timely::communication::allocator::{AllocatorBuilder, Thread};
 use timely::communication::{Allocator, Config};
@@ -27,7 +27,7 @@ use crate::common::{Error, Membership, Result, Workspace};
 
 /// Which processes of a cluster get what the workers gather.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Audience {
+pub(crate) enum Recipients {
     #[default]
     First,
     Everyone,
@@ -39,7 +39,7 @@ pub(crate) enum Audience {
 #[derive(Default)]
 pub(crate) struct Team {
     pub cluster: Membership,
-    pub audience: Audience,
+    pub recipients: Recipients,
     /// Set if the number of parts is not to follow from that of the workers.
     pub parts: Option<usize>,
 }
@@ -60,14 +60,14 @@ impl Team {
     ) -> Result<Vec<T>> {
         let (pass, allocators) = match self.cluster.peers() {
             Some(peers) => {
-                Pass::start((&self.cluster, peers), workspace).map(|(pass, each)| (Some(pass), each))?
+                Pass::start(&self.cluster, peers, workspace).map(|(pass, each)| (Some(pass), each))?
             }
             None => (None, Config::Process(workspace.workers).try_build().map_err(Error::Cluster)?.0),
         };
         let process = Arc::new(Process::new(pass.clone()));
         let results: Vec<_> = std::thread::scope(|scope| {
             let start = |allocator: AllocatorBuilder| {
-                scope.spawn(|| Worker::run(build(allocator), (self, workspace), &process, &work))
+                scope.spawn(|| Worker::run(build(allocator), self, workspace, &process, &work))
             };
             let threads = Vec::from_iter(allocators.into_iter().map(start));
             threads.into_iter().map(|thread| thread.join()).collect()
@@ -98,3 +98,6 @@ fn build(allocator: AllocatorBuilder) -> Allocator {
         AllocatorBuilder::Tcp(builder) => Allocator::Tcp(builder.build()),
     }
 }
+
+/// The timestamp of the dataflows that span all workers.
+pub(crate) type Round = u64;

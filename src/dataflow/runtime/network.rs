@@ -30,7 +30,8 @@ pub(super) struct Pass {
 impl Pass {
     /// Starts timely's threads, and also returns an allocator for each of this process's workers.
     pub fn start(
-        (membership, peers): (&Membership, &Peers),
+        membership: &Membership,
+        peers: &Peers,
         workspace: &Workspace,
     ) -> Result<(Arc<Pass>, Vec<AllocatorBuilder>)> {
         let pass = Arc::new(Pass {

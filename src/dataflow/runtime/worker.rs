@@ -11,7 +11,7 @@ use timely::communication::Allocator;
 use timely::dataflow::Scope;
 
 use super::network::Pass;
-use super::{Audience, Round, Team};
+use super::{Recipients, Round, Team};
 use crate::common::{Error, Result, Shard, Workspace, lock};
 
 /// A worker that waits looks this often whether the run has failed or has been stopped.
@@ -86,7 +86,7 @@ pub(crate) struct Worker {
     pub peers: usize,
     /// How many parts records are split into.
     pub parts: usize,
-    pub(super) audience: Audience,
+    pub(super) recipients: Recipients,
     pub operator_error: OperatorError,
     timely: RefCell<timely::worker::Worker>,
     process: Arc<Process>,
@@ -96,7 +96,8 @@ impl Worker {
     /// Returns `None` after a failure, which `process` then holds.
     pub(super) fn run<T>(
         allocator: Allocator,
-        (team, workspace): (&Team, &Workspace),
+        team: &Team,
+        workspace: &Workspace,
         process: &Arc<Process>,
         work: impl Fn(&Worker) -> Result<T>,
     ) -> Option<T> {
@@ -105,7 +106,7 @@ impl Worker {
             index: allocator.index(),
             peers: allocator.peers(),
             parts: team.parts(workspace),
-            audience: team.audience,
+            recipients: team.recipients,
             operator_error: OperatorError::default(),
             // Without a clock, timely never parks a worker that waits.
             timely: RefCell::new(timely::worker::Worker::new(
@@ -127,7 +128,7 @@ impl Worker {
     }
 
     pub(super) fn gatherers(&self) -> impl Iterator<Item = usize> + Clone + use<> {
-        (0..if self.audience == Audience::First { 1 } else { self.peers }).step_by(self.workspace.workers)
+        (0..if self.recipients == Recipients::First { 1 } else { self.peers }).step_by(self.workspace.workers)
     }
 
     /// Its process among all.

@@ -1,31 +1,17 @@
 //! Cuts an archive into records, by their lengths alone, and finds the next record after a damaged one.
 
 use std::io;
-use std::ops::Range;
 
+use super::Frame;
 use super::arc;
 use super::requests::Requests;
 use super::segments::Joiner;
 use super::syntax::{Ending, LONGEST_TRAILER, RecordBlock, Syntax};
 use crate::input::LARGEST_RECORD;
-use crate::input::report::{FileReport, Position};
+use crate::input::report::FileReport;
 use crate::input::window::{Stop, Window};
 
 const LONGEST_HEADER: usize = 1 << 20;
-
-/// Where a record lies in its chunk.
-#[derive(Default)]
-pub(crate) struct Frame {
-    pub(super) syntax: Syntax,
-    pub(super) header: Range<usize>,
-    pub(super) block: Range<usize>,
-    pub(super) is_cut: bool,
-    /// It was joined from segments, and its end is missing.
-    pub(super) is_partial: bool,
-    pub(super) position: Position,
-    /// For a response, the method of its request. Empty if that is GET, or unknown.
-    pub(super) method: &'static str,
-}
 
 pub(crate) struct Framer {
     syntax: Syntax,

@@ -1,8 +1,6 @@
 //! The head of an HTTP response, as a browser reads it.
 
-use std::borrow::Cow;
-
-use super::{coding, headers, media};
+use super::{headers, media};
 use crate::capture::directives;
 
 #[derive(Default)]
@@ -86,8 +84,13 @@ pub(super) fn canonical_in(header: &[u8]) -> &[u8] {
 }
 
 /// As [`coding::decode`], with the codings that `head` declares.
-pub(crate) fn decode_body<'a>(head: &[u8], body: &'a [u8], breaks_off: &mut bool) -> Option<Cow<'a, [u8]>> {
-    coding::decode(&Head::split(head)?.0.codings, body, breaks_off)
+#[cfg(feature = "crawler")]
+pub(crate) fn decode_body<'a>(
+    head: &[u8],
+    body: &'a [u8],
+    breaks_off: &mut bool,
+) -> Option<std::borrow::Cow<'a, [u8]>> {
+    super::coding::decode(&Head::split(head)?.0.codings, body, breaks_off)
 }
 
 /// The members of a field that commas outside quotes separate.
@@ -104,4 +107,11 @@ fn status(head: &[u8]) -> Option<u16> {
     let mut words = head.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
     words.next()?.get(..4).filter(|protocol| protocol.eq_ignore_ascii_case(b"HTTP"))?;
     headers::number(words.next()?.get(..3)?)
+}
+
+impl Head<'_> {
+    pub(super) fn declared(&self) -> media::Declared<'_> {
+        let is_coded = self.codings.iter().any(|coding| !coding.eq_ignore_ascii_case(b"chunked"));
+        media::Declared { content_type: self.content_type, is_coded, forbids_sniffing: self.forbids_sniffing }
+    }
 }

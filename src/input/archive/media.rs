@@ -1,7 +1,5 @@
 //! Whether a body is HTML: by the archive's word, by the server's, or by its first bytes.
 
-use super::http::Head;
-
 /// The types and prefixes of types that Apache Tika, which archives identify with, gives to binary formats.
 const BINARY: &str = "image/ audio/ video/ font/ application/pdf application/msword application/vnd. \
     application/x-tika- application/zip application/epub application/java- application/x-rar application/x-7z \
@@ -40,14 +38,20 @@ pub(super) fn is_unknown(content_type: &[u8]) -> bool {
             .any(|unknown| essence.eq_ignore_ascii_case(unknown.as_bytes()))
 }
 
+/// What an HTTP head says of its body.
+pub(super) struct Declared<'a> {
+    pub content_type: &'a [u8],
+    pub is_coded: bool,
+    pub forbids_sniffing: bool,
+}
+
 /// Whether the types make a body HTML, or `None` if it has to be sniffed. `identified` is the archive's.
-pub(super) fn is_html(head: &Head<'_>, identified: &[u8]) -> Option<bool> {
+pub(super) fn is_html(head: Declared<'_>, identified: &[u8]) -> Option<bool> {
     let identified = essence(identified);
     let is_among = |formats: &str| formats.split(' ').any(|format| starts_with(identified, format));
     let is_binary = || {
-        let is_coded = head.codings.iter().any(|coding| !coding.eq_ignore_ascii_case(b"chunked"));
         let is_text = ends_with(identified, "+xml") || ends_with(identified, "+json");
-        !is_text && (is_among(BINARY) || (!is_coded && is_among(CODINGS)))
+        !is_text && (is_among(BINARY) || (!head.is_coded && is_among(CODINGS)))
     };
     if names_html(identified) {
         Some(true)

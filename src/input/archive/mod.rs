@@ -3,6 +3,8 @@
 
 mod arc;
 mod coding;
+mod fill;
+mod frame;
 mod framer;
 mod headers;
 mod http;
@@ -17,9 +19,12 @@ mod syntax;
 mod wat;
 
 pub(super) use coding::is_binary;
-pub(super) use framer::{Frame, Framer};
+pub(super) use frame::Frame;
+pub(super) use framer::Framer;
+#[cfg(feature = "crawler")]
 pub(crate) use http::decode_body;
 pub(super) use record::parse;
+#[cfg(feature = "crawler")]
 pub(crate) use record::read_record;
 
 pub(super) use syntax::Syntax;

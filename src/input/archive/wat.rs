@@ -6,7 +6,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::http::{self, Head};
 use super::json::{Json, Read, Text};
-use super::{Frame, headers, media, record};
+use super::{Frame, fill, headers, media};
 use crate::capture::{Capture, Details, Extra, Kinds, Link, LinkKind, Role, directives, escapes, html};
 use crate::common::{Counter, byte_block};
 use crate::input::report::{FileKind, FileReport};
@@ -22,7 +22,7 @@ struct Envelope<'a> {
     record_type: Text<'a>,
     /// The URL, date, IP address, digest and id.
     fields: [Text<'a>; 5],
-    /// The values of [`record::OF_REVISITS`].
+    /// The values of [`fill::OF_REVISITS`].
     refers_to: [Text<'a>; 4],
     is_partial: bool,
     /// The `Link` header that names a canonical address.
@@ -74,7 +74,7 @@ impl<'a> Envelope<'a> {
                 self.is_partial = true;
                 json.skip()
             }
-            _ => match record::OF_REVISITS.iter().position(|&name| name == key) {
+            _ => match fill::OF_REVISITS.iter().position(|&name| name == key) {
                 Some(at) => set(&mut self.refers_to[at], json),
                 None => json.skip(),
             },
@@ -291,7 +291,7 @@ pub(super) fn parse(
     let role = if envelope.record_type.get() == "revisit" { Role::Revisit } else { Role::Page };
     let fields = envelope.fields.map(Text::get);
     let fields = fields.each_ref().map(|field| field.as_bytes());
-    if (role == Role::Page && !envelope.has_response) || !record::start_capture(capture, role, fields) {
+    if (role == Role::Page && !envelope.has_response) || !fill::start_capture(capture, role, fields) {
         return false;
     }
     let texts = [
@@ -315,7 +315,7 @@ pub(super) fn parse(
     capture.method.push_str(frame.method);
     if role == Role::Revisit {
         let named = envelope.refers_to.map(Text::get);
-        record::read_revisit(&head, named.each_ref().map(|text| text.as_bytes()), kinds, capture, report);
+        fill::read_revisit(&head, named.each_ref().map(|text| text.as_bytes()), kinds, capture, report);
         return true;
     }
     if envelope.has_html && matches!(capture.status, Some(200..300)) && !capture.asks_for_no_body() {
@@ -327,9 +327,9 @@ pub(super) fn parse(
         report.tally.add(Counter::Truncated, envelope.is_partial.into());
         report.tally.add(Counter::Framesets, envelope.is_frameset.into());
     } else {
-        record::leave_out(capture, media::is_unknown(content_type), report);
+        fill::leave_out(capture, media::is_unknown(content_type), report);
     }
-    record::obey_head(&head, kinds, capture);
+    fill::obey_head(&head, kinds, capture);
     true
 }
 

@@ -15,8 +15,6 @@ pub(crate) use writer::CaptureWriter;
 
 use crate::input::FileReport;
 
-pub(crate) const MAGIC: &[u8; 4] = b"PAR1";
-
 const SCHEMA: &str = "
 message capture {
     required binary url (STRING);

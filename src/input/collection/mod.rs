@@ -12,11 +12,11 @@ use foldhash::{HashMap, HashSet};
 
 use index::Index;
 
-use super::container::Zip;
+use super::archive;
+use super::redundancy::Redundancy;
 use super::report::FileReport;
-use super::source::Stream;
+use super::stream::Stream;
 use super::window::Window;
-use super::{Origin, Source, archive};
 use crate::capture::{Capture, Kinds};
 use crate::common::{CHUNK_SIZE, Progress, Result};
 
@@ -42,37 +42,6 @@ const WORKINGS: [(&str, &str); 13] = [
     ("negative-surts", ".dump"),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Redundancy {
-    Copy,
-    Index,
-    Working,
-    /// Another way to a file or folder that is read anyway.
-    Shortcut,
-    /// It is read all the same, since it holds more.
-    Overlap,
-}
-
-impl Redundancy {
-    pub fn is_passed_over(self) -> bool {
-        self != Redundancy::Overlap
-    }
-
-    pub fn words(self) -> &'static str {
-        match self {
-            Redundancy::Copy => "passed over, since another archive here holds the same captures",
-            Redundancy::Index => {
-                "passed over, as an index or log of the archives here (it is read when named by itself)"
-            }
-            Redundancy::Working => "passed over, as a crawler's settings, logs or reports",
-            Redundancy::Shortcut => "passed over, as a symbolic link to something that is read anyway",
-            Redundancy::Overlap => {
-                "some of its captures are in another archive here too, and may count twice; name the files to read"
-            }
-        }
-    }
-}
-
 pub(super) type Open<'a> = Box<dyn Fn() -> io::Result<Stream> + 'a>;
 
 /// A file of the folder.
@@ -89,40 +58,6 @@ enum MemberKind {
     Archive,
     Index,
     Other,
-}
-
-/// Marks the files that one folder gave.
-pub(crate) fn survey_folder(sources: &mut [Source], progress: &Progress) -> Result<()> {
-    if sources.len() < 2 {
-        return Ok(());
-    }
-    let members: Vec<Member<'_>> = sources.iter().map(member).collect();
-    let findings = survey(&members, progress)?;
-    drop(members);
-    for (source, redundancy) in
-        sources.iter_mut().zip(findings).filter(|(_, redundancy)| redundancy.is_some())
-    {
-        source.redundancy = redundancy;
-        if redundancy.is_some_and(Redundancy::is_passed_over) {
-            (source.origin, source.size) = (Origin::Skipped, 0);
-        }
-    }
-    Ok(())
-}
-
-fn member(source: &Source) -> Member<'_> {
-    let path = source.name.replace(std::path::MAIN_SEPARATOR, "/");
-    let file = match &source.origin {
-        Origin::File(file) if source.in_folder => file,
-        _ => return Member { path, is_wacz: false, streams: Vec::new() },
-    };
-    match Zip::archives_of_wacz(file) {
-        Some(streams) => Member { path, is_wacz: true, streams },
-        None => {
-            let open: Open<'_> = Box::new(move || Ok(Box::new(std::fs::File::open(file)?)));
-            Member { path: path.clone(), is_wacz: false, streams: vec![(path, open)] }
-        }
-    }
 }
 
 /// A file that cannot be read here gets no redundancy, so that its fault is reported when it is counted.

@@ -5,11 +5,11 @@ use std::io::{self, BufRead, ErrorKind, Read};
 use flate2::bufread::GzDecoder;
 use zstd::stream::raw::{Decoder, Operation};
 
+use super::GZIP;
 use super::packed::Packed;
 use super::whole::WholeMember;
-use crate::input::source::Stream;
+use crate::input::stream::Stream;
 
-const GZIP: &[u8] = b"\x1f\x8b\x08";
 const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 /// The skippable frame in which a `.warc.zst` keeps the dictionary for all later frames.
 const DICTIONARY: &[u8] = b"\x5d\x2a\x4d\x18";

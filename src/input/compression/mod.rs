@@ -12,7 +12,7 @@ use codec::Codec;
 pub(super) use codec::Compression;
 
 use super::MOST_EXPANSION;
-use super::source::Stream;
+use super::stream::Stream;
 
 /// So many inflated bytes are allowed however few they came from.
 const FREE_BYTES: u64 = 2 << 30;
@@ -121,3 +121,5 @@ impl Members {
         Ok(())
     }
 }
+
+const GZIP: &[u8] = b"\x1f\x8b\x08";

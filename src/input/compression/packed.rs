@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use memchr::memmem::Finder;
 
-use crate::input::source::Stream;
+use crate::input::stream::Stream;
 
 const READ_SIZE: u64 = 128 << 10;
 /// A corrupt member can run on into those after it, so its bytes are kept for a second look, up to this many.

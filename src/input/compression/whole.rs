@@ -5,7 +5,7 @@ use std::io::{self, BufRead};
 use libdeflater::Decompressor;
 use memchr::memmem;
 
-use super::codec::Compression;
+use super::GZIP;
 use super::packed::Packed;
 
 const LARGEST_PACKED: usize = 1 << 20;
@@ -25,7 +25,7 @@ pub(super) struct WholeMember {
 
 impl WholeMember {
     pub fn new() -> WholeMember {
-        let next_member = memmem::Finder::new(Compression::Gzip.magic());
+        let next_member = memmem::Finder::new(GZIP);
         WholeMember { inflater: Decompressor::new(), next_member, buffer: Vec::new(), unread: None }
     }
 

@@ -14,3 +14,5 @@ pub(super) use parquet::ParquetTable;
 pub(super) use parquet_footer::{decode_footer, read_footer, with_text_views};
 pub(super) use workbook::{read_sheet, sheet_as_text};
 pub(super) use zip::{Entries, ZIP_MAGIC, Zip};
+
+pub(crate) const PARQUET_MAGIC: &[u8; 4] = b"PAR1";

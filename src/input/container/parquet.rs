@@ -18,7 +18,7 @@ use super::parquet_cells::{cell, makes_cells};
 use super::{decode_footer, read_footer, with_text_views};
 use crate::common::{Counter, Error, Result, SharedFile, lock};
 use crate::input::report::{FileReport, Position};
-use crate::input::source::Stream;
+use crate::input::stream::Stream;
 use crate::input::swelling::Allowance;
 use crate::input::table::{LONGEST_ROW, push_cell};
 use crate::input::{LARGEST_RECORD, MOST_EXPANSION};

@@ -8,8 +8,8 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{FileMetaData, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
 use parquet::schema::types::{SchemaDescriptor, Type};
 
+use super::PARQUET_MAGIC;
 use crate::common::{SharedFile, varint};
-use crate::input::capture_file::MAGIC;
 
 /// The footer's length, and the magic bytes again.
 const TRAILER: u64 = 8;
@@ -24,7 +24,7 @@ pub(crate) fn read_footer(file: &SharedFile) -> crate::common::Result<Vec<u8>> {
     let footer_end = file.size()?.checked_sub(TRAILER).ok_or_else(cut)?;
     let trailer = file.read_at(footer_end, TRAILER)?;
     let length = u64::from(u32::from_le_bytes(std::array::from_fn(|at| trailer[at])));
-    if !trailer.ends_with(MAGIC) || length > footer_end || file.read_at(0, 4)? != MAGIC {
+    if !trailer.ends_with(PARQUET_MAGIC) || length > footer_end || file.read_at(0, 4)? != PARQUET_MAGIC {
         return Err(cut());
     }
     file.read_at(footer_end - length, length)

@@ -14,7 +14,7 @@ use zip::{CompressionMethod, ZipArchive};
 use crate::common::{Error, Result, Workspace, some_of};
 use crate::input::collection::{self, Member, Open};
 use crate::input::report::{FileReport, Position};
-use crate::input::source::{Stream, peek};
+use crate::input::stream::{Stream, peek};
 use crate::input::{LARGEST_RECORD, MOST_EXPANSION};
 
 pub(crate) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use encoding_rs::{Decoder, UTF_8};
 
-use super::{DocumentFault, Parsed, xml};
+use super::{DocumentFault, Parsed};
 use crate::common::{Error, Progress, Result};
 use crate::input::LARGEST_RECORD;
 use crate::input::report::{FileReport, Position};
@@ -26,7 +26,7 @@ pub(super) struct DocumentText {
 
 impl DocumentText {
     pub fn new(window: Window, progress: Progress) -> DocumentText {
-        let decoder = Some(xml::declared_encoding(window.bytes()).unwrap_or(UTF_8).new_decoder());
+        let decoder = Some(declared_encoding(window.bytes()).unwrap_or(UTF_8).new_decoder());
         let (piece, start, position, item_size, failure) = Default::default();
         DocumentText { window, decoder, piece, start, position, line: 1, item_size, failure, progress }
     }
@@ -140,4 +140,15 @@ impl Read for DocumentText {
         self.consume(length);
         Ok(length)
     }
+}
+
+/// A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+pub(super) fn declared_encoding(sample: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+    let start = String::from_utf8_lossy(&sample[..sample.len().min(256)]);
+    let quick_xml::events::Event::Decl(declaration) =
+        quick_xml::Reader::from_str(start.trim_start()).read_event().ok()?
+    else {
+        return None;
+    };
+    Some(encoding_rs::Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())?.output_encoding())
 }

@@ -1,6 +1,5 @@
 //! XML as a stream of tags and text. Only character references and the five predefined entities are expanded.
 
-use encoding_rs::Encoding;
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
@@ -68,15 +67,6 @@ pub(super) fn root(sample: &str) -> Option<String> {
             _ => {}
         }
     }
-}
-
-/// A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-pub(super) fn declared_encoding(sample: &[u8]) -> Option<&'static Encoding> {
-    let start = String::from_utf8_lossy(&sample[..sample.len().min(256)]);
-    let Event::Decl(declaration) = Reader::from_str(start.trim_start()).read_event().ok()? else {
-        return None;
-    };
-    Some(Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())?.output_encoding())
 }
 
 /// Calls `visit` with each step, the depth of its element (the root's is 0) and its position.

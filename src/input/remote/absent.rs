@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::common::{Error, Progress, Result};
-use crate::input::Source;
 
 #[derive(Debug)]
 pub(crate) enum Object {}
@@ -43,9 +42,19 @@ impl Servers {
         Servers
     }
 
-    pub fn find(&mut self, _address: &str) -> Result<Vec<Source>> {
+    pub fn find(&mut self, _address: &str) -> Result<Vec<Found>> {
         Err(Error::Usage(
             "this linkfold was built without the feature `remote`, and reads no addresses".to_owned(),
         ))
     }
+}
+
+/// An object at or under an address.
+pub(crate) struct Found {
+    pub name: String,
+    /// Zero if it is not yet known.
+    pub size: u64,
+    pub object: std::sync::Arc<Object>,
+    /// Whether it comes from the listing of a folder.
+    pub is_listed: bool,
 }

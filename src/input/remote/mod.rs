@@ -23,7 +23,6 @@ use s3::Bucket;
 use url::Url;
 
 use crate::common::{Address, Error, Progress, Result};
-use crate::input::{Origin, Source};
 
 /// A connection that is silent for this long counts as broken.
 const SILENCE: Duration = Duration::from_secs(60);
@@ -89,7 +88,7 @@ impl Servers {
     }
 
     /// The object at an address or, if that is in S3 and ends with a slash, all that are under it.
-    pub fn find(&mut self, address: &str) -> Result<Vec<Source>> {
+    pub fn find(&mut self, address: &str) -> Result<Vec<Found>> {
         let given = Address::new(address);
         let faulty = |problem: String| Error::content(given, problem);
         let client = match self.client.clone() {
@@ -100,7 +99,7 @@ impl Servers {
         let source = |name: String, size, server: &Arc<Server>, place| {
             let (client, server) = (client.clone(), Arc::clone(server));
             let object = Object { name: name.clone(), client, server, place, version: OnceLock::new() };
-            Source::new(name, size, Origin::Remote(Arc::new(object)))
+            Found { name, size, object: Arc::new(object), is_listed: false }
         };
         let (scheme, rest) = address.split_once("://").unwrap_or_default();
         match scheme.to_lowercase().as_str() {
@@ -124,8 +123,8 @@ impl Servers {
                 let objects = bucket
                     .find(key)
                     .map_err(|error| error.downcast().unwrap_or_else(|error| faulty(error.to_string())))?;
-                let objects = objects.into_iter().map(|(path, size)| Source {
-                    in_folder: path.as_ref() != key,
+                let objects = objects.into_iter().map(|(path, size)| Found {
+                    is_listed: path.as_ref() != key,
                     ..source(
                         format!("s3://{name}/{path}"),
                         size,
@@ -142,4 +141,14 @@ impl Servers {
 
 fn is_common_crawl(address: &Url) -> bool {
     address.domain().is_some_and(|host| host.ends_with(".commoncrawl.org"))
+}
+
+/// An object at or under an address.
+pub(crate) struct Found {
+    pub name: String,
+    /// Zero if it is not yet known.
+    pub size: u64,
+    pub object: Arc<Object>,
+    /// Whether it comes from the listing of a folder.
+    pub is_listed: bool,
 }

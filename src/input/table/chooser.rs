@@ -1,9 +1,10 @@
 //! Finds a table's columns of addresses, weights and dates: by the user's choice, by name, or by what they hold.
 
-use super::columns::{Column, seen};
+use super::column::{Column, seen};
 use super::dates;
-use super::exports::{self, Export, Meaning, plain};
+use super::exports::{self, Export, Meaning};
 use super::values::is_number;
+use super::values::plain;
 use crate::input::InputOptions;
 
 /// The plain names of columns in a table that is no known export. Those of an end may have a suffix.
@@ -71,6 +72,7 @@ pub(super) fn names_lists(name: &str) -> bool {
     LIST_NAMES.contains(&name)
 }
 
+#[cfg(feature = "spreadsheets")]
 pub(crate) fn names_anchors(cell: &str) -> bool {
     OTHER_NAMES.iter().any(|(meaning, names)| *meaning == Meaning::Anchor && names.contains(&&*plain(cell)))
 }

@@ -1,7 +1,8 @@
 //! Refuses a choice of columns that would miscount, and says what one may have missed.
 
 use super::chooser::Chooser;
-use super::columns::{ChosenColumns, Column, seen};
+use super::column::{Column, seen};
+use super::columns::ChosenColumns;
 use super::dates;
 use super::exports::Meaning;
 use super::values::{is_address, is_bare_host, is_node_id};

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use super::columns::Column;
+use super::column::Column;
 use super::values::may_be_address;
+use super::values::plain;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -48,11 +49,6 @@ pub(super) struct Export {
 
 static EXPORTS: LazyLock<BTreeMap<String, Export>> =
     LazyLock::new(|| toml::from_str(include_str!("exports.toml")).expect("the list of exports is valid"));
-
-/// Names are compared in lower case, with letters and digits only.
-pub(super) fn plain(name: &str) -> String {
-    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
 
 /// Whether some export has its source or target under this plain name. The shortest are words of titles too.
 pub(super) fn names_an_end(name: &str) -> bool {

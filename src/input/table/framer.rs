@@ -4,6 +4,7 @@ use std::io;
 
 use encoding_rs::{Decoder, UTF_8};
 
+use super::LONGEST_ROW;
 use super::Layout;
 use super::cells::Dialect;
 use super::grammar::Grammar;
@@ -11,12 +12,10 @@ use crate::common::Counter;
 use crate::input::report::{FileReport, Position};
 use crate::input::window::{Stop, Window};
 
-pub(crate) const LONGEST_ROW: usize = 1 << 20;
-
 /// Whole rows, and where they start.
 #[derive(Default)]
 pub(crate) struct Lines {
-    pub(super) text: String,
+    pub text: String,
     pub(super) position: Position,
     pub(super) first_line: u64,
 }

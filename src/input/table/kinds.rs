@@ -1,6 +1,7 @@
 //! The words that tables have for the kinds of link.
 
-use super::exports::{Export, plain};
+use super::exports::Export;
+use super::values::plain;
 use crate::capture::LinkKind;
 
 /// In a cell with several words, such as `Nofollow, Image` or `Redirection HTTP`, the first list here that has one decides.

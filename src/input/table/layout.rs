@@ -3,17 +3,17 @@
 use std::io;
 use std::sync::Arc;
 
-use super::columns::{ChosenColumns, Column};
+use super::LONGEST_ROW;
+use super::column::Column;
+use super::columns::ChosenColumns;
 use super::dates;
 use super::exports::Meaning;
-use super::framer::LONGEST_ROW;
 use super::grammar::Grammar;
 use super::reading::Reading;
 use super::vertices::VertexNames;
-use crate::common::{Error, Result, Workspace};
 use crate::input::report::{FileKind, FileReport};
 use crate::input::window::{Stop, Window};
-use crate::input::{DateOrder, InputOptions, Source, Undirected, archive};
+use crate::input::{DateOrder, InputOptions, Undirected, archive};
 
 const SAMPLE_LINES: usize = 400;
 
@@ -42,7 +42,7 @@ pub(crate) struct Layout {
     /// The user's flags that apply to it.
     obeyed: Vec<&'static str>,
     /// For the edges of a graph.
-    pub(super) names: Option<Arc<VertexNames>>,
+    pub names: Option<Arc<VertexNames>>,
 }
 
 impl Layout {
@@ -136,14 +136,12 @@ impl Layout {
         }
     }
 
-    pub fn find_vertices(&mut self, source: &Source, workspace: &Workspace) -> Result<()> {
-        if self.grammar == Grammar::Edges {
-            let names =
-                source.vertices.as_ref().map(|vertices| vertices.names(workspace)).transpose()?.flatten();
-            let problem = "these pairs of numbers may be the edges of a graph: give its file of vertices as an input too";
-            self.names = Some(names.ok_or_else(|| Error::content(&source.name, problem))?);
-        }
-        Ok(())
+    pub fn holds_vertices(&self) -> bool {
+        self.grammar == Grammar::Vertices
+    }
+
+    pub fn holds_edges(&self) -> bool {
+        self.grammar == Grammar::Edges
     }
 
     pub fn describe(&self, report: &mut FileReport) {

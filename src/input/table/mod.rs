@@ -4,6 +4,7 @@
 mod cdx;
 mod cells;
 mod chooser;
+mod column;
 mod columns;
 mod dates;
 mod doubts;
@@ -21,10 +22,14 @@ mod tuples;
 mod values;
 mod vertices;
 
-pub(super) use chooser::{has_meaning, names_anchors};
-pub(super) use framer::{Framer, LONGEST_ROW, Lines};
+pub(super) use chooser::has_meaning;
+pub(super) use framer::{Framer, Lines};
 pub(super) use layout::{Layout, sample};
 pub(super) use rows::read_rows;
 pub(crate) use values::parse_weight;
-pub(super) use values::{has_scheme, is_address, push_cell};
-pub(crate) use vertices::Vertices;
+pub(super) use values::{is_address, push_cell};
+pub(super) use vertices::{VertexNames, VertexSorter};
+#[cfg(feature = "spreadsheets")]
+pub(super) use {chooser::names_anchors, values::has_scheme};
+
+pub(super) const LONGEST_ROW: usize = 1 << 20;

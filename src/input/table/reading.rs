@@ -2,7 +2,7 @@
 
 use super::cells::Dialect;
 use super::chooser::names_addresses;
-use super::columns::Column;
+use super::column::Column;
 use super::values::{is_address, is_comment, is_reject, may_be_address};
 use crate::input::{InputFormat, InputOptions};
 

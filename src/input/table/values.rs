@@ -175,3 +175,8 @@ pub(crate) fn push_cell(line: &mut Vec<u8>, cell: &str) {
         line.extend_from_slice(piece.as_bytes());
     }
 }
+
+/// Names are compared in lower case, with letters and digits only.
+pub(super) fn plain(name: &str) -> String {
+    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

@@ -1,32 +1,17 @@
 //! Common Crawl's graph: the files of vertices give the names that the numbers in the files of edges stand for.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
 
-use super::grammar::Grammar;
 use super::values::is_digits;
-use super::{Framer, Lines};
-use crate::common::{Blob, Error, Progress, Result, Workspace, lock};
-use crate::input::report::FileReport;
-use crate::input::sniff::{Sniffed, sniff};
-use crate::input::source::Meter;
-use crate::input::window::Window;
-use crate::input::{InputOptions, Origin, Source};
+use crate::common::{Blob, Error, Result, Workspace};
 use crate::relation::{Encode, Schema, Sorter};
 use crate::segment::is_public_host;
 
 const NAMES_IN_BLOCK: u64 = 64;
 
-/// The inputs that may be vertices. None is looked at unless some input proves to be edges.
-#[derive(Debug)]
-pub(crate) struct Vertices {
-    candidates: Vec<Source>,
-    names: Mutex<Option<Arc<VertexNames>>>,
-}
-
 /// Blocks of names on lines, each with the number of its first. They spill to disk like everything else.
 #[derive(Debug, Default)]
-pub(super) struct VertexNames(Vec<(u64, Blob)>);
+pub(crate) struct VertexNames(Vec<(u64, Blob)>);
 
 /// The vertices of all files, in order of number.
 enum NumberedHosts {}
@@ -83,62 +68,27 @@ pub(super) fn are_reversed(lines: &[&str]) -> bool {
     reversed > forward || (reversed == forward && reversed > 0 && lines[0].starts_with("0\t"))
 }
 
-impl Vertices {
-    /// Lets each source find the others, also after they have been shared out.
-    pub fn offer(sources: &mut [Source]) {
-        let can_reread = |source: &&Source| {
-            matches!(source.origin, Origin::Remote(_))
-                || matches!(source.origin, Origin::File(_) if source.size > 0)
-        };
-        let candidates = sources.iter().filter(can_reread).cloned().collect();
-        let vertices = Arc::new(Vertices { candidates, names: Mutex::default() });
-        sources.iter_mut().for_each(|source| source.vertices = Some(Arc::clone(&vertices)));
+/// The vertices that have been read so far.
+pub(crate) struct VertexSorter(Sorter<NumberedHosts>);
+
+impl VertexSorter {
+    pub fn new(workspace: &Workspace) -> VertexSorter {
+        VertexSorter(Sorter::new(workspace))
     }
 
-    /// `None` if no input holds vertices.
-    pub(super) fn names(&self, workspace: &Workspace) -> Result<Option<Arc<VertexNames>>> {
-        let mut names = lock(&self.names);
-        if names.is_none() {
-            let mut sorter = Sorter::new(workspace);
-            for source in &self.candidates {
-                let stream = source.open(&Meter::new(false, Progress::default()));
-                let window = stream.and_then(|stream| Window::new(stream, workspace.chunk_size));
-                let sniffed = window
-                    .and_then(|window| sniff(window, &InputOptions::default(), &mut FileReport::default()));
-                if let Sniffed::Table(framer, layout) = sniffed.map_err(|error| source.failure(error))?
-                    && layout.grammar == Grammar::Vertices
-                {
-                    read(framer, source, &mut sorter, workspace)?;
-                }
-            }
-            *names = Some(Arc::new(VertexNames::new(sorter, workspace)?));
-        }
-        Ok(names.clone().filter(|names| !names.0.is_empty()))
+    pub fn push_lines(&mut self, text: &str) -> Result<()> {
+        let mut vertices = text.lines().filter_map(parse);
+        vertices.try_for_each(|(number, host)| self.0.push(Vertex { number, host: host.as_bytes() }, [1, 0]))
     }
-}
-
-/// Damage is reported when the file is read as an input of its own.
-fn read(
-    mut framer: Framer,
-    source: &Source,
-    sorter: &mut Sorter<NumberedHosts>,
-    workspace: &Workspace,
-) -> Result<()> {
-    let (mut lines, mut has_more) = (Lines::default(), true);
-    while has_more {
-        workspace.progress.check()?;
-        has_more =
-            framer.fill(&mut lines, &mut FileReport::default()).map_err(|error| source.failure(error))?;
-        for (number, host) in lines.text.lines().filter_map(parse) {
-            sorter.push(Vertex { number, host: host.as_bytes() }, [1, 0])?;
-        }
-    }
-    Ok(())
 }
 
 impl VertexNames {
-    fn new(sorter: Sorter<NumberedHosts>, workspace: &Workspace) -> Result<VertexNames> {
-        let vertices = sorter.finish()?;
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn new(sorter: VertexSorter, workspace: &Workspace) -> Result<VertexNames> {
+        let vertices = sorter.0.finish()?;
         let (mut entries, mut names, mut block) = (vertices.reader(), VertexNames::default(), Vec::new());
         let (mut first, mut last) = (0, None);
         while let Some((Vertex { number, host }, _)) = entries.next()? {

@@ -17,7 +17,6 @@ use crate::method::{Analysis, Ends, Method};
 use crate::output::{Cell, Columns, Kind, RowOptions, RowView, Table};
 use crate::questions::Job;
 use crate::segment::Level;
-use crate::summary::Summary;
 
 type Levels = Ends<Option<Level>>;
 
@@ -35,21 +34,8 @@ pub(crate) const COUNTINGS: [(&str, [&str; 2], Levels); 5] = [
 const TELLING_SHARE: f64 = 0.2;
 const LISTED_FINDINGS: usize = 10;
 
-/// What [`audit`] finds.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Audit {
-    /// The top rows, with their count and rank under each counting, and their largest contributor.
-    pub table: Table,
-    /// Sitewide links and interlinked databases, in the form that [`Selection::exclude_pairs`](crate::Selection) takes.
-    pub pairs: Table,
-    /// What was read, and what was left out.
-    pub summary: Summary,
-}
-
 /// Audits the top rows of a count of links: the first 20, unless it has a `top` of its own.
-pub fn audit(analysis: &Analysis, input: &Input, resources: &Resources) -> Result<Audit> {
-    super::require_links(analysis, "audit", false)?;
+pub(super) fn answer(analysis: &Analysis, input: &Input, resources: &Resources) -> Result<Counted> {
     if analysis.rows.total {
         crate::common::refuse!("audit compares rows, and has no --total");
     }
@@ -74,16 +60,11 @@ pub fn audit(analysis: &Analysis, input: &Input, resources: &Resources) -> Resul
             ),
         });
     }
-    Ok(Audit {
-        table: Table::of(
-            AuditedRow::columns(&analysis.method.sides()),
-            rows.iter().map(AuditedRow::cells),
-            &job.workspace,
-        )?
-        .sorted(analysis.rows.sort.as_ref())?,
-        pairs: Finding::table(&findings, &job.workspace)?,
-        summary,
-    })
+    let columns = AuditedRow::columns(&analysis.method.sides());
+    let mut table = Table::of(columns, rows.iter().map(AuditedRow::cells), &job.workspace)?
+        .sorted(analysis.rows.sort.as_ref())?;
+    table.replicated_pairs = Some(Finding::table(&findings, &job.workspace)?.into());
+    Ok(Counted { tables: vec![table], summary })
 }
 
 /// What an [`Auditor`] makes of its tables.

@@ -14,11 +14,60 @@ mod similar;
 use std::borrow::Cow;
 
 use super::Job;
+use crate::common::Error;
 use crate::common::{Result, Workspace};
+use crate::dataflow::{Counted, Recipients};
 use crate::input::Input;
 use crate::method::{Analysis, Derived};
 use crate::output::Table;
 use crate::summary::{Section, Summary};
+
+impl Job {
+    pub fn count(&mut self, analyses: &[Analysis]) -> Result<Counted> {
+        self.count_for(Recipients::First, analyses)?.ok_or_else(|| self.end_as_helper())
+    }
+
+    /// Does this process's share of a count.
+    pub(super) fn count_for(
+        &mut self,
+        recipients: Recipients,
+        analyses: &[Analysis],
+    ) -> Result<Option<Counted>> {
+        let all_counts =
+            analyses.iter().map(|analysis| counts(self, analysis)).collect::<Result<Vec<_>>>()?;
+        let workspace = if analyses.iter().any(needs_graph) {
+            self.workspace.beside_graph()
+        } else {
+            self.workspace.clone()
+        };
+        let Some(Counted { tables, mut summary }) =
+            self.pass(&all_counts.concat(), &workspace, recipients)?
+        else {
+            return Ok(None);
+        };
+        let (mut results, mut tables) = (tables.into_iter().zip(summary.take_sections()), Vec::new());
+        for (analysis, counts) in analyses.iter().zip(all_counts) {
+            let own = counts.into_iter().zip(results.by_ref()).map(|(count, (table, section))| Part {
+                count,
+                table,
+                section,
+            });
+            tables.push(finish(&self.prepared(analysis)?, own.collect(), &mut summary, &workspace)?);
+        }
+        if let Some(shard) = self.sources.shard {
+            summary.warn(&format!(
+                "only shard {shard} was counted, and counts that drop duplicates do not add up over shards"
+            ));
+        }
+        Ok(Some(Counted { tables, summary }))
+    }
+
+    /// A count on which the next one depends, so that every process gets its tables.
+    fn count_first(&mut self, analyses: &[Analysis]) -> Result<Vec<Table>> {
+        self.allow_rereading()?;
+        Ok(self.count_for(Recipients::Everyone, analyses)?.ok_or(Error::Stopped)?.tables)
+    }
+}
 
 /// One of the counts that a question has asked for, and what came of it.
 pub(super) struct Part {
@@ -30,7 +79,7 @@ pub(super) struct Part {
 /// A diff that is given no input reads those which it compares.
 pub(super) fn input_of<'a>(analyses: &[Analysis], input: &'a Input) -> Cow<'a, Input> {
     match analyses.first().and_then(|analysis| analysis.derived.as_deref()) {
-        Some(Derived::Diff(diff)) if input.paths.is_empty() && input.path_list.is_none() => {
+        Some(Derived::Diff(diff)) if input.paths.is_empty() && input.path_lists.is_empty() => {
             Cow::Owned(Input { paths: diff.inputs.clone(), ..input.clone() })
         }
         _ => Cow::Borrowed(input),

@@ -5,10 +5,10 @@ mod distinct;
 use distinct::{Estimate, Frequencies};
 use foldhash::HashSet;
 
-use crate::common::{Address, Counter, Resources, Result, choices, grouped, options, refuse};
+use crate::common::{Address, Counter, Resources, Result, grouped, refuse};
 use crate::dataflow::Counted;
 use crate::input::Input;
-use crate::method::{Analysis, Method, Order};
+use crate::method::{Analysis, EstimateOptions, Extrapolation, Method, Order};
 use crate::output::{Cell, Columns, Kind, Listing, Table, falling_count};
 use crate::questions::Job;
 use crate::segment::Level;
@@ -18,45 +18,14 @@ const SOME_TARGET: &str = "target.invalid";
 /// With fewer shared connectors, one more or less changes the estimate by over a tenth.
 const FEW_SHARED: u64 = 10;
 
-options! {
-    /// Options of [`estimate`].
-    #[derive(Clone, Debug, Default, PartialEq, Eq)]
-    #[command(next_help_heading = "Estimating")]
-    #[non_exhaustive]
-    pub struct EstimateOptions {
-        /// The total that the service reported. Two totals, one for each of two inputs, estimate their colinks
-        #[arg(long, value_name = "N[,N]", value_delimiter = ',', required = true)]
-        pub reported: Vec<u64>,
-        /// For colinks, the level of the connectors [default: page]
-        #[arg(long, value_name = "LEVEL", ignore_case = true, hide_possible_values = true)]
-        pub connector: Option<Level>,
-        /// How one list's counts are extended [default: distinct]
-        #[arg(long, value_name = "RULE", ignore_case = true)]
-        pub extrapolate: Option<Extrapolation>,
-    }
-}
-
-choices! {
-    /// How a count of a truncated list is extended to the whole list.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    #[non_exhaustive]
-    pub enum Extrapolation {
-        /// Allow for items that repeat, such as linking sites, and give a range
-        Distinct,
-        /// Multiply by the total over the rows returned, as the method's paper does
-        Proportional,
-    }
-}
-
 /// With one reported total, a count of links over all the inputs, extrapolated. With two, the colinks of two lists
 /// of inlinks, which are the two inputs.
-pub fn estimate(
+pub(super) fn answer(
     analysis: &Analysis,
     options: &EstimateOptions,
     input: &Input,
     resources: &Resources,
 ) -> Result<Counted> {
-    super::require_links(analysis, "estimate", true)?;
     let mut input = input.clone();
     input.options.target.get_or_insert(SOME_TARGET.to_owned());
     match (&options.reported[..], &input.paths[..]) {

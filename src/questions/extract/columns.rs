@@ -1,27 +1,10 @@
 //! The columns that `extract` can list for a link.
 
 use crate::capture::{Details, Link, UNREAD_WEIGHT};
-use crate::common::{Period, Time, choices};
+use crate::common::{Period, Time};
 use crate::input::Source;
+use crate::method::LinkColumn;
 use crate::output::{Cell, Columns, Kind};
-
-choices! {
-    /// A column of [`extract_columns`](crate::extract_columns).
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    #[non_exhaustive]
-    #[allow(missing_docs)]
-    pub enum LinkColumn {
-        Source,
-        Target,
-        Anchor,
-        Time,
-        Kind,
-        Nofollow,
-        Rel,
-        Weight,
-        File,
-    }
-}
 
 impl LinkColumn {
     pub(super) fn of_table(wanted: &[LinkColumn], period: Option<Period>) -> Columns {
@@ -65,7 +48,8 @@ impl LinkFacts {
     pub fn cell<'a>(
         &'a self,
         column: LinkColumn,
-        (target, weight): (&'a str, u64),
+        target: &'a str,
+        weight: u64,
         files: &'a [Source],
     ) -> Cell<'a> {
         match column {

@@ -3,69 +3,58 @@
 use std::io::Write;
 use std::sync::Mutex;
 
-use super::columns::{LinkColumn, LinkFacts};
+use super::columns::LinkFacts;
 use crate::capture::{Capture, Details, Link};
 use crate::common::{Error, Resources, Result, lock, refuse};
 use crate::dataflow::{Counted, Visited, Visitor, visit};
-use crate::input::{Input, OptionFiles, Source};
-use crate::method::{Internal, LinkSink, Rules, Selection};
+use crate::input::{Input, Source};
+use crate::method::{Analysis, ExtractOptions, LinkColumn, LinkSink, Question};
 use crate::output::{BatchBuilder, Cell, Format, LineWriter, Listing, RowBuffer, RowOptions};
 use crate::questions::Job;
 use crate::segment::{Level, Segments};
 use crate::summary::Summary;
 
-/// Writes each link that `selection` keeps, as `source` and `target` at level `url`, in no particular order.
+/// Writes the rows of [`Question::Extract`] as they are found, in no particular order, and so needs no room for them.
 ///
 /// A stream cannot be aligned, so [`Format::Table`] gives TSV.
-pub fn extract(
-    selection: &Selection,
-    input: &Input,
-    resources: &Resources,
-    format: Format,
-    out: impl Write + Send,
-) -> Result<Summary> {
-    extract_columns(&[LinkColumn::Source, LinkColumn::Target], selection, input, resources, format, out)
-}
-
-/// As [`extract`], with these columns.
-pub fn extract_columns(
-    wanted: &[LinkColumn],
-    selection: &Selection,
+pub fn stream_links(
+    analysis: &Analysis,
     input: &Input,
     resources: &Resources,
     format: Format,
     mut out: impl Write + Send,
 ) -> Result<Summary> {
-    let Counted { tables, summary } = list(wanted, selection, (input, resources), format, &mut out)?;
+    let (Question::Extract(options), true) = (&*analysis.question, analysis.rows == RowOptions::default())
+    else {
+        refuse!("only extract streams its rows, and it has no --top, --sort, --min-count or --total");
+    };
+    let Counted { tables, summary } = list(analysis, options, input, resources, format, &mut out)?;
     tables.iter().try_for_each(|table| table.write(format, &mut out)).map(|()| summary)
 }
 
-/// As [`extract_columns`], as the only table of a result.
-pub fn extract_table(
-    wanted: &[LinkColumn],
-    selection: &Selection,
+pub(in crate::questions) fn answer(
+    analysis: &Analysis,
+    options: &ExtractOptions,
     input: &Input,
     resources: &Resources,
 ) -> Result<Counted> {
-    list(wanted, selection, (input, resources), Format::Parquet, std::io::sink())
+    list(analysis, options, input, resources, Format::Parquet, std::io::sink())
 }
 
 /// Streams the links if the format has lines, and otherwise gives them as a table.
 fn list(
-    wanted: &[LinkColumn],
-    selection: &Selection,
-    (input, resources): (&Input, &Resources),
+    analysis: &Analysis,
+    options: &ExtractOptions,
+    input: &Input,
+    resources: &Resources,
     format: Format,
     out: impl Write + Send,
 ) -> Result<Counted> {
-    let rules = Rules::new(selection, Internal::Drop, &mut OptionFiles::default())?;
-    if wanted.is_empty() || (1..wanted.len()).any(|at| wanted[..at].contains(&wanted[at])) {
-        refuse!("--columns takes at least one column, and each only once");
-    }
+    let (rules, wanted) = (&analysis.rules, options.wanted());
     let columns = LinkColumn::of_table(wanted, rules.period);
     format.check(&columns, false)?;
     let mut job = Job::new(input, resources)?;
-    let rules = job.settle(&rules)?;
+    let rules = job.settle(rules)?;
     if wanted.contains(&LinkColumn::File) && rules.keeps_only_latest() {
         refuse!("the column file is not known under --recrawl latest: give --recrawl union");
     }
@@ -90,7 +79,7 @@ fn list(
         }
     };
     let Visited { mut visitors, selected, mut summary } =
-        visit((&rules, true), job.files(), &job.workspace, lister)?;
+        visit(&rules, true, job.files(), &job.workspace, lister)?;
     if output.listing.is_none() {
         visitors.iter_mut().try_for_each(LinkLister::write_batch)?;
     }
@@ -99,7 +88,7 @@ fn list(
         output.listing.map(|listing| listing.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner));
     let tables = listing.into_iter().map(|listing| listing.finish(columns.clone())).collect::<Result<_>>()?;
     summary.push_listing(
-        ["extract", "Links were listed, with no duplicates dropped"],
+        [&analysis.name, "Links were listed, with no duplicates dropped"],
         &rules,
         &selected,
         true,
@@ -133,7 +122,7 @@ impl<W: Write> LinkLister<'_, '_, W> {
         let period = Some(&self.period).filter(|period| !period.is_empty()).map(Cell::from);
         let cells = period
             .into_iter()
-            .chain(self.wanted.iter().map(|&column| self.facts.cell(column, (target, weight), self.files)));
+            .chain(self.wanted.iter().map(|&column| self.facts.cell(column, target, weight, self.files)));
         if let Some(listing) = &self.output.listing {
             return lock(listing).append(0, cells);
         }

@@ -5,5 +5,5 @@ mod columns;
 mod links;
 
 pub use captures::extract_captures;
-pub use columns::LinkColumn;
-pub use links::{extract, extract_columns, extract_table};
+pub(super) use links::answer;
+pub use links::stream_links;

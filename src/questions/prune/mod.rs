@@ -2,19 +2,15 @@
 
 mod replay;
 
-use std::path::PathBuf;
-use std::str::FromStr;
-
 use self::replay::Replay;
-use crate::capture::LinkKind;
-use crate::common::{Error, Resources, Result, amount, options, quantile, refuse, some_of};
+use crate::common::{Error, Resources, Result, amount, quantile, some_of};
 use crate::dataflow::{self, Counted, Id, PageGraph};
 use crate::input::{Input, read_addresses};
-use crate::method::{Analysis, HomogeneityOptions, Question, Selection};
+use crate::method::{Analysis, PruneOptions, Threshold};
 use crate::output::{Cell, Columns, Kind, Table};
 use crate::questions::Job;
 use crate::segment::Level;
-use crate::text::{Metric, TextOptions};
+use crate::text::Metric;
 
 const RANDOM_TRIALS: usize = 20;
 /// The percentiles that `--sweep` tries.
@@ -24,98 +20,22 @@ const SWEEP: ([Option<f64>; 4], [Option<f64>; 3]) =
 const OTHER_SEEDS: [(&str, f64); 3] = [("low", 0.05), ("middling", 0.5), ("high", 0.95)];
 const SEEDS_OF_EACH: usize = 5;
 
-/// A limit on scores, written as `4.5` or `25%`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Threshold {
-    /// This score.
-    Score(f64),
-    /// The score that this percentage of the pages lies below.
-    Percentile(f64),
-}
-
-impl FromStr for Threshold {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Threshold> {
-        let percent = text.trim().strip_suffix('%').or(text.trim().strip_prefix(['p', 'P']));
-        match percent.unwrap_or(text).trim().replace(',', ".").parse::<f64>() {
-            Ok(number) if percent.is_none() && number.is_finite() => Ok(Threshold::Score(number)),
-            Ok(number) if (0.0..=100.0).contains(&number) => Ok(Threshold::Percentile(number)),
-            _ => refuse!("expected a score such as 4.5, or a percentile such as 25%"),
-        }
-    }
-}
-
-crate::common::words!(Threshold);
-
-options! {
-    /// Options of [`prune`].
-    #[derive(Clone, Debug, Default, PartialEq)]
-    #[command(next_help_heading = "Pruning")]
-    #[non_exhaustive]
-    pub struct PruneOptions {
-        /// The pages at which the crawl starts, one on each line
-        #[arg(long, value_name = "FILE")]
-        pub seeds: PathBuf,
-        /// Follow no links from pages below this score, or percentile such as 25%
-        #[arg(long, value_name = "X", allow_negative_numbers = true)]
-        pub below: Option<Threshold>,
-        /// Follow no links from pages above this score or percentile
-        #[arg(long, value_name = "Y", allow_negative_numbers = true)]
-        pub above: Option<Threshold>,
-        /// The score [default: entropy]
-        #[arg(long, ignore_case = true)]
-        pub metric: Option<Metric>,
-        /// Pages from this score or percentile up are the ones worth reaching [default: 75%]
-        #[arg(long, value_name = "X", allow_negative_numbers = true)]
-        pub high: Option<Threshold>,
-        /// Pages fetched in a second [default: 1]
-        #[arg(long, value_name = "N")]
-        pub rate: Option<f64>,
-        /// Try a range of thresholds, and low, middling and high seeds
-        #[arg(long, conflicts_with_all = ["below", "above"])]
-        pub sweep: bool,
-        /// Which text is scored.
-        #[command(flatten)]
-        pub text: TextOptions,
-    }
-}
-
 /// Replays a crawl with and without pruning, beside breadth-first and random crawls of the same size.
-pub fn prune(
+pub(super) fn answer(
+    analysis: &Analysis,
     options: &PruneOptions,
-    selection: &Selection,
     input: &Input,
     resources: &Resources,
 ) -> Result<Counted> {
-    let rate = options.rate.unwrap_or(1.0);
-    if !(rate > 0.0 && rate.is_finite()) {
-        refuse!("--rate must be above zero");
-    } else if !options.sweep && options.below.or(options.above).is_none() {
-        refuse!("give --below, --above or --sweep");
-    } else if selection.per.is_some() {
-        refuse!("prune replays one crawl: choose it with --since and --until, in place of --per");
-    }
-    let mut selection = selection.clone();
-    if selection.kinds.is_empty() {
-        selection.kinds = LinkKind::CRAWLED.to_vec();
-    }
-    let question = HomogeneityOptions {
-        metric: options.metric,
-        text: options.text.clone(),
-        ..HomogeneityOptions::default()
-    };
-    let (analysis, written) =
-        (Analysis::new(&Question::Homogeneity(question), &selection)?, read_addresses(&options.seeds)?);
+    let (rate, written) = (options.rate.unwrap_or(1.0), read_addresses(&options.seeds)?);
     let mut job = Job::new(input, resources)?;
-    let (analysis, metric) = (job.settled(&analysis)?, options.metric.unwrap_or(Metric::Entropy));
+    let (analysis, metric) = (job.settled(analysis)?, options.metric.unwrap_or(Metric::Entropy));
     let (relations, outcome, mut summary) = dataflow::families(&analysis, job.files(), &job.workspace)?;
     summary.require_text(&outcome.selected.tally)?;
     let graph = PageGraph::new(&relations)?;
     let method =
         format!("A crawl was replayed, pruned by {}; {}", metric.name(), options.text.clauses().join("; "));
-    summary.push_listing(["prune", &method], &analysis.rules, &outcome.selected, true);
+    summary.push_listing([&analysis.name, &method], &analysis.rules, &outcome.selected, true);
 
     let find = |seed: &String| {
         let page = graph.find(analysis.rules.segmenter.cut(seed).ok()?.get(Level::Page))?;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use toml::{Table, Value};
+use serde_json::{Value, json};
 
-use crate::common::{Address, Resources, Result, refuse, shell_word};
+use crate::common::{Address, Keys, Resources, Result, keys_that_are_set, refuse, shell_word};
 use crate::dataflow::Counted;
 use crate::input::{Input, OptionFiles};
 use crate::method::{Analysis, Selection};
@@ -24,28 +24,18 @@ const KEYS: &str = "after among anchor-matches around before colinks common conn
 /// What the explorer was started with.
 pub(super) struct Defaults {
     /// The filters and switches, as the keys of a pipeline.
-    pub keys: Table,
+    pub keys: Keys,
     /// Those that the keys name. They are read once, and no request adds one from the disk.
     files: OptionFiles,
     /// The inputs and their flags, as they are typed.
     pub input: String,
 }
 
-/// The options that are set, as keys.
-fn keys_of(options: &impl serde::Serialize) -> Table {
-    let options = serde_json::json!(options);
-    let is_set = |value: &Value| {
-        value.as_bool() != Some(false) && value.as_array().is_none_or(|values| !values.is_empty())
-    };
-    let key = |(key, value): (&String, _)| Some((key.clone(), Value::try_from(value).ok().filter(is_set)?));
-    options.as_object().into_iter().flatten().filter_map(key).collect()
-}
-
-fn flags(keys: &Table) -> String {
+fn flags(keys: &Keys) -> String {
     let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let flag = |(key, value): (&String, &Value)| {
         let value = match value {
-            Value::Boolean(true) => return format!(" --{key}"),
+            Value::Bool(true) => return format!(" --{key}"),
             Value::Array(values) => Vec::from_iter(values.iter().map(word)).join(","),
             value => word(value),
         };
@@ -62,11 +52,7 @@ impl Defaults {
         let mut files = OptionFiles::default();
         Analysis::inlinks(selection, &mut files)?;
         let typed = |path: &Path| shell_word(&Address::new(&path.to_string_lossy()).to_string());
-        let lists = input
-            .path_list
-            .iter()
-            .chain(&input.more_path_lists.0)
-            .map(|list| format!("--paths {}", typed(list)));
+        let lists = input.path_lists.iter().map(|list| format!("--paths {}", typed(list)));
         let others = input
             .prefix
             .iter()
@@ -74,9 +60,9 @@ impl Defaults {
             .chain(input.shard.map(|shard| format!("--shard {shard}")));
         let words = Vec::from_iter(input.paths.iter().map(|path| typed(path)).chain(lists).chain(others));
         Ok(Defaults {
-            keys: keys_of(selection),
+            keys: keys_that_are_set(selection),
             files,
-            input: words.join(" ") + &flags(&keys_of(&input.options)),
+            input: words.join(" ") + &flags(&keys_that_are_set(&input.options)),
         })
     }
 }
@@ -84,8 +70,6 @@ impl Defaults {
 pub(super) struct Query {
     pub analysis: Analysis,
     pub format: Option<Format>,
-    /// The segments of the row to explain, if one is to be.
-    row: Vec<String>,
     pub command: String,
 }
 
@@ -116,7 +100,7 @@ impl Query {
                     literals.push((format!("@{file}"), format!("@<(echo {})", shell_word(value))));
                 }
                 _ if names_file => refuse!("{key}: the explorer reads no @FILE; give it to `linkfold serve`"),
-                _ if value.is_empty() => drop(keys.remove(key)),
+                _ if value.is_empty() => drop(keys.shift_remove(key)),
                 _ => drop(
                     keys.insert(
                         key.to_owned(),
@@ -124,32 +108,33 @@ impl Query {
                             .parse()
                             .ok()
                             .filter(|_| key != "anchor-matches")
-                            .map_or_else(|| value.as_str().into(), Value::Boolean),
+                            .map_or_else(|| value.as_str().into(), Value::Bool),
                     ),
                 ),
             }
         }
-        let (analysis, format) = Analysis::of_keys(command, [&keys, &Table::new()], &mut files)?;
-        let start = match command {
-            _ if row.is_empty() => command.to_owned(),
-            "colinks" => "explain --colinks".to_owned(),
-            _ => "explain".to_owned(),
+        let (start, explaining) = match command {
+            _ if row.is_empty() => (command, json!({ "kind": command })),
+            "colinks" => ("explain --colinks", json!({ "kind": "explain", "row": row, "colinks": true })),
+            "links" | "urls" => ("explain", json!({ "kind": "explain", "row": row })),
+            _ => refuse!("a row of {command} cannot be explained"),
         };
+        let mut query = keys.clone();
+        query.extend(keys_that_are_set(&explaining));
+        if command == "urls" && !row.is_empty() {
+            query.entry("side").or_insert("source".into());
+        }
+        let (analysis, format) = Analysis::of_keys(query, &mut files)?;
         let segments = String::from_iter(row.iter().map(|segment| format!(" {}", shell_word(segment))));
         let typed = literals.iter().fold(flags(&keys), |flags, (file, literal)| flags.replace(file, literal));
         Ok(Query {
             analysis,
             format,
-            row,
             command: format!("linkfold {start} {}{segments}{typed}", defaults.input),
         })
     }
 
     pub fn count(&self, store: &Path, resources: &Resources) -> Result<Counted> {
-        let input = Input::new([store]);
-        match self.row.is_empty() {
-            true => questions::count(std::slice::from_ref(&self.analysis), &input, resources),
-            false => questions::explain(&self.analysis, &self.row, &input, resources),
-        }
+        questions::count(std::slice::from_ref(&self.analysis), &Input::new([store]), resources)
     }
 }

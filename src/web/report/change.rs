@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::gather::file_name;
+use super::file_name;
 use crate::common::{Period, Result, Time, time};
 use crate::method::Analysis;
 use crate::output::Table;

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::change::Change;
+use super::file_name;
 use super::maps::ListedMap;
 use super::quality::Quality;
 use super::tables::Excerpt;
@@ -49,12 +50,17 @@ pub(super) struct Gathered {
 }
 
 pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> Result<Gathered> {
+    if let Some(other) = pipeline.iter().find(|analysis| !analysis.question.is_count()) {
+        crate::common::refuse!(
+            "{}: a report holds only counts; give this pipeline to `linkfold run`",
+            other.name
+        );
+    }
     let inlinks = &Analysis { rules: given.rules.with_period(None), ..given.clone() };
     let rows = |top| RowOptions { top: Some(top), ..RowOptions::default() };
     let [site, tld] = [Level::Site, Level::Tld].map(Some);
-    let asking = |question| {
-        Ok::<_, crate::common::Error>(inlinks.with_method(Method::new(&question, &inlinks.rules)?))
-    };
+    let asking =
+        |question: Question| question.asks().method(&inlinks.rules).map(|method| inlinks.with_method(method));
     let links =
         |from, to| asking(Question::Links(crate::method::LinksOptions { from, to, ..Default::default() }));
     let alike = |from, to| inlinks.with_method(Method { reported: [from, to], ..inlinks.method.clone() });
@@ -146,8 +152,4 @@ pub(super) fn gather(given: &Analysis, pipeline: &[Analysis], job: &mut Job) -> 
         remarks: notes.into_iter().chain(warnings).collect(),
         summary,
     })
-}
-
-pub(super) fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or_default()
 }

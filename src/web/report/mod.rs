@@ -67,3 +67,7 @@ fn without_controls(page: &str) -> String {
     }
     safe
 }
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}

@@ -4,7 +4,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::{Value, json};
 
 use super::change::Change;
-use super::gather::{Gathered, Top, file_name};
+use super::file_name;
+use super::gather::{Gathered, Top};
 use super::heat::heat;
 use super::maps::ListedMap;
 use super::quality::Quality;

@@ -10,7 +10,7 @@ use super::svg::{HALF, Scale, at, colour, points, shorten, svg, text};
 use crate::common::{Result, Tally, lowess, quantile};
 use crate::dataflow;
 use crate::input::OptionFiles;
-use crate::method::{Analysis, Comparison, HomogeneityOptions, Internal, Method, Question};
+use crate::method::{Analysis, Comparison, HomogeneityOptions, Internal};
 use crate::questions::Job;
 use crate::segment::Level;
 use crate::text::Metric;
@@ -50,7 +50,7 @@ impl Quality {
             match pipeline.iter().find_map(|own| Some((own, own.comparison.as_deref()?))) {
                 Some((own, comparison)) => (job.settled(own)?, comparison.clone()),
                 None => {
-                    let method = Method::new(&Question::Homogeneity(options.clone()), &inlinks.rules)?;
+                    let method = crate::method::Asks::method(&options, &inlinks.rules)?;
                     let comparison =
                         Comparison::new(&options, &inlinks.rules.given, &mut OptionFiles::default())?;
                     (

@@ -3,8 +3,8 @@
 use clap::Args;
 use linkfold::Result;
 
+use crate::ExitStatus;
 use crate::destination::Destination;
-use crate::{ExitStatus, help};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -14,6 +14,6 @@ pub struct Arguments {
 
 pub fn run(Arguments { shell }: Arguments) -> Result<ExitStatus> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut help::command(), "linkfold", &mut script);
+    clap_complete::generate(shell, &mut super::definition(), "linkfold", &mut script);
     Destination::Stdout.write_text(&String::from_utf8_lossy(&script)).map(|()| ExitStatus::Done)
 }

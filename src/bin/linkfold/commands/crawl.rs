@@ -6,7 +6,7 @@ use clap::Args;
 use indicatif::{DecimalBytes, HumanCount, ProgressBar};
 use linkfold::{CrawlOptions, Crawled, Progress, Result};
 
-use crate::{ExitStatus, signals, terminal};
+use crate::{ExitStatus, signals};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -33,7 +33,7 @@ pub fn run(Arguments { output, quiet, options }: Arguments) -> Result<ExitStatus
     bar.finish_and_clear();
     let crawled = crawled?;
     if !quiet || crawled.responses == 0 {
-        terminal::say(&crawled.to_string());
+        crate::say(&crawled.to_string());
     }
     Ok(match crawled.responses {
         _ if signals::has_come() => ExitStatus::Interrupted,

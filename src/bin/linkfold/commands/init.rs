@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use linkfold::{Pipeline, Result, Store, StoreOptions};
 
-use crate::{ExitStatus, terminal};
+use crate::ExitStatus;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,7 +25,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let pipeline = arguments.pipeline.map(Pipeline::load).transpose()?.unwrap_or_default();
     Store::init(&arguments.store, &pipeline, &arguments.options)?;
     if !arguments.quiet {
-        terminal::say(&format!("Made the store {}.\n", arguments.store.display()));
+        crate::say(&format!("Made the store {}.\n", arguments.store.display()));
     }
     Ok(ExitStatus::Done)
 }

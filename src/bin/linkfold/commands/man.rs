@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use linkfold::Result;
 
+use crate::ExitStatus;
 use crate::destination::file_error;
-use crate::{ExitStatus, help};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -16,7 +16,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { folder }: Arguments) -> Result<ExitStatus> {
-    let written =
-        std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(help::command(), &folder));
+    let written = std::fs::create_dir_all(&folder)
+        .and_then(|()| clap_mangen::generate_to(super::definition(), &folder));
     written.map(|()| ExitStatus::Done).map_err(|error| file_error(&folder, error))
 }

@@ -1,90 +1,42 @@
-//! The list of commands. Each has a file of its name, with its `Arguments` and its `run` or `request`.
+//! The list of commands. `ask` runs those that are questions, and each of the others has a file of its name.
 
 mod add;
-mod anchors;
-mod audit;
-mod backlinks;
-mod colinks;
+mod ask;
 mod completions;
 #[cfg(feature = "crawler")]
 mod crawl;
-mod diff;
-pub mod estimate;
-pub mod explain;
 mod extract;
-mod homogeneity;
+mod help;
 mod init;
 mod inspect;
-mod links;
 mod man;
-mod nodes;
-pub mod outliers;
-mod outlinks;
-pub mod pages;
-pub mod prune;
 mod remove;
 #[cfg(feature = "web")]
 mod report;
 mod run;
-pub mod sample;
 mod segments;
 #[cfg(feature = "web")]
 mod serve;
 mod show;
-mod similar;
 mod status;
 mod track;
-mod urls;
 mod verify;
 mod watch;
 
-use clap::Parser;
-use linkfold::Result;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use linkfold::{Question, Result};
 
 use crate::ExitStatus;
 
 /// Exact counts of URLs, links and colinks in web crawls
 #[derive(Parser)]
 #[command(name = "linkfold", max_term_width = 110)]
-pub enum Command {
-    /// Count pages or listed URLs in each segment
-    #[command(after_help = "Example: linkfold urls crawl.warc.gz --level tld")]
-    Urls(urls::Arguments),
-    /// Count links from and to each segment
-    #[command(after_help = "Example: linkfold links crawl.warc.gz --to site --top 20")]
-    Links(links::Arguments),
-    /// Count how often two segments are linked together
-    #[command(after_help = "Example: linkfold colinks crawl.warc.wat.gz --top 20")]
-    Colinks(colinks::Arguments),
-    /// Count links by their anchor text
-    #[command(after_help = "Example: linkfold anchors crawl.warc.gz --to site --fold-case --top 20")]
-    Anchors(anchors::Arguments),
-    /// Find who matters: PageRank, harmonic centrality, HITS, components and clusters
-    #[command(
-        after_help = "Example: linkfold nodes crawl.warc.gz --measure pagerank --sort pagerank --top 20"
-    )]
-    Nodes(nodes::Arguments),
-    /// List who links to some sites or pages, and since when
-    #[command(after_help = "Example: linkfold backlinks crawl.warc.gz --of example.org")]
-    Backlinks(backlinks::Arguments),
-    /// List whom some sites or pages link to
-    #[command(after_help = "Example: linkfold outlinks crawl.warc.gz --of example.org")]
-    Outlinks(outlinks::Arguments),
-    /// List the sites that are most often linked together with one
-    #[command(after_help = "Example: linkfold similar crawl.warc.gz --of example.org --top 20")]
-    Similar(similar::Arguments),
-    /// List the rows that differ between two crawls or periods
-    #[command(
-        after_help = "Example: linkfold diff --before 2025.warc.gz --after 2026.warc.gz --common",
-        mut_arg("paths", |paths| paths.required_unless_present_any(["path_list", "before"]))
-    )]
-    Diff(diff::Arguments),
+enum Command {
+    #[command(flatten)]
+    Ask(Question),
     /// Run the analyses of a pipeline file in one pass
     #[command(after_help = "Example: linkfold run pipelines/recommended.toml crawl/ -o results")]
     Run(run::Arguments),
-    /// List the links themselves, or keep a crawl's links as Parquet
-    #[command(after_help = "Example: linkfold extract crawl.warc.gz --target-in ac.uk -o links.tsv")]
-    Extract(extract::Arguments),
     /// Show what each file is taken to be, its first links, and what would be left out
     #[command(after_help = "Example: linkfold inspect backlinks.xlsx")]
     Inspect(inspect::Arguments),
@@ -115,24 +67,6 @@ pub enum Command {
     /// Check a store's checksums, and its counts against a recount
     #[command(after_help = "Example: linkfold verify web")]
     Verify(verify::Arguments),
-    /// List the links or connectors that make up one row
-    #[command(
-        after_help = "Example: linkfold explain crawl.warc.gz --to site example.org",
-        override_usage = "linkfold explain [OPTIONS] <INPUT>... <SEGMENT> [SEGMENT]"
-    )]
-    Explain(explain::Arguments),
-    /// Find top rows that owe their place to replicated links
-    #[command(after_help = "Example: linkfold audit crawl.warc.gz --to site --pairs replicated.tsv")]
-    Audit(audit::Arguments),
-    /// Draw links at random, to label in a spreadsheet
-    #[command(after_help = "Example: linkfold sample crawl.warc.gz --to tld -n 200 --seed 1 -o sample.xlsx")]
-    Sample(sample::Arguments),
-    /// Find who has more or fewer links than their size suggests
-    #[command(after_help = "Example: linkfold outliers crawl.warc.gz --to site --sizes staff.csv")]
-    Outliers(outliers::Arguments),
-    /// Estimate what a truncated list would have given in full
-    #[command(after_help = "Example: linkfold estimate backlinks.csv --to site --reported 12000")]
-    Estimate(estimate::Arguments),
     /// Explore in a browser, where every number opens its links
     #[command(after_help = "Example: linkfold serve crawl.warc.gz")]
     #[cfg(feature = "web")]
@@ -141,15 +75,6 @@ pub enum Command {
     #[command(after_help = "Example: linkfold report crawl.warc.gz -o report.html")]
     #[cfg(feature = "web")]
     Report(report::Arguments),
-    /// Score each page's readability and entropy
-    #[command(after_help = "Example: linkfold pages crawl.warc.gz --min-words 100 -o pages.csv")]
-    Pages(pages::Arguments),
-    /// Compare each page's score with those of the pages that it links to
-    #[command(after_help = "Example: linkfold homogeneity crawl.warc.gz --metric fog --level site")]
-    Homogeneity(homogeneity::Arguments),
-    /// Show what a crawl would save by not following links from poor pages
-    #[command(after_help = "Example: linkfold prune crawl.warc.gz --seeds seeds.txt --below 25% --above 90%")]
-    Prune(prune::Arguments),
     /// Crawl sites politely into a WARC file, or go on with one
     #[command(after_help = "Example: linkfold crawl https://example.org/ --max-pages 500 -o crawl.warc.gz")]
     #[cfg(feature = "crawler")]
@@ -164,20 +89,32 @@ pub enum Command {
     Man(man::Arguments),
 }
 
+fn definition() -> clap::Command {
+    let with_flags =
+        |all: clap::Command, question: &Question| all.mut_subcommand(question.kind(), ask::with_flags);
+    help::explained(Question::all().iter().fold(Command::command(), with_flags))
+}
+
+fn parsed<T: FromArgMatches>(flags: &ArgMatches) -> T {
+    T::from_arg_matches(flags).unwrap_or_else(|error| error.exit())
+}
+
+pub fn run() -> Result<ExitStatus> {
+    let name = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
+    let matches =
+        definition().try_get_matches().unwrap_or_else(|error| help::with_reason(error, &name).exit());
+    let flags = matches.subcommand().map_or(&matches, |(_, flags)| flags);
+    // The files that options name are read before the count starts, and must fit too.
+    crate::allocator::respect(flags.try_get_one("memory").ok().flatten().copied());
+    crate::destination::require_own_files(flags)?;
+    parsed::<Command>(&matches).run(flags)
+}
+
 impl Command {
-    pub fn run(self) -> Result<ExitStatus> {
+    fn run(self, flags: &ArgMatches) -> Result<ExitStatus> {
         match self {
-            Command::Urls(arguments) => urls::run(arguments),
-            Command::Links(arguments) => links::run(arguments),
-            Command::Colinks(arguments) => colinks::run(arguments),
-            Command::Anchors(arguments) => anchors::run(arguments),
-            Command::Nodes(arguments) => nodes::run(arguments),
-            Command::Backlinks(arguments) => backlinks::run(arguments),
-            Command::Outlinks(arguments) => outlinks::run(arguments),
-            Command::Similar(arguments) => similar::run(arguments),
-            Command::Diff(arguments) => diff::run(arguments),
+            Command::Ask(question) => ask::run(question, flags),
             Command::Run(arguments) => run::run(arguments),
-            Command::Extract(arguments) => extract::run(arguments),
             Command::Inspect(arguments) => inspect::run(arguments),
             Command::Segments(arguments) => segments::run(arguments),
             Command::Init(arguments) => init::run(arguments),
@@ -188,18 +125,10 @@ impl Command {
             Command::Watch(arguments) => watch::run(arguments),
             Command::Status(arguments) => status::run(arguments),
             Command::Verify(arguments) => verify::run(arguments),
-            Command::Explain(arguments) => explain::request(arguments)?.run(),
-            Command::Audit(arguments) => audit::run(arguments),
-            Command::Sample(arguments) => sample::request(arguments)?.run(),
-            Command::Outliers(arguments) => outliers::request(arguments)?.run(),
-            Command::Estimate(arguments) => estimate::request(arguments)?.run(),
             #[cfg(feature = "web")]
             Command::Report(arguments) => report::run(arguments),
             #[cfg(feature = "web")]
             Command::Serve(arguments) => serve::run(arguments),
-            Command::Pages(arguments) => pages::request(arguments).run(),
-            Command::Homogeneity(arguments) => homogeneity::run(arguments),
-            Command::Prune(arguments) => prune::request(arguments).run(),
             #[cfg(feature = "crawler")]
             Command::Crawl(arguments) => crawl::run(arguments),
             Command::Completions(arguments) => completions::run(arguments),

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use linkfold::{Pipeline, Result, Selection};
 
+use crate::ExitStatus;
 use crate::arguments::Reading;
 use crate::destination::{Destination, require_html};
 use crate::terminal::Messages;
-use crate::{ExitStatus, terminal};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -40,7 +40,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     destination.write_text(&made.html)?;
     let status = messages.finish(&made.summary)?;
     if !reporting.quiet {
-        terminal::say(&format!("Wrote {}.\n", output.display()));
+        crate::say(&format!("Wrote {}.\n", output.display()));
     }
     Ok(status)
 }

@@ -3,8 +3,8 @@
 use clap::Args;
 use linkfold::{Result, SegmentOptions, Segmenter};
 
+use crate::ExitStatus;
 use crate::arguments::Output;
-use crate::{ExitStatus, terminal};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -21,15 +21,12 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let segmenter = Segmenter::new(&arguments.options)?;
     let (destination, format) = arguments.output.open(&[])?;
     let cut = |url: &String| {
-        segmenter
-            .cut(url)
-            .inspect_err(|why| terminal::say(&format!("error: {url:?} is rejected: {why}\n")))
-            .ok()
+        segmenter.cut(url).inspect_err(|why| crate::say(&format!("error: {url:?} is rejected: {why}\n"))).ok()
     };
     let accepted: Vec<_> = arguments.urls.iter().filter_map(cut).collect();
     if accepted.is_empty() {
         return Ok(ExitStatus::Failed);
     }
-    destination.write(|out| linkfold::write_segments(&accepted, format, out))?;
+    destination.write(|out| linkfold::segments_table(&accepted)?.write(format, out))?;
     Ok(if accepted.len() < arguments.urls.len() { ExitStatus::Damaged } else { ExitStatus::Done })
 }

@@ -6,7 +6,7 @@ use linkfold::{Explorer, Input, Result, Selection, ServeOptions};
 use crate::arguments::Running;
 use crate::destination::Destination;
 use crate::terminal::Messages;
-use crate::{ExitStatus, signals, terminal};
+use crate::{ExitStatus, signals};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -30,12 +30,10 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
         .while_running(&resources, || Explorer::new(&selection, &input, &options, &resources))?;
     Destination::Stdout.write_text(&format!("{}\n", explorer.address()))?;
     if !no_open && let Err(error) = open::that_detached(explorer.launch_page()?) {
-        terminal::say(&format!(
-            "warning: no browser could be started ({error}); open the address yourself\n"
-        ));
+        crate::say(&format!("warning: no browser could be started ({error}); open the address yourself\n"));
     }
     if !quiet {
-        terminal::say("Ctrl-C ends the explorer.\n");
+        crate::say("Ctrl-C ends the explorer.\n");
     }
     explorer.serve().map(|()| ExitStatus::Done)
 }

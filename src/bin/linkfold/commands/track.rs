@@ -7,7 +7,7 @@ use linkfold::{Pipeline, Result, Store};
 
 use crate::ExitStatus;
 use crate::arguments::Running;
-use crate::shared::change_store;
+use crate::terminal::change_store;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 use linkfold::{Result, Store};
 
+use crate::ExitStatus;
 use crate::arguments::Running;
 use crate::terminal::Messages;
-use crate::{ExitStatus, terminal};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -21,7 +21,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let (store, Running { resources, quiet }) = (Store::open(&arguments.store)?, arguments.running);
     Messages::new(quiet).while_running(&resources, || store.verify(&resources))?;
     if !quiet {
-        terminal::say(&format!("{} is sound.\n", arguments.store.display()));
+        crate::say(&format!("{} is sound.\n", arguments.store.display()));
     }
     Ok(ExitStatus::Done)
 }

@@ -9,7 +9,7 @@ use linkfold::{Error, Format, Resources, Result, ShowOptions, Store, Update, Wat
 
 use crate::arguments::Running;
 use crate::terminal::Messages;
-use crate::{ExitStatus, signals, terminal};
+use crate::{ExitStatus, signals};
 
 const POLL: Duration = Duration::from_millis(250);
 
@@ -35,7 +35,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
             Ok(Some(watched)) => match watched.outcome {
                 Ok((store, update)) => {
                     if !quiet {
-                        terminal::say(&format!("{}:\n", watched.file.display()));
+                        crate::say(&format!("{}:\n", watched.file.display()));
                     }
                     Messages::new(quiet).finish_update(&update)?;
                     match write_changes(&store, &update, &resources) {
@@ -43,7 +43,7 @@ pub fn run(arguments: Arguments) -> Result<ExitStatus> {
                         written => written?,
                     }
                 }
-                Err(error) => terminal::say(&format!("warning: left until it changes: {error}\n")),
+                Err(error) => crate::say(&format!("warning: left until it changes: {error}\n")),
             },
             Err(Error::Stopped) => break,
             Err(error) => return Err(error),

@@ -1,0 +1,167 @@
+"""Break every command that changes a store, in every place, and check that the store stays whole.
+
+    python -m checks.faults [--kills 240]
+
+Each write, sync and rename in turn fails, finds the disk full, or kills the process (faults.c, Linux only). Then the
+commands are killed at random moments. Afterwards the store must verify and be wholly as before or as after, and the
+repeated command must complete it and leave no stray file. For a power cut, the order of the syncs is checked.
+"""
+
+import argparse
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from support.measure import LINKFOLD, SCRIPTS
+
+FIXTURES = SCRIPTS.parent / "fixtures"
+PIPELINES = [FIXTURES / "store-1.toml", SCRIPTS.parent / "pipelines/similar-sites.toml"]
+
+
+def build_faults(folder: Path) -> Path:
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", folder / "faults.so", SCRIPTS / "checks/faults.c"], check=True)
+    return folder / "faults.so"
+
+
+def linkfold(*arguments: object) -> str:
+    ran = subprocess.run([LINKFOLD, *map(str, arguments)], capture_output=True, text=True, check=False)
+    assert ran.returncode == 0, f"{arguments}: {ran.stderr}"
+    return ran.stdout
+
+
+class Trial:
+    """One command, and the store as it is before and after it."""
+
+    def __init__(self, folder: Path, setup: list[list[object]], command: list[object]) -> None:
+        self.store, self.copy, self.log = folder / "store", folder / "copy", folder / "log"
+        self.library = build_faults(folder)
+        for path in [self.store, self.copy]:
+            shutil.rmtree(path, ignore_errors=True)
+        for name, *rest in setup:
+            linkfold(name, self.store, *rest)
+        self.store.mkdir(exist_ok=True)
+        shutil.copytree(self.store, self.copy)
+        self.arguments = [command[0], self.store, *command[1:]]
+        self.before = self.state()
+        self.log.unlink(missing_ok=True)
+        start = time.perf_counter()
+        assert self.start(FAULT_LOG=str(self.log)).wait() == 0
+        self.seconds = time.perf_counter() - start
+        self.calls = [tuple(line.split(" ", 1)) for line in self.log.read_text().splitlines()]
+        self.after = self.state()
+        assert self.before != self.after
+        self.check_order()
+
+    def state(self) -> object:
+        if not (self.store / "manifest").exists():
+            return None
+        linkfold("verify", self.store)
+        status = json.loads(linkfold("status", self.store, "--json"))
+        crawls = [(crawl["name"], crawl["files"]) for crawl in status["crawls"]]
+        return crawls, [linkfold("show", self.store, name) for name, _ in status["analyses"]]
+
+    def start(self, **fault: str) -> "subprocess.Popen[str]":
+        shutil.rmtree(self.store)
+        shutil.copytree(self.copy, self.store)
+        environment = {**os.environ, "LD_PRELOAD": str(self.library), "FAULT_FOLDER": str(self.store), **fault}
+        command = [LINKFOLD, *map(str, self.arguments), "--quiet"]
+        return subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
+
+    def named_files(self) -> set[Path]:
+        words = (self.store / "manifest").read_text().split('"')
+        return {
+            self.store / ("counts" if word.endswith(".run") else "captures") / word for word in words if word.startswith("lf-")
+        }
+
+    def check_order(self) -> None:
+        """Whatever a manifest names is durable, with its name, before the manifest can be."""
+        rename = self.calls.index(("rename", f"{self.store}/manifest.new"))
+        last = {call: at for at, call in enumerate(self.calls[:rename])}
+        for file in [*self.named_files(), self.store / "manifest.new"]:
+            if (written := last.get(("write", str(file)))) is not None:
+                assert last["sync", str(file)] > written, file
+                assert file.parent == self.store or last["sync", str(file.parent)] > written, file
+        assert self.calls[rename + 1] == ("sync", str(self.store))
+
+    def judge(self, process: "subprocess.Popen[str]", what: str) -> str:
+        message = process.communicate()[1]
+        assert process.returncode in (0, -9) or (process.returncode == 1 and "os error" in message), (what, message)
+        state = self.state()
+        assert state == self.after or (state == self.before and process.returncode != 0), what
+        if state == self.before or self.arguments[0] != "init":
+            again = subprocess.run([LINKFOLD, *map(str, self.arguments)], capture_output=True, text=True, check=False)
+            assert again.returncode == 0 or (state == self.after and "removed spring already" in again.stderr), what
+            assert self.state() == self.after, what
+            assert set(self.store.glob("*/*")) == self.named_files(), what
+        return "after" if state == self.after else "before"
+
+
+def check_full_temp(folder: Path) -> None:
+    """The disk fills at several points of a count that spills."""
+    (folder / "temp").mkdir()
+    (folder / "links").write_text("".join(f"a.example/{link}\tb.example/{link}\n" for link in range(600_000)))
+    job = [LINKFOLD, "links", "links", "--from", "page", "--to", "page", "--memory", "32M", "--temp", "temp"]
+    for at in [1, 10, 100]:
+        fault = {"LD_PRELOAD": str(build_faults(folder)), "FAULT_FOLDER": str(folder / "temp"), "FAULT": "full"}
+        settings = os.environ | fault | {"FAULT_AT": str(at)}
+        ran = subprocess.run([*job, "-o", "temp/out"], cwd=folder, env=settings, capture_output=True, text=True, check=False)
+        assert ran.returncode == 1 and "(--temp chooses the folder): No space left" in ran.stderr, ran.stderr
+        assert not any((folder / "temp").iterdir())
+    print("a full temporary disk is reported, and leaves no files")
+
+
+def check_result_is_synced(folder: Path) -> None:
+    """A result is on disk before it has its name, and its checkpoint goes only once that name is on disk too."""
+    (out := folder / "out").mkdir()
+    job = [LINKFOLD, "links", FIXTURES / "wetlands.warc", "--checkpoint", folder / "saved", "-o", out / "result.tsv", "--quiet"]
+    settings = os.environ | {"LD_PRELOAD": str(build_faults(folder)), "FAULT_FOLDER": str(out)}
+    subprocess.run(list(map(str, job)), env=settings | {"FAULT_LOG": str(folder / "calls")}, check=True)
+    calls = [line.split()[0] for line in (folder / "calls").read_text().splitlines()]
+    assert calls[-4:] == ["write", "sync", "rename", "sync"] and not (folder / "saved").exists(), calls
+    failing = settings | {"FAULT": "error", "FAULT_AT": str(len(calls))}
+    assert subprocess.run(list(map(str, job)), env=failing, capture_output=True, check=False).returncode == 1
+    assert any((folder / "saved").iterdir())
+    print("a result is synced before its checkpoint is removed")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--kills", type=int, default=240)
+    kills, rng = parser.parse_args().kills, random.Random(1)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        check_full_temp(folder)
+        check_result_is_synced(folder)
+        synth = [sys.executable, str(SCRIPTS / "synth_crawl.py"), str(folder / "dumps"), "--links", "3000", "--shards", "2"]
+        subprocess.run([*synth, "--format", "wat"], check=True, capture_output=True)
+        steps: list[list[object]] = [
+            ["init", "--pipeline", PIPELINES[0]],
+            ["add", FIXTURES / "wetlands.warc", "--crawl", "spring"],
+            ["add", FIXTURES / "wetlands-autumn.warc", folder / "dumps", "--crawl", "autumn"],
+            ["remove", "--crawl", "spring"],
+            ["track", "--pipeline", PIPELINES[1]],
+        ]
+        for index in [0, 2, 3, 4]:
+            trial, outcomes = Trial(folder, steps[:index], steps[index]), Counter[str]()
+            for fault in ["error", "full", "kill"]:
+                for at in range(1, len(trial.calls) + 1):
+                    outcomes[trial.judge(trial.start(FAULT=fault, FAULT_AT=str(at)), f"{fault} at {at}")] += 1
+            killed = Counter[str]()
+            while killed.total() < kills / 4:
+                process = trial.start()
+                time.sleep(rng.uniform(0, trial.seconds))
+                process.kill()
+                outcome = trial.judge(process, "a kill")
+                killed[outcome] += process.returncode == -9
+            print(f"{steps[index][0]}: 3 faults at {len(trial.calls)} calls {dict(outcomes)}; kills {dict(killed)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""What the checks share: running linkfold, and reporting outcomes."""
+
+import csv
+import io
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator
+
+from support.measure import LINKFOLD
+
+# None for a case that holds, and otherwise what is wrong.
+Outcomes = Iterator[str | None]
+
+
+def output(*arguments: object) -> str:
+    command = [LINKFOLD, *map(str, arguments), "--quiet"]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def rows(*arguments: object) -> list[dict[str, str]]:
+    csv.field_size_limit(sys.maxsize)
+    return list(csv.DictReader(io.StringIO(output(*arguments), newline="\n"), delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def expect(holds: object, fault: str) -> str | None:
+    return None if holds else fault
+
+
+def run_checks(checks: Iterable[Callable[..., Outcomes]], *arguments: object) -> None:
+    """Exits with 1 if any case fails, or if a check has none."""
+    failed = False
+    for check in checks:
+        outcomes = list(check(*arguments))
+        faults = [fault for fault in outcomes if fault]
+        print(f"{check.__name__}: {len(outcomes) - len(faults)} of {len(outcomes)} hold", *faults, sep="\n  ", flush=True)
+        failed |= bool(faults) or not outcomes
+    sys.exit(failed)

@@ -1,0 +1,102 @@
+//! One process's share of the files: those that it reads, and those that a checkpoint has already.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::input::CaptureInput;
+use crate::capture::{Capture, Kinds};
+use crate::common::Result;
+use crate::dataflow::checkpoint::{Checkpoint, Draft, Recording, SavedFile};
+use crate::dataflow::runtime::Worker;
+use crate::input::{CaptureSink, FileReport, InputOptions, OpenFiles, Source};
+
+pub(crate) struct OwnFiles {
+    pub unread: OpenFiles,
+    /// The index of each of those among all files.
+    indexes: Vec<usize>,
+    /// Where each is saved. It is empty without a checkpoint.
+    drafts: Vec<Arc<Draft>>,
+    /// The others, with their indexes.
+    saved: Vec<(usize, SavedFile)>,
+}
+
+impl OwnFiles {
+    pub fn open(
+        worker: &Worker,
+        sources: &[Source],
+        checkpoint: Option<&Checkpoint>,
+    ) -> Result<Arc<OwnFiles>> {
+        let files = worker.once(|| {
+            let mut indexes =
+                worker.process().by_size(&Vec::from_iter(sources.iter().map(|source| source.size)));
+            let (mut drafts, mut saved) = (Vec::new(), Vec::new());
+            if let Some(checkpoint) = checkpoint {
+                let reading = checkpoint.next_reading();
+                let draft = |at: usize| Draft::new(checkpoint, [reading, at], &sources[at]);
+                let found = worker
+                    .workspace
+                    .map(&indexes, |&at| Ok(draft(at).find_saved()?.map(|file| (at, file))))?;
+                saved.extend(found.into_iter().flatten());
+                saved.sort_by_key(|&(at, _)| at);
+                indexes.retain(|at| saved.binary_search_by_key(at, |&(at, _)| at).is_err());
+                drafts.extend(indexes.iter().map(|&at| Arc::new(draft(at))));
+            }
+            let unread = OpenFiles::new(indexes.iter().map(|&at| &sources[at]), false, &worker.workspace);
+            Ok(OwnFiles { unread, indexes, drafts, saved })
+        })?;
+        if checkpoint.is_some() {
+            let saved = worker.all(worker.share_of(&files.saved).count() as u64)?;
+            worker.workspace.progress.resume(saved.iter().sum());
+        }
+        Ok(files)
+    }
+
+    /// Gives this worker's share of them to a dataflow, each capture with this change in its copies.
+    pub fn feed(
+        &self,
+        input: &mut CaptureInput<'_>,
+        options: &InputOptions,
+        kinds: Kinds,
+        copies: i64,
+    ) -> Result<()> {
+        let worker = input.worker;
+        for (_, file) in worker.share_of(&self.saved) {
+            file.for_each_block(|block| input.restore(block))?;
+        }
+        let mut sink = Feeder { input, copies, drafts: &self.drafts, recording: None };
+        self.unread.read(options, kinds, &worker.workspace, &mut sink)
+    }
+
+    /// The report on each file, with its index. Reading must have ended on every worker.
+    pub fn reports(&self) -> Vec<(usize, FileReport)> {
+        let saved = self.saved.iter().map(|(at, file)| (*at, file.report().clone()));
+        self.indexes.iter().copied().zip(self.unread.reports()).chain(saved).collect()
+    }
+}
+
+struct Feeder<'a, 'w> {
+    input: &'a mut CaptureInput<'w>,
+    copies: i64,
+    drafts: &'a [Arc<Draft>],
+    /// Of the file that this worker is in.
+    recording: Option<Rc<RefCell<Recording>>>,
+}
+
+impl CaptureSink for Feeder<'_, '_> {
+    fn accept(&mut self, file: usize, capture: &mut Capture) -> Result<()> {
+        if let (None, Some(draft)) = (&self.recording, self.drafts.get(file)) {
+            self.recording = Some(self.input.start_recording(Recording::new(draft))?);
+        }
+        capture.file = file;
+        self.input.push(capture, self.copies)
+    }
+
+    fn leave(&mut self, _file: usize) -> Result<()> {
+        self.recording.take().map_or(Ok(()), |recording| self.input.end_recording(&recording))
+    }
+
+    fn finish(&mut self, file: usize, report: &FileReport, _hash: String) -> Result<()> {
+        self.drafts.get(file).map_or(Ok(()), |draft| draft.finish(report))
+    }
+}

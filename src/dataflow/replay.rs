@@ -1,0 +1,72 @@
+//! Keeps the captures of one reading, compressed, so that many counts can take them in turn.
+//!
+//! Counts that share a pass all hold their links until it ends. When those would not fit in memory, it takes far less
+//! disk to hold the captures once, and the links of one count at a time.
+
+use std::ops::Range;
+
+use super::mapping::{MapOperator, Mapper};
+use super::runtime::Worker;
+use super::runtime::parts::Packer;
+use crate::capture::{Capture, Kinds, packed};
+use crate::common::{Blob, Error, Result, Spool, varint};
+
+const BLOCK_SIZE: usize = if cfg!(test) { 200 } else { 1 << 19 };
+
+/// The captures that one worker has read.
+pub(crate) struct KeptCaptures {
+    blocks: Vec<Blob>,
+}
+
+pub(super) struct Keeper {
+    kinds: Kinds,
+    spool: Spool,
+    blocks: Vec<Blob>,
+    open: Vec<u8>,
+}
+
+pub(super) fn operator(worker: &Worker, kinds: Kinds) -> MapOperator<'_, Keeper> {
+    let keeper =
+        Keeper { kinds, spool: worker.workspace.spool.on_disk(), blocks: Vec::new(), open: Vec::new() };
+    MapOperator::new(worker, keeper, 0, 1)
+}
+
+impl Keeper {
+    fn close_block(&mut self) -> Result<()> {
+        let block = zstd::bulk::compress(&self.open, 1).map_err(Error::Output)?;
+        self.open.clear();
+        self.spool.keep(block).map(|block| self.blocks.push(block))
+    }
+
+    pub fn finish(&mut self) -> Result<KeptCaptures> {
+        self.close_block().map(|()| KeptCaptures { blocks: std::mem::take(&mut self.blocks) })
+    }
+}
+
+impl Mapper for Keeper {
+    fn map(&mut self, capture: &Capture, links: Range<usize>, copies: i64, _: &mut [Packer]) -> Result<()> {
+        if links.start == 0 {
+            varint::push_signed(&mut self.open, copies);
+            packed::pack(capture, self.kinds, &mut self.open);
+        }
+        if self.open.len() >= BLOCK_SIZE { self.close_block() } else { Ok(()) }
+    }
+}
+
+impl KeptCaptures {
+    /// Gives `take` each capture with its copies.
+    pub(super) fn for_each(&self, mut take: impl FnMut(&mut Capture, i64) -> Result<()>) -> Result<()> {
+        let (mut buffer, mut bytes, mut capture) = (Vec::new(), Vec::new(), Capture::default());
+        for block in &self.blocks {
+            bytes.clear();
+            zstd::stream::copy_decode(block.load(&mut buffer)?, &mut bytes).map_err(Error::Output)?;
+            let mut rest = &bytes[..];
+            while !rest.is_empty() {
+                let copies = varint::take_signed(&mut rest);
+                rest = packed::unpack(rest, &mut capture);
+                take(&mut capture, copies)?;
+            }
+        }
+        Ok(())
+    }
+}
