@@ -5,6 +5,8 @@ use std::fmt::Write;
 
 use encoding_rs::{EncoderResult, Encoding, UTF_8};
 
+use crate::common::byte_block::{ByteBlock, WIDTH};
+
 fn push_escaped(byte: u8, out: &mut String) {
     let _ = write!(out, "%{byte:02X}");
 }
@@ -23,11 +25,14 @@ pub(crate) fn address_of_bytes(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// An address in a page, with its query escaped in the page's charset. All else of it is escaped in UTF-8 later.
-#[inline]
+#[inline(always)]
 pub(crate) fn with_query_in(href: Cow<'_, str>, charset: impl FnOnce() -> &'static Encoding) -> Cow<'_, str> {
-    if href.is_ascii() {
-        return href;
-    }
+    let is_ascii = |at| ByteBlock::at(href.as_bytes(), at).within([], [(0x80, 0xff)]) == 0;
+    if (0..href.len()).step_by(WIDTH).all(is_ascii) { href } else { with_other_letters(href, charset) }
+}
+
+#[cold]
+fn with_other_letters(href: Cow<'_, str>, charset: impl FnOnce() -> &'static Encoding) -> Cow<'_, str> {
     let end = href.find('#').unwrap_or(href.len());
     let Some(start) = href[..end].find('?').filter(|&start| !href[start..end].is_ascii()) else {
         return href;

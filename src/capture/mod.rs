@@ -214,8 +214,9 @@ pub(crate) struct Capture {
     pub method: String,
     /// The `WARC-Record-ID`, by which a revisit may name it. Empty if it has none.
     pub id: String,
-    /// For a revisit, the id of the record that it names, and whether its own headers say nofollow.
+    /// For a revisit, the id of the record that it names.
     pub refers_to_id: String,
+    /// Whether its headers say nofollow.
     pub is_nofollow: bool,
     /// For a revisit, the address and the time of the capture that it names, and its own media type. Each may be empty.
     pub refers_to: String,
@@ -284,7 +285,7 @@ impl Capture {
         self.links.push(HeldLink { end: self.hrefs.len() as u32, kind, nofollow, is_lost, stays, weight });
     }
 
-    /// Marks all its links, as a robots `<meta>` or header does. Those say nothing of redirects.
+    /// Marks all its links, as a robots `<meta>` does. That says nothing of redirects.
     pub fn mark_nofollow(&mut self) {
         self.links.iter_mut().for_each(|link| link.nofollow |= link.kind != LinkKind::Redirect);
     }
@@ -392,6 +393,16 @@ impl Capture {
     /// The links at those of these indexes that it has.
     #[inline]
     pub fn links_at(&self, indexes: Range<usize>) -> impl ExactSizeIterator<Item = Link<'_>> {
+        let by_header = self.is_nofollow;
+        self.links_of_body(indexes).map(move |link| Link {
+            nofollow: link.nofollow | (by_header & (link.kind != LinkKind::Redirect)),
+            ..link
+        })
+    }
+
+    /// The same without the nofollow of a header, which a revisit with headers of its own does not take over.
+    #[inline]
+    pub fn links_of_body(&self, indexes: Range<usize>) -> impl ExactSizeIterator<Item = Link<'_>> {
         let [first, end] = [indexes.start, indexes.end].map(|index| index.min(self.links.len()));
         let mut start = self.links[..first].last().map_or(0, |link| link.end as usize);
         self.links[first..end].iter().map(move |&HeldLink { end, kind, nofollow, is_lost, stays, weight }| {

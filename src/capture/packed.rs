@@ -107,8 +107,9 @@ pub(crate) fn pack_with_links(capture: &Capture, indexes: Range<usize>, kinds: K
     ] {
         push_text(out, text);
     }
-    for (at, link) in
-        (indexes.start..).zip(capture.links_at(indexes)).filter(|(_, link)| capture.wants(kinds, link.kind))
+    for (at, link) in (indexes.start..)
+        .zip(capture.links_of_body(indexes))
+        .filter(|(_, link)| capture.wants(kinds, link.kind))
     {
         let details = Some(capture.details(at))
             .filter(|details| kinds.has(Extra::Anchors) && *details != Details::default());

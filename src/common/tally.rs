@@ -83,7 +83,7 @@ counters! {
     LostFilter "lost_filter" "links left out by --lost (by default, those that an export marks as lost)",
     AnchorFilter "anchor_filter" "links left out by --anchor-matches",
     StatusFilter "status_filter" "links left out by --target-status",
-    NoAnchor "no_anchor" "links without anchor text",
+    NoAnchor "no_anchor" "links without anchor text, or without whatever else is counted",
     SourceFilter "source_filter" "left out by --source-in or --source-not-in",
     TargetFilter "target_filter" "links left out by --target-in or --target-not-in",
     Excluded "excluded_pairs" "links left out by --exclude-pairs",

@@ -1,4 +1,4 @@
-//! The measures against plain programs and known answers. `scripts/check_nodes.py` holds them to igraph.
+//! The measures against plain programs and known answers. `scripts/checks/nodes.py` holds them to igraph.
 
 use std::collections::{BTreeSet, VecDeque};
 

@@ -53,6 +53,13 @@ fn is_random(value: &str) -> bool {
     value.len() >= SHORTEST_RANDOM_VALUE && is_token && longest_word >= 12 && changes.count() >= 3
 }
 
+/// Without cookies, ASP.NET puts a step such as `(S(lit3py55t21z5v55vlm25s55))` into the path.
+fn is_session_step(step: &str) -> bool {
+    let id = step.strip_prefix('(').and_then(|rest| rest.split_once("S(")?.1.split_once(')'));
+    step.ends_with("))")
+        && id.is_some_and(|(id, _)| id.len() == 24 && id.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+}
+
 /// The correction that drops a parameter such as `name=value`, if one does.
 fn correction_of(parameter: &str) -> Option<Correction> {
     let (name, value) = parameter.split_once('=').unwrap_or((parameter, ""));
@@ -72,7 +79,7 @@ impl Canonical {
     #[inline]
     pub(super) fn drop_parameters(&mut self, wanted: Corrections) -> Corrections {
         let has_any =
-            self.query_end > self.path_end || byte_block::find(self.path().as_bytes(), 0, *b";").is_some();
+            self.query_end > self.path_end || byte_block::find(self.path().as_bytes(), 0, *b";(").is_some();
         if has_any { self.drop_listed(wanted) } else { Corrections::default() }
     }
 
@@ -98,6 +105,12 @@ impl Canonical {
             };
             let path = Vec::from_iter(self.path().split('/').map(&mut without_session)).join("/");
             self.set_path(&path);
+        }
+        if wanted.has(Correction::Session) && self.path().split('/').any(is_session_step) {
+            self.set_path(
+                &Vec::from_iter(self.path().split('/').filter(|step| !is_session_step(step))).join("/"),
+            );
+            made = made.with(Correction::Session, true);
         }
         made
     }

@@ -1,4 +1,4 @@
-//! The explorer's server, asked over loopback. `scripts/check_explorer.py` uses its page in browsers.
+//! The explorer's server, asked over loopback. `scripts/checks/explorer.py` uses its page in browsers.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;

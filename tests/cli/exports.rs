@@ -1,4 +1,4 @@
-//! What the formats refuse. `scripts/check_exports.py` opens what they write with other people's readers.
+//! What the formats refuse. `scripts/checks/exports.py` opens what they write with other people's readers.
 
 use crate::support::{Folder, run, table};
 

@@ -1,4 +1,4 @@
-//! Each format of archive and list. `scripts/make_samples.py` writes the samples.
+//! Each format of archive and list. `scripts/generators/samples.py` writes the samples.
 
 use crate::support::{FIXTURES, Folder, Ran, gzip, page, response, run};
 

@@ -1,4 +1,4 @@
-//! The report, as text. `scripts/check_report.py` opens it in a browser.
+//! The report, as text. `scripts/checks/report.py` opens it in a browser.
 
 use serde_json::{Value, json};
 

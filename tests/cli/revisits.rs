@@ -179,3 +179,54 @@ fn without_a_digest_the_named_capture_goes_before_the_newest_earlier_one() {
         assert_eq!(folder.run("links in --to site --since 2021 --until 2021").rows(), [expected]);
     }
 }
+
+fn capture(kind: &str, url: &str, year: u32, fields: &str, head_lines: &str, body: &str) -> Vec<u8> {
+    record(kind, url, &format!("{year}-01-01"), fields, (head(head_lines) + body).as_bytes())
+}
+
+const SAME: &str = "WARC-Payload-Digest: sha1:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\r\n";
+
+#[test]
+fn a_304_repeats_the_revisit_before_it_as_that_comes_and_goes() {
+    let folder = Folder::new()
+        .with("old", capture("response", "http://a.example/", 2023, "", HTML, "<a href=//old.example>"))
+        .with(
+            "original",
+            capture("response", "http://b.example/", 2024, SAME, HTML, "<a href=//new.example>"),
+        )
+        .with("copy", capture("revisit", "http://a.example/", 2025, SAME, HTML, ""))
+        .with("unchanged", capture("revisit", "http://a.example/", 2026, "", "HTTP/1.1 304 Not Modified", ""))
+        .with("p.toml", "[analysis.last]\nkind = 'links'\nsince = '2026'");
+    assert_eq!(
+        folder.run("links old original copy unchanged --since 2026").rows(),
+        ["a.example new.example 1"]
+    );
+    folder.run("init s --pipeline p.toml").exits(0);
+    for (change, target) in [
+        ("add s old unchanged --crawl ends", "old"),
+        ("add s copy --crawl copy", "old"),
+        ("add s original --crawl original", "new"),
+        ("remove s --crawl copy", "old"),
+        ("add s copy --crawl copy", "new"),
+        ("remove s --crawl original", "old"),
+    ] {
+        folder.run(change).exits(0);
+        assert_eq!(folder.run("show s last").rows(), [format!("a.example {target}.example 1")], "{change}");
+        folder.run("verify s").exits(0);
+    }
+}
+
+#[test]
+fn a_revisit_takes_the_nofollow_of_a_header_only_if_it_has_no_headers_of_its_own() {
+    let forbidding = format!("{HTML}\nX-Robots-Tag: nofollow");
+    let crawl = [
+        capture("response", "http://a.example/", 2024, SAME, &forbidding, "<a href=//t.example>"),
+        capture("revisit", "http://b.example/", 2025, SAME, HTML, ""),
+        capture("revisit", "http://a.example/", 2025, "", "HTTP/1.1 304 Not Modified", ""),
+    ];
+    let folder = Folder::new().with("crawl", crawl.concat());
+    folder.run("extract --captures crawl -o kept").exits(0);
+    for input in ["crawl", "kept"] {
+        assert_eq!(folder.run(&format!("links {input} --nofollow drop")).rows(), ["b.example t.example 1"]);
+    }
+}

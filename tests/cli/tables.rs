@@ -267,3 +267,20 @@ fn a_weight_of_full_width_is_read_and_one_before_the_addresses_is_pointed_out() 
     assert_eq!(run("links --count all", "a.fi\tb.fi\t１２\n").rows(), ["a.fi b.fi 12"]);
     run("links --count all", "12\ta.fi\tb.fi\n7\ta.fi\tc.fi\n").says("--weight-column");
 }
+
+#[test]
+fn e_mail_addresses_and_names_of_files_among_urls_are_no_sites() {
+    let cells = [
+        "\"http://b.fi,bob@x.fi\"",
+        "\"http://c.fi/, bob@y.fi\"",
+        "http://d.fi/",
+        "README.md",
+        "all.zip",
+        "setup.py",
+    ];
+    let ran = run(
+        "links",
+        format!("source,target\n{}", cells.map(|cell| format!("http://a.fi/,{cell}\n")).concat()),
+    );
+    assert_eq!(ran.column("target"), ["b.fi", "c.fi", "d.fi"]);
+}

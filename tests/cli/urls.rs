@@ -71,6 +71,7 @@ fn switches() {
     check("--level page --fold-index", "a.fi/d/index.html a.fi/d/Default.asp a.fi/d/", &["a.fi/d/ 3"]);
     check("--level url --drop-query", "a.fi/?q#f", &["a.fi/#f 1"]);
     check("--level page --drop-tracking", "a.fi/?utm_source=x&q=1&gclid=2 a.fi/?q=1", &["a.fi/?q=1 2"]);
+    check("--level page", "a.fi/(S(lit3py55t21z5v55vlm25s55))/f.aspx a.fi/f.aspx", &["a.fi/f.aspx 2"]);
     check("", "a.blogspot.com", &["a.blogspot.com 1"]);
     check("--as-written", "a.blogspot.com", &["blogspot.com 1"]);
     check("--as-written --private-suffixes", "a.blogspot.com", &["a.blogspot.com 1"]);

@@ -108,6 +108,30 @@ pub(in crate::dataflow) fn resolve(
     })
 }
 
+/// Gives `take` each page that a revisit stands for by its original's name or digest, with its presence.
+pub(super) fn for_each_page(
+    worker: &Worker,
+    lookups: &Relation<Lookups>,
+    mut take: impl FnMut(&mut Capture, Presence) -> Result<()>,
+) -> Result<()> {
+    let (mut capture, mut original) = (Capture::default(), Capture::default());
+    join(worker, lookups, |Joined { revisit, before, after, .. }| {
+        let found = [
+            (Presence::Before, before.filter(|_| revisit.presence.is_before())),
+            (Presence::After, after.filter(|_| revisit.presence.is_after())),
+        ];
+        for (presence, found) in found.into_iter().filter(|_| !revisit.key.is_by_time()) {
+            let Some(found) = found else { continue };
+            unpack_revisit(revisit.capture, &mut capture);
+            packed::unpack(found, &mut original);
+            stand_for(&mut capture, Some(&original));
+            capture.digest.clear();
+            take(&mut capture, presence)?;
+        }
+        Ok(())
+    })
+}
+
 fn is_success(status: Option<u16>) -> bool {
     matches!(status, None | Some(200..300))
 }
@@ -130,6 +154,7 @@ fn stand_for(revisit: &mut Capture, original: Option<&Capture>) {
             if own.is_none() && revisit.header_canonical.is_empty() {
                 revisit.header_canonical.clone_from(&original.header_canonical);
             }
+            revisit.is_nofollow |= own.is_none() && original.is_nofollow;
             revisit.text.clone_from(&original.text);
             (revisit.role, revisit.status) = (original.role, own.or(original.status));
             (revisit.form, revisit.size) = (original.form, original.size);
@@ -146,8 +171,5 @@ fn take_links(revisit: &mut Capture, original: &Capture) {
     revisit.copy_links(original);
     if let Some((href, kind, stays)) = own {
         revisit.push(Link { stays, ..Link::new(&href, kind) });
-    }
-    if revisit.is_nofollow {
-        revisit.mark_nofollow();
     }
 }

@@ -21,6 +21,13 @@ pub(super) struct Key {
     pub time: u64,
 }
 
+impl Key {
+    /// Whether it asks for the newest earlier page at a URL, and for no particular capture.
+    pub fn is_by_time(self) -> bool {
+        self.time != 0
+    }
+}
+
 /// What a hash is made of. Each is its own seed.
 #[derive(Clone, Copy)]
 enum Name {

@@ -42,10 +42,24 @@ pub(super) struct RevisitMapper {
     pub tried: usize,
     /// Set if only the revisits matter that have one of these keys.
     pub only: Option<KeyStarts>,
+    /// Whether only the others do.
+    pub is_inverted: bool,
+    /// How many of the revisits that it has met may go by time, whether or not they mattered.
+    pub met_by_time: u64,
+}
+
+impl RevisitMapper {
+    pub fn new(kinds: Kinds, tried: usize) -> RevisitMapper {
+        RevisitMapper { kinds, tried, only: None, is_inverted: false, met_by_time: 0 }
+    }
 }
 
 impl Mapper for RevisitMapper {
     const TAKES_REVISITS: bool = true;
+
+    fn tallies(&mut self) -> Vec<&mut u64> {
+        vec![&mut self.met_by_time]
+    }
 
     fn map(
         &mut self,
@@ -55,9 +69,9 @@ impl Mapper for RevisitMapper {
         outputs: &mut [Packer],
     ) -> Result<()> {
         let keys = key::sought_by(capture);
-        if links.start == 0
-            && self.only.as_ref().is_none_or(|only| keys.iter().any(|&key| is_among(only, key)))
-        {
+        self.met_by_time += u64::from(keys.iter().any(|key| key.is_by_time()));
+        let matters = |only: &KeyStarts| keys.iter().any(|&key| is_among(only, key)) != self.is_inverted;
+        if links.start == 0 && self.only.as_ref().is_none_or(matters) {
             let capture = &pack_revisit(capture, self.kinds, keys.len() > self.tried + 1);
             let presence = Presence::of_change(change);
             push(Lookup { key: keys[self.tried], is_revisit: true, capture, presence }, &mut outputs[0]);
@@ -104,6 +118,7 @@ impl Mapper for OriginalMapper {
         original.text.clone_from(&capture.text);
         original.header_canonical.clone_from(&capture.header_canonical);
         original.method.clone_from(&capture.method);
+        original.is_nofollow = capture.is_nofollow;
         (original.status, original.form, original.size) = (capture.status, capture.form, capture.size);
         packed::pack(original, self.kinds, &mut bytes);
         for key in keys {

@@ -49,7 +49,7 @@ pub(super) struct Revisits<'w>(MapOperator<'w, RevisitMapper>);
 
 impl<'w> Revisits<'w> {
     pub fn new(worker: &'w Worker, kinds: Kinds) -> Revisits<'w> {
-        Revisits(MapOperator::new(worker, RevisitMapper { kinds, tried: 0, only: None }, 2, 4))
+        Revisits(MapOperator::new(worker, RevisitMapper::new(kinds, 0), 2, 4))
     }
 
     pub fn connect(&self, captures: &CaptureStream<'_>, probe: &ProbeHandle<Round>) {
@@ -66,6 +66,11 @@ impl<'w> Revisits<'w> {
             let keys = keys.take_outputs().swap_remove(0).into_relation(worker, Copies)?;
             self.0.mapper().only = Some(wanted(worker, &keys)?);
             feed(&self.0, &[(&store.revisiting, 0)], change, kinds)?;
+            // Unless some go by time, since the newest earlier page may be any other revisit.
+            if self.any_go_by_time()? {
+                self.0.mapper().is_inverted = true;
+                feed(&self.0, &[(&store.revisiting, 0)], change, kinds)?;
+            }
         }
         let mut outputs = self.0.take_outputs();
         let revisits = outputs.remove(0).into_relation::<Lookups>(worker, Copies)?;
@@ -75,8 +80,11 @@ impl<'w> Revisits<'w> {
             return Ok(Some(revisits));
         }
         let wanted = wanted(worker, &outputs.remove(0).into_relation(worker, Copies)?)?;
-        let mapper = OriginalMapper { kinds, wanted, original: Capture::default() };
-        let originals = MapOperator::new(worker, mapper, 1, 1);
+        let new_operator = || {
+            let mapper = OriginalMapper { kinds, wanted: Arc::clone(&wanted), original: Capture::default() };
+            MapOperator::new(worker, mapper, 1, 1)
+        };
+        let originals = new_operator();
         match change.in_store {
             Some(store) => feed(
                 &originals,
@@ -87,7 +95,23 @@ impl<'w> Revisits<'w> {
             None => feed(&originals, &[(&holders_of_originals(change.arriving), 1)], change, kinds),
         }?;
         let originals = originals.take_outputs().swap_remove(0).into_relation(worker, Copies)?;
+        let found = at_their_keys(worker, revisits.clone(), &originals, kinds)?.plus(&originals);
+        if !self.any_go_by_time()? {
+            return Ok(Some(found));
+        }
+        // A revisit that has found its original is a page, which a later 304 may repeat.
+        let of_originals = new_operator();
+        let mut input = CaptureInput::new(worker, |captures, probe| of_originals.connect(&captures, probe));
+        join::for_each_page(worker, &found, |page, presence| input.push(page, presence as i64))?;
+        input.finish()?;
+        let originals =
+            originals.plus(&of_originals.take_outputs().swap_remove(0).into_relation(worker, Copies)?);
         Ok(Some(at_their_keys(worker, revisits, &originals, kinds)?.plus(&originals)))
+    }
+
+    fn any_go_by_time(&self) -> Result<bool> {
+        let own = self.0.mapper().met_by_time;
+        Ok(self.0.worker().all(own)?.into_iter().any(|met| met > 0))
     }
 }
 
@@ -101,7 +125,7 @@ fn at_their_keys(
     let (mut settled, mut tried) = (Relation::default(), 0);
     while !is_empty_everywhere(worker, &searching)? {
         tried += 1;
-        let next = MapOperator::new(worker, RevisitMapper { kinds, tried, only: None }, 1, 4);
+        let next = MapOperator::new(worker, RevisitMapper::new(kinds, tried), 1, 4);
         let mut input = CaptureInput::new(worker, |captures, probe| next.connect(&captures, probe));
         let retry = |revisit: &mut Capture, presence| input.push(revisit, presence as i64);
         settled = settled.plus(&join::settle(worker, &searching.plus(originals), retry)?);

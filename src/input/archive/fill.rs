@@ -46,15 +46,12 @@ pub(super) fn read_revisit(
             .push_str(&String::from_utf8_lossy(media::essence(head.content_type)).to_lowercase());
     }
     obey_head(head, kinds, capture);
-    capture.is_nofollow = head.forbids_following;
     report.tally.add(Counter::Revisits, 1);
 }
 
 /// Adds what the headers of a response say of its links. It comes after the links of the body.
 pub(super) fn obey_head(head: &Head<'_>, kinds: Kinds, capture: &mut Capture) {
-    if head.forbids_following {
-        capture.mark_nofollow();
-    }
+    capture.is_nofollow = head.forbids_following;
     add_redirect(capture, head, kinds);
     if matches!(capture.status, None | Some(200..300 | 304)) {
         capture.header_canonical.push_str(&address_of_bytes(head.canonical));

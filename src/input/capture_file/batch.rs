@@ -139,7 +139,7 @@ impl CaptureBatch {
         for (column, time) in self.later_times.iter_mut().zip([capture.refers_to_time, capture.exported]) {
             column.push(time, Vec::push);
         }
-        for (at, link) in capture.links().enumerate() {
+        for (at, link) in capture.links_of_body(0..usize::MAX).enumerate() {
             let details = capture.details(at);
             self.lost.push(link.is_lost);
             self.stays.push(link.stays);

@@ -86,7 +86,8 @@ impl ChosenColumns {
         chosen.indexes[..4].copy_from_slice(&[Some(source), target, weight, date]);
         if let Some(targets) = target.map(|at| &columns[at]) {
             chosen.has_lists = targets.holds_lists || names_lists(&targets.plain);
-            chosen.has_whole_targets = targets.mostly(has_scheme);
+            chosen.has_whole_targets = targets.cells.iter().any(|cell| has_scheme(cell))
+                && targets.mostly(|cell| has_scheme(cell) || super::values::is_relative(cell, true));
         }
         if target.is_none() && options.target.is_none() {
             chosen.choose_states(&chooser);

@@ -1,6 +1,6 @@
 //! Cells that hold several links, as scrapers and data frames write a list.
 
-use super::values::{has_scheme, is_address, is_bare_host, is_reject};
+use super::values::{has_scheme, is_address, is_bare_host, is_email, is_reject};
 use crate::common::byte_block;
 
 /// What may stand between two links.
@@ -35,6 +35,17 @@ pub(super) fn links_in(cell: &str, is_of_lists: bool) -> Option<Vec<String>> {
     split(cell, is_of_lists)
 }
 
+fn starts_with_email(text: &str) -> bool {
+    text.split(is_separator)
+        .next()
+        .is_some_and(|first| is_email(first) && !first.starts_with('@') && !first.contains('/'))
+}
+
+/// Within a path or a query, a comma before an e-mail address is part of the URL.
+fn has_path(url: &str) -> bool {
+    url.split_once("//").is_some_and(|(_, rest)| rest.trim_end_matches('/').contains(['/', '?']))
+}
+
 fn split(cell: &str, is_of_lists: bool) -> Option<Vec<String>> {
     let pieces = || cell.split(is_separator).filter(|piece| !piece.is_empty());
     if is_bare_host(cell) {
@@ -48,6 +59,9 @@ fn split(cell: &str, is_of_lists: bool) -> Option<Vec<String>> {
         in_query |= mark == '?';
         let next = &cell[at + mark.len_utf8()..];
         let starts_link = || match is_of_lists {
+            _ if starts_with_email(next) && (mark.is_ascii_whitespace() || !has_path(&cell[start..at])) => {
+                true
+            }
             true => has_scheme(next) || is_reject(next) || next.starts_with('#'),
             false => has_scheme(next) && (!in_query || mark.is_ascii_whitespace()),
         };
