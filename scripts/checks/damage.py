@@ -9,6 +9,7 @@ import resource
 import subprocess
 import tempfile
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import openpyxl
@@ -44,10 +45,10 @@ def zipped(members: dict[str, bytes], method: int) -> bytes:
     return out.getvalue()
 
 
-def workbook(rows: list[list[object]]) -> dict[str, bytes]:
+def workbook(rows: Iterable[Iterable[object]]) -> dict[str, bytes]:
     book = openpyxl.Workbook()
     for row in rows:
-        book.worksheets[0].append(row)
+        book.worksheets[0].append(list(row))
     book.save(out := io.BytesIO())
     archive = zipfile.ZipFile(out)
     return {name: archive.read(name) for name in archive.namelist()}
