@@ -6,16 +6,12 @@ Each command that gives a table is a function of its name, whose keywords are th
     top.to_pandas()
 """
 
-from . import _commands, _errors, _results
+from . import _commands, _errors, _native, _results
 from ._commands import *  # noqa: F403
 from ._errors import *  # noqa: F403
-from ._native import VERSION as __version__
 from ._results import *  # noqa: F403
 
-__all__ = ["__version__"]
-__all__ += _commands.__all__
-__all__ += _errors.__all__
-__all__ += _results.__all__
+__version__ = _native.VERSION
 
-for _name in __all__[1:]:
+for _name in [*_commands.__all__, *_errors.__all__, *_results.__all__]:
     globals()[_name].__module__ = __name__

@@ -4,6 +4,11 @@ import importlib.metadata
 import os
 import sys
 
-if __name__ == "__main__":
+
+def main() -> None:
     command = next(file for file in importlib.metadata.files("linkfold") or [] if file.name in ["linkfold", "linkfold.exe"])
     os.execv(command.locate(), ["linkfold", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

@@ -12,8 +12,8 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-import openpyxl
 import pyarrow
+import xlsxwriter
 from pyarrow import parquet
 
 from support.checking import Outcomes, run_checks
@@ -46,10 +46,11 @@ def zipped(members: dict[str, bytes], method: int) -> bytes:
 
 
 def workbook(rows: Iterable[Iterable[object]]) -> dict[str, bytes]:
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.worksheets[0].append(list(row))
-    book.save(out := io.BytesIO())
+    """Like Excel, this writer keeps each text once, among the shared strings."""
+    with xlsxwriter.Workbook(out := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, list(row))
     archive = zipfile.ZipFile(out)
     return {name: archive.read(name) for name in archive.namelist()}
 
