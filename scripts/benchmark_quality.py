@@ -8,9 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-import manuals
-
 from benchmark import in_turn
+from support import manuals
 from support.checking import output
 from support.measure import LINKFOLD
 

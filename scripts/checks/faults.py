@@ -124,10 +124,13 @@ def check_result_is_synced(folder: Path) -> None:
     settings = os.environ | {"LD_PRELOAD": str(build_faults(folder)), "FAULT_FOLDER": str(out)}
     subprocess.run(list(map(str, job)), env=settings | {"FAULT_LOG": str(folder / "calls")}, check=True)
     calls = [line.split()[0] for line in (folder / "calls").read_text().splitlines()]
-    assert calls[-4:] == ["write", "sync", "rename", "sync"] and not (folder / "saved").exists(), calls
-    failing = settings | {"FAULT": "error", "FAULT_AT": str(len(calls))}
-    assert subprocess.run(list(map(str, job)), env=failing, capture_output=True, check=False).returncode == 1
-    assert any((folder / "saved").iterdir())
+    assert calls[-3:] == ["write", "sync", "sync"] and not (folder / "saved").exists(), calls
+    for at, has_name in [(len(calls) - 1, False), (len(calls), True)]:
+        (out / "result.tsv").unlink(missing_ok=True)
+        shutil.rmtree(folder / "saved", ignore_errors=True)
+        failing = settings | {"FAULT": "error", "FAULT_AT": str(at)}
+        assert subprocess.run(list(map(str, job)), env=failing, capture_output=True, check=False).returncode == 1
+        assert (out / "result.tsv").exists() == has_name and any((folder / "saved").iterdir())
     print("a result is synced before its checkpoint is removed")
 
 
