@@ -28,6 +28,11 @@ impl Spool {
         Spool { file: Arc::default(), ..self.clone() }
     }
 
+    /// Writes to another file from now on, so that the last one's space can be given back.
+    pub fn start_new_file(&self) {
+        lock(&self.file).take();
+    }
+
     /// The same, with no room.
     pub fn on_disk(&self) -> Spool {
         Spool::temporary(0, &self.folder)

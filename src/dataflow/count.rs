@@ -4,7 +4,6 @@ use super::homogeneity;
 use super::relations::Families;
 use super::runtime::{self, Team, Worker};
 use super::{CaptureChange, Goal, RelationName, Relations, State, Updated, prior, read, replay, update};
-use crate::capture::Kinds;
 use crate::common::{Error, Result, Workspace};
 use crate::input::{FileReport, InputOptions, Source};
 use crate::method::{Analysis, Order};
@@ -46,7 +45,7 @@ pub(crate) fn count(
             let mut counted = start(std::mem::take(&mut updated.reports))?;
             return add_tables(worker, analyses, updated, &mut counted).map(|()| counted);
         }
-        let kinds = analyses.iter().map(Analysis::kinds_needed).fold(Kinds::default(), Kinds::union);
+        let kinds = Analysis::kinds_of_all(analyses);
         let keeper = replay::operator(worker, kinds);
         let mut counted = start(read::captures(worker, captures, kinds, |captures, probe| {
             keeper.connect(&captures, probe)
@@ -54,6 +53,7 @@ pub(crate) fn count(
         let kept = keeper.mapper().finish()?;
         let captures = CaptureChange { replay: Some(&kept), ..CaptureChange::of((&[], captures.options)) };
         for one in analyses.chunks(1) {
+            workspace.spool.start_new_file();
             add_tables(
                 worker,
                 one,

@@ -34,6 +34,7 @@ mod revisits;
 mod runtime;
 mod segments;
 mod show;
+mod sides;
 mod states;
 mod sums;
 #[cfg(test)]
@@ -62,7 +63,6 @@ use self::history::History;
 use self::index::LinkIndex;
 use self::rank::{Ranked, Ranker};
 use self::runtime::Worker;
-use crate::capture::Kinds;
 use crate::common::Result;
 use crate::input::FileReport;
 use crate::method::{Analysis, Shape};
@@ -111,73 +111,65 @@ fn update(
     captures: &CaptureChange<'_>,
     goal: Goal,
 ) -> Result<Updated> {
-    // Read the captures, cut their links to segments, and send each link to the worker that owns its part.
     // A store keeps the links of a part together, so it spreads none.
     let mut links = segments::Operators::new(worker, analyses, goal == Goal::Rank && worker.peers > 1)?;
-    let kinds = analyses.iter().map(Analysis::kinds_needed).fold(Kinds::default(), Kinds::union);
-    let history = analyses
-        .iter()
-        .any(|analysis| analysis.rules.keeps_only_latest())
-        .then(|| history::operator(worker, kinds));
-    let mut scores = homogeneity::Operators::new(worker, analyses);
+    let (kinds, mut scores) =
+        (Analysis::kinds_of_all(analyses), homogeneity::Operators::new(worker, analyses));
+    let has_history = analyses.iter().any(|analysis| analysis.rules.keeps_only_latest());
+    let history = has_history.then(|| history::operator(worker, kinds));
     let index = (goal == Goal::Store).then(|| index::operator(worker));
+
+    // 1. Read the captures, resolve their revisits, and send each link to the worker that owns its part.
     let read = if index.is_some() { kinds.union(index::KINDS) } else { kinds };
-    let reports = read::captures_with_more(worker, captures, [kinds, read], |captures, probe| {
+    let reports = read::captures_with_more(worker, captures, kinds, read, |captures, probe| {
         index.iter().for_each(|index| index.connect(&captures, probe));
         links.connect_unless_latest(&captures, probe);
         scores.connect(&captures, probe);
         history.iter().for_each(|history| history.connect(&captures, probe));
     })?;
 
-    // Under `--recrawl latest`, a capture reaches the segments only once it is known to be its page's newest.
+    // 2. Under `--recrawl latest`, a capture gives its links only once it is known to be its page's newest.
     let history = history.map(history::Operator::into_relation).transpose()?.unwrap_or_default();
     links.take_newest(&stored.history, &history)?;
 
-    // In a store, a redirect that comes or goes also moves links that were counted before.
+    // 3. In a store, a redirect that comes or goes also moves links that were counted before.
     links.take_moved(stored)?;
 
     let (index, lone_revisits) = index.map(index::Operator::into_index).transpose()?.unwrap_or_default();
-    let mut updated = Updated {
-        change: State { history, index, analyses: Vec::new(), lone_revisits },
-        ranked: Vec::new(),
-        reports,
-    };
-    for (at, (mapped, (stored, sums))) in links.finish().into_iter().zip(&stored.analyses).enumerate() {
-        let (scores, mut tallies) = (scores.take(at)?, mapped.tallies);
-        tallies.absorb(&scores.tallies);
+    let (mut change, mut ranked) =
+        (State { history, index, analyses: Vec::new(), lone_revisits }, Vec::new());
+    for (at, (mut links, (stored, sums))) in links.finish().into_iter().zip(&stored.analyses).enumerate() {
+        let scores = scores.take(at)?;
+        links.tallies.absorb(&scores.tallies);
+        let (mut sums, analysis) = sums.after(worker, &analyses[at], links.tallies)?;
+        let (method, is_ranked) = (&analysis.method, goal == Goal::Rank && analysis.comparison.is_none());
+        let mut ranker = is_ranked.then(|| Ranker::new(&analysis, worker));
 
-        let (mut sums, analysis) = sums.after(worker, &analyses[at], tallies)?;
-        let mut ranker =
-            (goal == Goal::Rank && analysis.comparison.is_none()).then(|| Ranker::new(&analysis, worker));
+        // 4. Drop duplicates at X-Y, and reduce what remains to rows at X'-Y'.
+        let row_ranker = ranker.as_mut().filter(|_| !method.joins_rows());
+        let mut own = distinct::rows(worker, links.links, links.spread, method, stored, goal, row_ranker)?;
 
-        // Drop duplicates at X-Y, and reduce what remains to rows at X'-Y'.
-        let rows_are_final = matches!(analysis.method.shape, Shape::Urls(_) | Shape::Links)
-            || analysis.method.examples.is_some();
-        let row_ranker = ranker.as_mut().filter(|_| rows_are_final);
-        let mut change =
-            distinct::rows(worker, mapped.links, mapped.spread, &analysis.method, stored, goal, row_ranker)?;
-
-        // For colinks and homogeneity, those rows are edges, which are joined on their connector.
-        match &analysis.method.shape {
-            Shape::Colinks(options) if !rows_are_final => {
+        // 5. For colinks and homogeneity, those rows are edges, which are joined on their connector.
+        match &method.shape {
+            Shape::Colinks(options) if method.joins_rows() => {
                 let degrees = analysis.stored_degrees.as_ref().map(Relation::cast);
                 pairs::update(
                     worker,
                     options,
                     degrees,
                     stored,
-                    &mut change,
+                    &mut own,
                     &mut sums.colinks,
                     ranker.as_mut(),
                 )?;
             }
-            Shape::Homogeneity => homogeneity::update(worker, stored, scores.relation, &mut change)?,
+            Shape::Homogeneity => homogeneity::update(worker, stored, scores.relation, &mut own)?,
             _ => {}
         }
 
-        updated.ranked.push(ranker.map(|ranker| ranker.gather(worker)).transpose()?);
-        let is_wanted = goal == Goal::Store || analysis.comparison.is_some();
-        updated.change.analyses.push((if is_wanted { change } else { Relations::default() }, sums));
+        // 6. Gather the ranked rows on the first worker.
+        ranked.push(ranker.map(|ranker| ranker.gather(worker)).transpose()?);
+        change.analyses.push((if is_ranked { Relations::default() } else { own }, sums));
     }
-    Ok(updated)
+    Ok(Updated { change, ranked, reports })
 }

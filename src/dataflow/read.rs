@@ -57,14 +57,15 @@ pub(super) fn captures(
     kinds: Kinds,
     connect: impl for<'s> Fn(CaptureStream<'s>, &ProbeHandle<Round>),
 ) -> Result<Vec<FileReport>> {
-    captures_with_more(worker, change, [kinds; 2], connect)
+    captures_with_more(worker, change, kinds, kinds, connect)
 }
 
 /// The same, but of the `kinds` that are read, files need have only those that are `needed`.
 pub(super) fn captures_with_more(
     worker: &Worker,
     change: &CaptureChange<'_>,
-    [needed, kinds]: [Kinds; 2],
+    needed: Kinds,
+    kinds: Kinds,
     connect: impl for<'s> Fn(CaptureStream<'s>, &ProbeHandle<Round>),
 ) -> Result<Vec<FileReport>> {
     let arriving = OwnFiles::open(worker, change.arriving, change.checkpoint)?;

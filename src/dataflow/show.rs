@@ -54,11 +54,12 @@ fn keys_and_count(result: RelationName, key: &[u8], numbers: [i64; 2]) -> (&[u8]
 pub(crate) fn show_changes(
     analysis: &Analysis,
     options: &RowOptions,
-    [result, change]: [&Relation<Untyped>; 2],
+    result: &Relation<Untyped>,
+    change: &Relation<Untyped>,
     workspace: &Workspace,
 ) -> Result<Table> {
     if analysis.comparison.is_some() {
-        return homogeneity::changes(analysis, options, [&result.cast(), &change.cast()], workspace);
+        return homogeneity::changes(analysis, options, &result.cast(), &change.cast(), workspace);
     }
     let (name, only_top) = (
         RelationName::of_result(analysis),
@@ -89,12 +90,13 @@ pub(crate) fn show_changes(
 /// How many rows [`show_changes`] lists.
 pub(crate) fn changed_rows(
     analysis: &Analysis,
-    [result, change]: [&Relation<Untyped>; 2],
+    result: &Relation<Untyped>,
+    change: &Relation<Untyped>,
     workspace: &Workspace,
 ) -> Result<u64> {
     let name = RelationName::of_result(analysis);
     if analysis.comparison.is_some() {
-        return Ok(show_changes(analysis, &RowOptions::default(), [result, change], workspace)?.all_rows);
+        return Ok(show_changes(analysis, &RowOptions::default(), result, change, workspace)?.all_rows);
     } else if name == RelationName::Rows || analysis.method.counted == analysis.method.reported {
         // A change is one run. Only a pair whose edges can have several links may change and keep its count.
         return Ok(change.entries());

@@ -87,7 +87,7 @@ pub(super) fn decide(
     observations: Relation<Observations>,
 ) -> Result<Arc<PageStates>> {
     let (mut deciding, mut page) = (Writer::<Observations>::new(&worker.workspace), Vec::new());
-    let (follows, mut sizes) = (rules.given.follow.contains(&Follow::Redirects), [0; 2]);
+    let (follows, mut pages, mut bytes) = (rules.given.follow.contains(&Follow::Redirects), 0, 0);
     let mut others = observations.reader();
     observations.for_each(|Observation { state, time }, _| {
         if state.page == page || worker.owner_of(Part::of(state.page, worker.parts)) != worker.index {
@@ -101,14 +101,13 @@ pub(super) fn decide(
         if rules.given.target_status.is_empty() && state.redirect.is_empty() && state.canonical.is_empty() {
             return Ok(());
         }
-        sizes = [sizes[0] + 1, sizes[1] + state.size()];
+        (pages, bytes) = (pages + 1, bytes + state.size());
         deciding.push(Observation { state, time }, Copies(1))
     })?;
     // Their memory is needed for the states.
     drop(others);
     drop(observations);
-    let sizes = worker.all(sizes)?;
-    let [pages, bytes] = [0, 1].map(|at| sizes.iter().map(|sizes| sizes[at]).sum());
+    let (pages, bytes) = (worker.all(pages)?.iter().sum(), worker.all(bytes)?.iter().sum());
     let (needed, room) = (PageStates::memory(pages, bytes) as u64, worker.workspace.graph_memory() as u64);
     if needed > room {
         return Err(Error::TooLarge(format!(
@@ -192,14 +191,13 @@ impl Mapper for Observer {
             (None, _) => {}
         }
         let (output, time) = (&mut outputs[0], sortable(capture.exported.or(capture.time)));
-        let mut push = |page: &str, status, others: [Option<String>; 2]| {
+        let mut push = |page: &str, status, redirect: Option<&str>, canonical: Option<&str>| {
             // None of a 304, a 429 and a redirect to itself says what the page is.
-            if matches!(status, 304 | 429) || (status / 100 == 3 && others[0].as_deref() == Some(page)) {
+            if matches!(status, 304 | 429) || (status / 100 == 3 && redirect == Some(page)) {
                 return;
             }
-            let [redirect, canonical] = others
-                .each_ref()
-                .map(|other| other.as_deref().filter(|other| *other != page).unwrap_or_default().as_bytes());
+            let [redirect, canonical] = [redirect, canonical]
+                .map(|other| other.filter(|other| *other != page).unwrap_or_default().as_bytes());
             let mut key = Vec::new();
             Observation { state: PageState { page: page.as_bytes(), status, redirect, canonical }, time }
                 .encode(&mut key);
@@ -212,13 +210,18 @@ impl Mapper for Observer {
             (Role::LinkRows, _) => {
                 for (at, link) in capture.links().enumerate() {
                     if let status @ 1.. = capture.details(at).target_status {
-                        self.page(link.href, None, &period).inspect(|page| push(page, status, [None, None]));
+                        self.page(link.href, None, &period).inspect(|page| push(page, status, None, None));
                     }
                 }
-                redirect.into_iter().for_each(|redirect| push(&page, SOME_REDIRECT, [Some(redirect), None]));
+                redirect.into_iter().for_each(|redirect| push(&page, SOME_REDIRECT, Some(&redirect), None));
             }
             (Role::Listed, None) => {}
-            (_, status) => push(&page, status.unwrap_or(200), [redirect, self.canonical(capture, &period)]),
+            (_, status) => push(
+                &page,
+                status.unwrap_or(200),
+                redirect.as_deref(),
+                self.canonical(capture, &period).as_deref(),
+            ),
         }
         Ok(())
     }

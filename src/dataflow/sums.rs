@@ -2,36 +2,21 @@
 
 use super::pairs::PairTotals;
 use super::runtime::Worker;
+use super::sides::ByWay;
 use crate::common::{Counter, Error, Result, Tally};
 use crate::method::{Analysis, Selected, Shape};
 use crate::summary::Outcome;
 
-/// Whether captures arrive or leave. It indexes what is tallied apart for each.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Way {
-    Arriving,
-    Leaving,
-}
-
-impl Way {
-    pub fn of(copies: i64) -> Way {
-        if copies < 0 { Way::Leaving } else { Way::Arriving }
-    }
-
-    pub fn sign(self) -> i64 {
-        if self == Way::Leaving { -1 } else { 1 }
-    }
-}
-
-/// What one worker tallied of the captures that it read, for each [`Way`].
+/// What one worker tallied of the captures that it read.
 pub(super) struct TallyChange {
-    pub selected: [Selected; 2],
-    pub weights: [i128; 2],
+    pub selected: ByWay<Selected>,
+    pub weights: ByWay<i128>,
 }
 
 impl TallyChange {
-    pub fn absorb(&mut self, tallies: &[Tally; 2]) {
-        self.selected.iter_mut().zip(tallies).for_each(|(selected, tally)| selected.tally.absorb(tally));
+    pub fn absorb(&mut self, tallies: &ByWay<Tally>) {
+        self.selected.arriving.tally.absorb(&tallies.arriving);
+        self.selected.leaving.tally.absorb(&tallies.leaving);
     }
 }
 
@@ -56,14 +41,15 @@ impl Sums {
         analysis: &Analysis,
         own: TallyChange,
     ) -> Result<(Sums, Analysis)> {
-        let all = worker.all((own.weights, own.selected[Way::Arriving as usize].tally.clone()))?;
-        let [arriving, leaving] = [0, 1].map(|way| all.iter().map(|(weights, _)| weights[way]).sum::<i128>());
+        let all = worker.all((own.weights, own.selected.arriving.tally.clone()))?;
+        let ByWay { arriving, leaving } =
+            ByWay::from_fn(|way| all.iter().map(|(weights, _)| weights[way]).sum::<i128>());
         // No sum of links in the dataflow can pass these.
         let fits = |sum: i128| i64::try_from(sum).map_err(|_| Error::Overflow);
         let weight = fits(arriving).and(fits(i128::from(self.weight) + arriving - leaving))?;
         let (mut sums, changes) = (Sums { weight, ..self.clone() }, worker.gather(own.selected)?);
-        changes.iter().for_each(|[arriving, _]| sums.selected.absorb(arriving));
-        changes.iter().for_each(|[_, leaving]| sums.selected.retract(leaving));
+        changes.iter().for_each(|change| sums.selected.absorb(&change.arriving));
+        changes.iter().for_each(|change| sums.selected.retract(&change.leaving));
         let mut met = Tally::default();
         all.iter().for_each(|(_, tally)| met.absorb(tally));
         Ok((sums, analysis.settled_by(&met)?))

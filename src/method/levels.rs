@@ -245,6 +245,11 @@ impl Method {
         counted.filter(|_| self.examples != Some(Examples::UrlsOfEachRow))
     }
 
+    /// Whether its rows are edges, which are still to be joined on their connector.
+    pub fn joins_rows(&self) -> bool {
+        self.direction().is_some() && self.examples.is_none()
+    }
+
     pub fn reads_links(&self) -> bool {
         self.shape != Shape::Urls(Side::Source)
     }

@@ -238,6 +238,10 @@ impl Analysis {
         kinds.with(Extra::Anchors, self.method.label.is_some()).with_text(self.comparison.is_some())
     }
 
+    pub(crate) fn kinds_of_all(analyses: &[Analysis]) -> Kinds {
+        analyses.iter().map(Analysis::kinds_needed).fold(Kinds::default(), Kinds::union)
+    }
+
     /// The rows to keep while ranking. Those that are still to be shared out by `--reassign` must all be kept.
     pub(crate) fn ranking(&self) -> RowOptions {
         if self.reassignment.is_some() { RowOptions::default() } else { self.rows.clone() }

@@ -177,7 +177,7 @@ impl Job {
             let mut others = dataflow::files_of_stores(&self.sources.files);
             others.extend(databases.map(|path| Source::file(path, 0)));
             let files = self.sources.files.iter().chain(&others);
-            Checkpoint::open(folder, self.passes, [&version(), &job], files, team.parts(&self.workspace))
+            Checkpoint::open(folder, self.passes, &version(), &job, files, team.parts(&self.workspace))
         };
         let checkpoint = self.checkpoint.as_deref().map(open).transpose()?;
         (self.passes, team.parts) = (self.passes + 1, checkpoint.as_ref().map(|checkpoint| checkpoint.parts));

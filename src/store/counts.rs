@@ -159,7 +159,8 @@ pub(super) fn changed_rows(
             folder.relations(tracked, |relation| relation == result && analysis.comparison.is_some())?;
         let rows = dataflow::changed_rows(
             analysis,
-            [&state.get(result), &folder.relation(&tracked.changes)?],
+            &state.get(result),
+            &folder.relation(&tracked.changes)?,
             workspace,
         )?;
         Ok((analysis.name.clone(), rows))

@@ -80,7 +80,7 @@ impl Store {
         let table = if options.changes {
             let changes = self.folder.relation(&tracked.changes)?;
             summary.push_changes(&analysis, outcome);
-            dataflow::show_changes(&analysis, given, [&state.get(result), &changes], &workspace)?
+            dataflow::show_changes(&analysis, given, &state.get(result), &changes, &workspace)?
         } else if let Some(top) = self.top(&analysis, tracked, &workspace)? {
             let mut table = dataflow::show(&analysis, &top, &mut outcome, &workspace)?;
             (table.all_rows, table.is_complete) = (state.get(result).entries(), false);

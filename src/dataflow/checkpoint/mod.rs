@@ -69,7 +69,8 @@ impl Checkpoint {
     pub fn open<'a>(
         folder: &Path,
         pass: usize,
-        [version, job]: [&str; 2],
+        version: &str,
+        job: &str,
         files: impl Iterator<Item = &'a Source>,
         parts: usize,
     ) -> Result<Checkpoint> {

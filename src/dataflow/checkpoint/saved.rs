@@ -33,7 +33,7 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    pub fn new(checkpoint: &Checkpoint, [reading, file]: [usize; 2], source: &Source) -> Draft {
+    pub fn new(checkpoint: &Checkpoint, reading: usize, file: usize, source: &Source) -> Draft {
         let Checkpoint { folder, pass, job, .. } = checkpoint;
         let path = folder.join(format!("{pass}-{reading}-{file}{ENDING}"));
         Draft {

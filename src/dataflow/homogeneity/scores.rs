@@ -13,7 +13,7 @@ use crate::dataflow::relations::Scores;
 use crate::dataflow::relations::{Connector, Copies};
 use crate::dataflow::runtime::parts::{Packer, Part, Record};
 use crate::dataflow::runtime::{Round, Worker};
-use crate::dataflow::sums::Way;
+use crate::dataflow::sides::{ByWay, Way};
 use crate::method::{Analysis, Comparison, Rules};
 use crate::relation::{Encode, Reader, Relation, Schema};
 use crate::segment::Segments;
@@ -74,7 +74,7 @@ pub(in crate::dataflow) struct Operators<'w>(Vec<Option<MapOperator<'w, PageScor
 #[derive(Default)]
 pub(in crate::dataflow) struct ScoreChange {
     pub relation: Relation<Scores>,
-    pub tallies: [Tally; 2],
+    pub tallies: ByWay<Tally>,
 }
 
 impl<'w> Operators<'w> {
@@ -109,8 +109,7 @@ struct PageScorer {
     scorer: Scorer,
     page: Segments,
     period: String,
-    /// For each [`Way`].
-    tallies: [Tally; 2],
+    tallies: ByWay<Tally>,
 }
 
 impl Mapper for PageScorer {
@@ -134,7 +133,7 @@ impl Mapper for PageScorer {
         {
             return Ok(());
         }
-        let scored = self.scorer.score(capture, &mut self.tallies[Way::of(copies) as usize]);
+        let scored = self.scorer.score(capture, &mut self.tallies[Way::of(copies)]);
         if scored.is_none() && capture.role == Role::Listed {
             return Ok(());
         }

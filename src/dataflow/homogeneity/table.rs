@@ -136,7 +136,8 @@ pub(in crate::dataflow) fn table(
 pub(in crate::dataflow) fn changes(
     analysis: &Analysis,
     options: &RowOptions,
-    [result, change]: [&Relation<Families>; 2],
+    result: &Relation<Families>,
+    change: &Relation<Families>,
     workspace: &Workspace,
 ) -> Result<Table> {
     let (metric, mut listing, mut result) =

@@ -33,7 +33,7 @@ impl OwnFiles {
             let (mut drafts, mut saved) = (Vec::new(), Vec::new());
             if let Some(checkpoint) = checkpoint {
                 let reading = checkpoint.next_reading();
-                let draft = |at: usize| Draft::new(checkpoint, [reading, at], &sources[at]);
+                let draft = |at: usize| Draft::new(checkpoint, reading, at, &sources[at]);
                 let found = worker
                     .workspace
                     .map(&indexes, |&at| Ok(draft(at).find_saved()?.map(|file| (at, file))))?;

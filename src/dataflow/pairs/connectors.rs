@@ -4,6 +4,7 @@ use super::OwnEdges;
 use crate::common::Result;
 use crate::dataflow::relations::{Connector, EdgeLinks, Node, OwnedConnector};
 use crate::dataflow::runtime::Worker;
+use crate::dataflow::sides::BeforeAndAfter;
 use crate::method::Colinks;
 
 /// The edges of a larger connector are read again when they are needed.
@@ -14,10 +15,10 @@ const POLL_INTERVAL: usize = 1 << 12;
 /// One connector, and its edges.
 pub(super) struct ConnectorEdges<'a> {
     connector: OwnedConnector,
-    /// How many segments it has, before the update and after it.
-    pub degree: [i64; 2],
-    /// d(c), before and after.
-    pub links: [i64; 2],
+    /// How many segments it has.
+    pub degree: BeforeAndAfter<i64>,
+    /// d(c).
+    pub links: BeforeAndAfter<i64>,
     options: &'a Colinks,
     all_edges: &'a OwnEdges,
     segments: Vec<u8>,
@@ -36,20 +37,20 @@ impl ConnectorEdges<'_> {
         self.options.among.as_ref().is_none_or(|among| among.holds(node.segment))
     }
 
-    /// Whether `--max-degree` lets it count, before and after.
-    pub fn is_admitted(&self) -> [bool; 2] {
+    /// Whether `--max-degree` lets it count.
+    pub fn is_admitted(&self) -> BeforeAndAfter<bool> {
         self.degree.map(|degree| self.options.max_degree.is_none_or(|most| degree as usize <= most))
     }
 
     /// Visits each node, in order, with its links. They are zero while `--max-degree` leaves the connector out.
     #[inline]
     pub fn for_each_node(&self, mut visit: impl FnMut(Node<'_>, EdgeLinks) -> Result<()>) -> Result<()> {
-        let (connector, [was_admitted, is_admitted]) = (self.connector(), self.is_admitted().map(i64::from));
+        let (connector, admitted) = (self.connector(), self.is_admitted().map(i64::from));
         let group = if self.options.by_connector { connector.cells } else { connector.period() };
         let mut visit = |segment: &[u8], EdgeLinks { before, after }| {
             visit(
                 Node { group, segment },
-                EdgeLinks { before: before * was_admitted, after: after * is_admitted },
+                EdgeLinks { before: before * admitted.before, after: after * admitted.after },
             )
         };
         if self.segments.len() >= MOST_BYTES_HELD {
@@ -72,9 +73,8 @@ pub(super) fn for_each(
     options: &Colinks,
     mut visit: impl FnMut(&ConnectorEdges<'_>) -> Result<()>,
 ) -> Result<()> {
-    let (connector, segments, edges) = Default::default();
-    let mut current =
-        ConnectorEdges { connector, degree: [0; 2], links: [0; 2], options, all_edges, segments, edges };
+    let (connector, degree, links, segments, edges) = Default::default();
+    let mut current = ConnectorEdges { connector, degree, links, options, all_edges, segments, edges };
     let mut connectors = 0;
     all_edges.for_each(|edge, links| {
         if edge.connector != current.connector() {
@@ -86,14 +86,14 @@ pub(super) fn for_each(
                 worker.poll()?;
             }
             current.connector.set(edge.connector);
-            (current.degree, current.links) = ([0; 2], [0; 2]);
+            (current.degree, current.links) = Default::default();
             current.segments.clear();
             current.edges.clear();
         }
-        for (when, links) in [links.before, links.after].into_iter().enumerate() {
-            current.degree[when] += i64::from(links > 0);
-            current.links[when] += links;
-        }
+        current.degree.before += i64::from(links.before > 0);
+        current.degree.after += i64::from(links.after > 0);
+        current.links.before += links.before;
+        current.links.after += links.after;
         if current.segments.len() < MOST_BYTES_HELD {
             current.segments.extend_from_slice(edge.segment);
             current.edges.push((current.segments.len(), links));

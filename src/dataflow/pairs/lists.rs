@@ -8,6 +8,7 @@ use super::top_nodes::TopNodes;
 use crate::common::Result;
 use crate::dataflow::relations::{EdgeLinks, Node};
 use crate::dataflow::runtime::Worker;
+use crate::dataflow::sides::BeforeAndAfter;
 use crate::method::Colinks;
 use crate::relation::{Encode, Relation, Schema, Writer};
 
@@ -65,22 +66,23 @@ pub(super) fn write(
     let mut lists = ListWriter::new(worker);
     let (mut pairs, mut buffer) = (0, Vec::new());
     connectors::for_each(worker, edges, options, |connector| {
-        let (mut degree, mut has_changed, mut with) = ([0; 2], false, None);
+        let (mut degree, mut has_changed, mut with) = (BeforeAndAfter::<i128>::default(), false, None);
         for_each_kept(connector, top, &mut buffer, |node, links| {
-            degree = [degree[0] + i128::from(links.before > 0), degree[1] + i128::from(links.after > 0)];
+            degree.before += i128::from(links.before > 0);
+            degree.after += i128::from(links.after > 0);
             has_changed |= links.before != links.after;
             if options.with.as_ref().is_some_and(|with| with.as_bytes() == node.segment) {
                 with = Some((node.name(), links));
             }
             Ok(())
         })?;
-        if degree[0].max(degree[1]) < 2 || !has_changed || with.is_some() != options.with.is_some() {
+        if degree.before.max(degree.after) < 2 || !has_changed || with.is_some() != options.with.is_some() {
             return Ok(());
         }
         let only_first = with.as_ref().map(|(name, _)| name.as_slice());
         lists.start(connector, only_first)?;
         let Some((name, links_with)) = &with else {
-            pairs += (degree[1] * (degree[1] - 1) - degree[0] * (degree[0] - 1)) / 2;
+            pairs += degree.map(|nodes| nodes * (nodes - 1) / 2).change();
             return for_each_kept(connector, top, &mut buffer, |node, links| lists.push(node, links));
         };
         let (with, mut length, mut has_with) = (Node::decode(name), 0, false);
@@ -147,7 +149,7 @@ impl ListWriter {
 
     /// Under `--with`, all pairs start with one node.
     fn start(&mut self, connector: &ConnectorEdges<'_>, only_first: Option<&[u8]>) -> Result<()> {
-        (self.list, self.links) = (self.list + 1, connector.links[1]);
+        (self.list, self.links) = (self.list + 1, connector.links.after);
         self.receivers.clear();
         self.last.0.clear();
         self.has_all_receivers = only_first.is_some() || self.lists.len() == 1;

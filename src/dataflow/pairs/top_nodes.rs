@@ -7,12 +7,13 @@ use foldhash::HashSet;
 use crate::common::Result;
 use crate::dataflow::relations::{Copies, Degree, Degrees, EdgeLinks, Node, RankedNode, Ranks, Relations};
 use crate::dataflow::runtime::Worker;
+use crate::dataflow::sides::BeforeAndAfter;
 use crate::relation::{Encode, Relation, Sorter};
 
 #[derive(Default)]
 pub(super) struct TopNodes {
-    /// The names of the nodes that are kept before an update and after it. Without `--nodes`, all are.
-    kept: Option<[HashSet<Vec<u8>>; 2]>,
+    /// The names of the nodes that are kept . Without `--nodes`, all are.
+    kept: Option<BeforeAndAfter<HashSet<Vec<u8>>>>,
     pub change_in_ranks: Relation<Ranks>,
 }
 
@@ -38,7 +39,10 @@ impl TopNodes {
                 })
             })?;
             let change_in_ranks = ranks.finish()?;
-            let kept = [first(&stored.ranks, most)?, first(&stored.ranks.plus(&change_in_ranks), most)?];
+            let kept = BeforeAndAfter {
+                before: first(&stored.ranks, most)?,
+                after: first(&stored.ranks.plus(&change_in_ranks), most)?,
+            };
             Ok(TopNodes { kept: Some(kept), change_in_ranks })
         })
     }
@@ -49,13 +53,14 @@ impl TopNodes {
         let Some(kept) = &self.kept else { return links };
         buffer.clear();
         node.encode(buffer);
-        let [was_kept, is_kept] = kept.each_ref().map(|kept| i64::from(kept.contains(buffer)));
+        let (was_kept, is_kept) =
+            (i64::from(kept.before.contains(buffer)), i64::from(kept.after.contains(buffer)));
         EdgeLinks { before: links.before * was_kept, after: links.after * is_kept }
     }
 
     /// The names of those that start or stop being kept.
     pub fn changed(&self) -> impl Iterator<Item = &[u8]> {
-        self.kept.iter().flat_map(|[before, after]| before.symmetric_difference(after)).map(Vec::as_slice)
+        self.kept.iter().flat_map(|kept| kept.before.symmetric_difference(&kept.after)).map(Vec::as_slice)
     }
 }
 

@@ -49,12 +49,13 @@ impl PairTotals {
         let (mut own, mut node_connectors) =
             (PairTotals::default(), Sorter::<NodeConnectors>::new(&worker.workspace));
         connectors::for_each(worker, edges, options, |connector| {
-            let is_admitted = connector.is_admitted();
-            let change = |value: &dyn Fn(usize) -> i128| value(1) - value(0);
-            own.connectors += change(&|when| (connector.degree[when] > 0).into());
-            own.too_big += change(&|when| (!is_admitted[when]).into());
-            own.bound +=
-                change(&|when| i128::from(is_admitted[when]) * i128::from(connector.links[when]).pow(2));
+            let (admitted, squares) = (
+                connector.is_admitted().map(i128::from),
+                connector.links.map(|links| i128::from(links).pow(2)),
+            );
+            own.connectors += connector.degree.map(|degree| i128::from(degree > 0)).change();
+            own.too_big -= admitted.change();
+            own.bound += admitted.after * squares.after - admitted.before * squares.before;
             if wanted.sums && own.bound > i64::MAX.into() {
                 return Err(Error::Overflow);
             } else if !wanted.sums && options.nodes.is_none() {
@@ -71,7 +72,7 @@ impl PairTotals {
                     }
                 }
                 if wanted.sums && after > 0 {
-                    sums.push(node, NodeSum { q: after.pow(2), k: after * (connector.links[1] - after) })?;
+                    sums.push(node, NodeSum { q: after.pow(2), k: after * (connector.links.after - after) })?;
                 }
                 Ok(())
             })
