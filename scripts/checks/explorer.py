@@ -37,7 +37,8 @@ return links.map((link) => [link.href, link.textContent]);
 
 def visit(browser: WebDriver, address: str) -> None:
     """Once the page has its cookie, it moves between views without the token, and so without loading anew."""
-    root, view = address.partition("?")[0], address.partition("#")[2]
+    page, _, view = address.partition("#")
+    root = page.partition("?")[0]
     browser.get(f"{root}#{view}" if view and browser.current_url.startswith(root) else address)
     settle(browser)
 

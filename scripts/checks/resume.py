@@ -19,6 +19,7 @@ PIPELINE = """
 [analysis.inlinks]
 kind = "links"
 to = "site"
+count = "site-page"
 
 [analysis.pairs]
 kind = "colinks"
