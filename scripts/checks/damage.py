@@ -5,7 +5,6 @@ Damage must be reported, and must never change a count unseen.
 
 import io
 import random
-import resource
 import subprocess
 import tempfile
 import zipfile
@@ -16,26 +15,22 @@ import pyarrow
 import xlsxwriter
 from pyarrow import parquet
 
+from checks.limits import cap
 from support.checking import Outcomes, run_checks
-from support.measure import LINKFOLD
+from support.measure import LINKFOLD, SCRIPTS
 
-CAP = 1 << 30
 SECONDS = 60
-FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
+FIXTURES = SCRIPTS.parent / "fixtures"
 
 
-def cap() -> None:
-    resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP))
-
-
-def run(folder: Path, content: bytes, job: str = "links --count all") -> subprocess.CompletedProcess[str]:
+def run(folder: Path, content: bytes) -> subprocess.CompletedProcess[str]:
     (file := folder / "input").write_bytes(content)
-    command = [LINKFOLD, *job.split(), str(file), "--workers", "2"]
+    command = [LINKFOLD, "links", "--count", "all", str(file), "--workers", "2"]
     return subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, timeout=SECONDS, check=False)
 
 
-def is_reported(name: str, ran: subprocess.CompletedProcess[str], words: str = "") -> str | None:
-    return None if ran.returncode in (1, 3) and words in ran.stderr else f"{name}: {ran.returncode}, {ran.stderr[-400:]}"
+def is_reported(name: str, ran: subprocess.CompletedProcess[str]) -> str | None:
+    return None if ran.returncode in (1, 3) else f"{name}: {ran.returncode}, {ran.stderr[-400:]}"
 
 
 def zipped(members: dict[str, bytes], method: int) -> bytes:
