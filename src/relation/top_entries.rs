@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BinaryHeap};
 use super::{Numbers, Relation, Sorter, Untyped};
 use crate::common::{Result, Workspace, varint};
 
-/// A top_entries keeps up to twice this many entries.
+/// Up to twice this many entries are kept.
 const LENGTH: usize = if cfg!(test) { 3 } else { 1 << 10 };
 
 pub(crate) struct TopEntries {
     /// Which of an entry's two numbers is its size.
     which_number: usize,
-    /// The top_entries has every entry that is larger than this, and no other.
+    /// Every entry that is larger than this is kept, and no other.
     bound: i64,
     entries: Vec<(Vec<u8>, Numbers)>,
 }
@@ -22,7 +22,7 @@ impl TopEntries {
         TopEntries { which_number, bound: 0, entries: Vec::new() }
     }
 
-    /// An empty top_entries for other keys of the same run, which this one is to absorb.
+    /// An empty one for other keys of the same run, which this one is to absorb.
     pub(super) fn for_more(&self) -> TopEntries {
         TopEntries { entries: Vec::new(), ..*self }
     }
@@ -74,14 +74,14 @@ impl TopEntries {
     }
 
     /// Entries of the sum of some runs, among them the `most` largest and all that tie with those. It is `None` if an
-    /// entry that is in no top_entries could be one of them.
+    /// entry that is not among the top entries of its run could be one of them.
     pub fn largest(
         runs: &[(TopEntries, Relation<Untyped>)],
         most: usize,
         workspace: &Workspace,
     ) -> Result<Option<Relation<Untyped>>> {
         let unseen: i128 = runs.iter().map(|(top_entries, _)| i128::from(top_entries.bound)).sum();
-        // Each key has the most that its size can be, and its numbers in the runs whose tops have it.
+        // Each key has the most that its size can be, and its numbers in the runs whose top entries have it.
         let mut candidates = BTreeMap::<&[u8], (i128, Vec<Option<Numbers>>)>::new();
         for (at, (top_entries, _)) in runs.iter().enumerate() {
             for (key, numbers) in &top_entries.entries {

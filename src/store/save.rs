@@ -13,7 +13,7 @@ use crate::relation::{BlockStyle, Relation, TopEntries, Untyped, Writer};
 /// entry is rewritten only a few times.
 const GROWTH: u64 = 2;
 
-/// The style of a run's blocks and, if it is to have a top_entries, which number of an entry is its count.
+/// The style of a run's blocks and, if it is to keep its top entries, which number of an entry is its count.
 type RunStyle = (BlockStyle, Option<usize>);
 
 const OF_CHANGES: RunStyle = (BlockStyle::Compressed, None);

@@ -95,7 +95,7 @@ impl Store {
         Ok(Counted { tables: vec![table], summary })
     }
 
-    /// Some rows of a long result that hold all those which `--top` shows, if the tops of its runs tell them.
+    /// Some rows of a long result that hold all those which `--top` shows, if the top entries of its runs tell them.
     fn top(
         &self,
         analysis: &Analysis,
